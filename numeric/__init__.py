@@ -1,0 +1,1 @@
+"""Games and claims as arrays. Never imports `symbolic` or `verify`."""

@@ -1,0 +1,1 @@
+"""Claim trees compiled to array code."""

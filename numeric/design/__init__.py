@@ -1,0 +1,1 @@
+"""The search for the network on which learning succeeds most often."""

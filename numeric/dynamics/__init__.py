@@ -1,0 +1,1 @@
+"""Log-linear learning as a Markov chain: simulated, or solved whole."""

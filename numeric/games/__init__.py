@@ -1,0 +1,1 @@
+"""Finite games in exact arithmetic: their potentials and pure equilibria."""

@@ -1,0 +1,1 @@
+"""Every graph of a size, in shards that can run anywhere."""

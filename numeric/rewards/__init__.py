@@ -1,0 +1,1 @@
+"""World utilities, private utilities and the learners that use them."""

@@ -1,0 +1,1 @@
+"""The claim language and its symbolic reading. Never imports `numeric` or `verify`."""

@@ -1,0 +1,1 @@
+"""The normal form of sums over a graph, and what it derives."""

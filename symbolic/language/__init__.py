@@ -1,0 +1,1 @@
+"""Claim files parsed into sort-checked trees of plain data. Uses no sympy."""

@@ -1,0 +1,1 @@
+"""Where the engines meet: verdicts, reports, the papers and the command line."""

@@ -1,0 +1,1 @@
+"""The plain exact evaluator: the meaning of the language. Uses neither engine."""

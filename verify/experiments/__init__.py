@@ -1,0 +1,1 @@
+"""The papers' experiments, as scripts on the public library that return verdicts."""

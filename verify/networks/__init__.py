@@ -1,0 +1,1 @@
+"""Designing and comparing networks."""

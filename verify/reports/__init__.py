@@ -1,0 +1,1 @@
+"""Results as JSON, text, HTML, Markdown, LaTeX and scripts."""

@@ -1,0 +1,1 @@
+"""Designing rewards for a world utility."""
