@@ -1,0 +1,204 @@
+"""Tables with one edge a row: two names, then perhaps a weight and other columns."""
+
+import re
+from collections import Counter
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ...errors import InputError, suggestion
+from ..network import counted
+from .assembly import Draft, Options, check_size
+from .cells import Table
+from .columns import named_ends, numbered_ends, plain, role
+from .headers import has_header, stated_size
+from .labels import players_of
+from .weights import Weights, exact_weights, is_number
+
+_DIRECTION = re.compile(
+    r"\b(un|non-?|not )?directed\b(?! by)(\W+(?:false|no|0)\b)?|^% *(a?sym|bip)\b", re.IGNORECASE
+)
+_KONECT = re.compile(r"% *(a?sym|bip)\b")
+_MISSING = re.compile(r"(?i)nan|n/?a|null|none|-?inf|#[\w/]+[!?]|#n/a")
+_DIRECTED = {"directed": True, "true": True, "undirected": False, "false": False, "mutual": False}
+
+
+def edge_list(table: Table, options: Options) -> Draft:
+    heads, nodes = _header(table, options)
+    if not table.sample:
+        raise InputError(f"{table.name}: has a header, but lists no edges.")
+    start = table.sample[0].line
+    common = Counter(len(row.cells) for row in table.sample).most_common(1)[0][0]
+    if len(heads) == common - 1 and table.separator is None and table.sample[0].cells[0] == "1":
+        heads = ["", *heads] if '"' in table.text[:200] else heads  # R numbers its rows.
+    width = max(len(heads) if table.separator else 0, common, 2)
+    if heads and table.separator and width > len(heads) > 2:
+        width = len(heads)
+    heads = (heads + [f"column {k + 1}" for k in range(len(heads), width)])[:width]
+    ends = _ends(heads)
+    columns = table.plain_numbers(start, width, ends) or list(table.grid(start, width).T)
+
+    def place(k: int) -> str:
+        return f"{table.name}, line {table.line_of(start, k)}"
+
+    names = np.column_stack([columns[k] for k in ends]).ravel()
+    if any(line.startswith("% bip") for line in table.comments):
+        table.notes.append("the two sides are numbered apart, and are named L1, R1 and so on")
+        names = np.tile(np.array(["L", "R"], object), len(names) // 2) + names.astype(str)
+    labels, players = players_of(names, table.notes)
+    draft = Draft(labels, players.reshape(-1, 2), place, notes=table.notes)
+    _check_names(draft, [heads[k] for k in ends])
+    others = {k: column for k, column in enumerate(columns) if k not in ends}
+    if (weight := _weight_column(table, heads, others, options)) is not None:
+        draft.weights = exact_weights(others.pop(weight), place)
+    _state_direction(draft, table, heads, others)
+    if unused := [heads[k] for k in others if heads[k]]:
+        draft.notes.append(f"not used: {', '.join(unused)}")
+    _state_size(draft, table, nodes)
+    return draft
+
+
+def _header(table: Table, options: Options) -> tuple[list[str], int | None]:
+    """Take the header off the sample. It names the columns, or gives the number of nodes."""
+    first = table.sample[0]
+    nodes = stated_size(table) if options.header is None else None
+    if not (nodes or (has_header(table) if options.header is None else options.header)):
+        # A comment just above may name the columns.
+        words = re.split(r"[\s,;]+", table.comments[-1].strip("#% ")) if table.comments else []
+        return words if named_ends(words) and len(words) == len(first.cells) else [], None
+    del table.sample[0]
+    if not named_ends(first.cells):
+        table.notes.append(f"line {first.line} is a header")
+    if len(first.cells) == 2 and all(map(str.isdecimal, first.cells)):
+        return [], int(first.cells[0][:18]) or None
+    return first.cells, None
+
+
+def _ends(heads: list[str]) -> tuple[int, int]:
+    if ends := named_ends(heads) or (role(heads[0]) and numbered_ends(heads)):
+        return ends
+    free = [k for k, head in enumerate(heads) if role(head) not in ("id", "weight", "type")]
+    return (free[0], free[1]) if len(free) > 1 else (0, 1)
+
+
+def _check_names(draft: Draft, heads: list[str]) -> None:
+    """Refuse what is plainly no node: a blank, a missing value, or the header once more."""
+    if not isinstance(draft.labels[0], str):
+        return
+    words = [(k, name) for k, name in enumerate(map(str, draft.labels)) if not name[:1].isdigit()]
+    for player, name in words if len(words) < 10 else [pair for pair in words if not pair[1]]:
+        among_numbers = 2 * len(words) < len(draft.labels)
+        if name and not among_numbers:
+            continue
+        where = draft.place(int((draft.pairs == player).any(axis=1).argmax()))
+        if not name:
+            raise InputError(
+                f"{where}: an edge needs two names, and one is missing. For nodes without edges, "
+                'list each node and its neighbours, with --format adjlist (format="adjlist").'
+            )
+        if _MISSING.fullmatch(name):
+            raise InputError(f"{where}: `{name}` stands where a node's number should be.")
+        draft.notes.append(f"`{name}` is a node, though most names are numbers")
+    if set(heads) <= set(draft.labels):
+        again = (draft.pairs == [draft.labels.index(head) for head in heads]).all(axis=1)
+        if again.any():
+            raise InputError(f"{draft.place(int(again.argmax()))}: repeats the header. Delete it.")
+
+
+def _weight_column(
+    table: Table, heads: list[str], others: dict[int, NDArray[Any]], options: Options
+) -> int | None:
+    if options.weight is not None:
+        for k in others:
+            if plain(options.weight) in (plain(heads[k]), str(k + 1)):
+                return k
+        hint = suggestion(options.weight, (heads[k] for k in others))
+        raise InputError(f"{table.name}: no column of weights is named `{options.weight}`. {hint}")
+    named = [k for k in others if role(heads[k]) == "weight"]
+    numeric = named or [
+        k
+        for k, column in others.items()
+        if role(heads[k]) is None and any(is_number(cell.strip()) for cell in column[:1000])
+    ]
+    if any(map(_KONECT.match, table.comments)):
+        return numeric[0] if numeric else None
+    if len(numeric) > 1 and not options.ignore_weights:
+        raise InputError(
+            f"{table.name}: any of {', '.join(f'`{heads[k]}`' for k in numeric)} may hold weights. "
+            f"Choose one, as with --weight {numeric[0] + 1} (weight={numeric[0] + 1}), "
+            "or give --ignore-weights. If this is an adjacency matrix, it is not square."
+        )
+    if len(numeric) != 1:
+        return None
+    if options.ignore_weights:
+        column = others[numeric[0]]
+        column[column == ""] = "1"
+    elif not named and heads[numeric[0]] != "column 3":
+        table.notes.append(f"weights are from `{heads[numeric[0]]}`")
+    return numeric[0]
+
+
+def _state_direction(
+    draft: Draft, table: Table, heads: list[str], others: dict[int, NDArray[Any]]
+) -> None:
+    """Take the direction from a column such as Gephi's `Type`, or from a comment."""
+    for k, column in others.items():
+        if role(heads[k]) != "type":
+            continue
+        kinds = {cell: cell.strip(" .").casefold() for cell in set(column)}
+        if plain(heads[k]) != "directed" and not {"directed", "undirected"} & set(kinds.values()):
+            continue
+        for cell, kind in kinds.items():
+            if kind not in _DIRECTED:
+                where = draft.place(int((column == cell).argmax()))
+                raise InputError(f"{where}: `{cell}` is neither Directed nor Undirected.")
+        arcs = np.array([_DIRECTED[kinds[cell]] for cell in others.pop(k)])
+        draft.directed = bool(arcs.any())
+        if draft.directed and not arcs.all():
+            _add_reverses(draft, np.flatnonzero(~arcs))
+        return
+    if stated := next(filter(None, map(_DIRECTION.search, table.comments)), None):
+        draft.directed = stated[3] == "asym" if stated[3] else not (stated[1] or stated[2])
+        if draft.directed:
+            draft.notes.append("a comment says that it is directed")
+
+
+def _add_reverses(draft: Draft, edges: NDArray[np.intp]) -> None:
+    draft.notes.append("it has edges beside arcs, and each edge is read as two arcs")
+    origin, place = np.r_[np.arange(len(draft.pairs)), edges], draft.place
+    draft.pairs = np.vstack([draft.pairs, draft.pairs[edges, ::-1]])
+    draft.place = lambda k: place(int(origin[k]))
+    if draft.weights is not None:
+        draft.weights = Weights(draft.weights.numerators[origin], draft.weights.denominator)
+
+
+def _state_size(draft: Draft, table: Table, nodes: int | None) -> None:
+    """Hold the graph to the size that its top states. Nodes without edges show only there."""
+    comments = "\n".join(table.comments)
+    if stated := re.search(r"(?i)\bnodes: *(\d{1,18})\b(?![.,]\d)", comments):
+        nodes = nodes or int(stated[1])
+    stated = re.search(r"(?i)\bedges: *(\d{1,18})\b(?![.,]\d)", comments)
+    edges = int(stated[1]) if stated else None
+    if stated := re.search(r"(?m)^% *a?sym.*\n% *(\d{1,18}) +(\d{1,18}) +\2$", comments):
+        edges, nodes = int(stated[1]), int(stated[2])
+    if edges is not None and len(draft.pairs) not in (edges, 2 * edges):
+        draft.notes.append(
+            f"its top says {counted(edges, 'edge')}, but {len(draft.pairs):,} follow"
+        )
+    labels = draft.labels
+    if nodes is None or nodes == len(labels):
+        if isinstance(labels[0], int) and isinstance(labels[-1], int):
+            gaps = labels[-1] - labels[0] + 1 - len(labels)
+            if 0 < gaps < len(labels):
+                draft.notes.append(f"no node for {counted(gaps, 'number')} that no edge names")
+        return
+    check_size(table.name, nodes)
+    numbers = np.array(labels)
+    lowest = int(numbers.dtype.kind == "i" and numbers[0] != 0)
+    if numbers.dtype.kind == "i" and numbers[0] >= 0 and numbers[-1] < nodes + lowest:
+        bare = counted(nodes - len(labels), "node")
+        draft.notes.append(f"{bare} without edges, as its top says that there are {nodes:,}")
+        draft.labels, draft.pairs = range(lowest, lowest + nodes), numbers[draft.pairs] - lowest
+    else:
+        draft.notes.append(f"its top says {counted(nodes, 'node')}, but edges name {len(labels):,}")
