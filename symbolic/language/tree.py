@@ -7,14 +7,14 @@ clauses of a generator, which are read left to right.
 
 leaves
     number (value: Fraction), truth (value: bool), N, graph6 (value: sorted pairs i < j, on N
-    nodes), var (value: name). A bound variable's name is `name#serial`, and no binder hides another.
+    nodes), var (value: name). A bound variable's name is `name#serial`.
 arithmetic
     add(x, y) sub(x, y) neg(x) on one sort; mul(number, x) and div(x, number) on any numeric sort;
     pow mod abs sqrt exp log on numbers; greatest(x, ...) least(x, ...).
     `mod` takes the divisor's sign. pow(0, 0) is 1, and pow(0, negative) is undefined.
 partial identities
     player(x) and whole(x) are x, and undefined unless x is a player, or an integer. Every index is
-    a player variable or is wrapped in `player`. guard(condition, x) is x, undefined unless it holds.
+    a player variable or is wrapped in `player`. guard(p, x) is x, undefined unless p holds.
 conditions
     eq ne (any one sort), lt le gt ge (numbers), and(...) or(...) not implies,
     if(condition, then, else) of any sort.
@@ -123,7 +123,7 @@ class Variable:
     """What a free variable ranges over."""
 
     domain: str
-    """real, integer, player, action, vector, integer-vector, profile, graph, digraph or function."""
+    """real, integer, player, action, vector, integer-vector, profile, graph, digraph, function."""
     parameters: tuple[str, ...] = ()
     """For a function, the domains of its arguments. It is defined on every value of their sorts."""
 

@@ -1,0 +1,151 @@
+"""Constructors of tree nodes, which fold constants and mark what may be undefined."""
+
+import operator
+from collections.abc import Callable, Sequence
+from fractions import Fraction
+
+from ...errors import TooLargeError
+from .numbers import MAX_BITS, TOO_LONG, bits
+from .tree import REDUCTIONS, Node, Sort
+
+Actions = tuple[Fraction, ...] | None
+
+SORT_OF_DOMAIN: dict[str, Sort] = {
+    **dict.fromkeys(["real", "integer", "player", "action"], "number"),
+    **dict.fromkeys(["vector", "integer-vector", "profile"], "vector"),
+    "graph": "graph",
+    "digraph": "digraph",
+}
+N = Node("N", "number")
+PLAYERS = Node("players", "range")
+_FOLDS: dict[str, Callable[..., Fraction]] = {
+    "add": operator.add,
+    "sub": operator.sub,
+    "mul": operator.mul,
+    "div": operator.truediv,
+    "mod": operator.mod,
+    "neg": operator.neg,
+    "pow": operator.pow,
+}
+_NEVER_EMPTY = ("players", "actions", "profiles", "reals", "integers")
+_PARTIAL = ("log", "sqrt", "player", "whole", "guard", "add_edge", "matrix_power", "limit", "range")
+
+
+def number(value: int | Fraction) -> Node:
+    if bits(Fraction(value)) > MAX_BITS:
+        raise TooLargeError(f"{TOO_LONG}.")
+    return Node("number", "number", value=Fraction(value))
+
+
+def variable(name: str, domain: str) -> Node:
+    return Node("var", SORT_OF_DOMAIN[domain], value=name, domain=domain)
+
+
+def condition(op: str, *args: Node) -> Node:
+    return args[0] if op in ("and", "or") and len(args) == 1 else Node(op, "condition", args)
+
+
+def arithmetic(op: str, sort: Sort, *args: Node) -> Node:
+    """The operation, or its value where that is a defined rational constant."""
+    if all(arg.op == "number" for arg in args):
+        values = [arg.value for arg in args]
+        if op == "pow" and (bits(values[0]) - 1) * abs(values[1]) > MAX_BITS:
+            raise TooLargeError(f"{TOO_LONG}.")
+        if op != "pow" or values[1].denominator == 1:
+            try:
+                return number(_FOLDS[op](*values))
+            except ZeroDivisionError:
+                pass
+    return Node(op, sort, args)
+
+
+def everyone(value: Node) -> Node:
+    return Node("everyone", "vector", (value,))
+
+
+def at(vector: Node, index: Node) -> Node:
+    return Node("at", "number", (vector, index))
+
+
+def switch(vector: Node, index: Node, value: Node) -> Node:
+    return Node("switch", "vector", (vector, index, value))
+
+
+def each(values: Node, *variables: Node) -> Node:
+    return Node("for", "clause", (values, *variables))
+
+
+def guard(requirement: Node, value: Node) -> Node:
+    return Node("guard", value.sort, (requirement, value))
+
+
+def choice(index: Node, options: Sequence[Node]) -> Node:
+    """The option at an index that is known to be in range."""
+
+    def among(low: int, high: int) -> Node:
+        if high - low == 1:
+            return options[low]
+        middle = (low + high) // 2
+        test = condition("lt", index, number(middle))
+        return Node("if", options[0].sort, (test, among(low, middle), among(middle, high)))
+
+    return among(0, len(options))
+
+
+def player(index: Node) -> Node:
+    known = index.domain == "player" or index.op == "player" or index == number(0)
+    return index if known else Node("player", "number", (index,))
+
+
+def whole(value: Node) -> Node:
+    return value if _is_whole(value) else Node("whole", "number", (value,))
+
+
+def _is_whole(node: Node) -> bool:
+    if node.op in ("add", "sub", "mul", "neg"):
+        return all(map(_is_whole, node.args))
+    if node.op == "number":
+        return node.value.denominator == 1
+    counts = ("N", "deg", "size", "triangles", "adj", "player", "whole")
+    return node.op in counts or node.domain in ("player", "integer")
+
+
+def holds_only_actions(node: Node, actions: Actions) -> bool:
+    """Whether a number is surely an action, or a vector surely a profile."""
+    if actions is None or node.domain in ("action", "profile"):
+        return True
+    if node.op == "number":
+        return node.value in actions
+    sources = {"everyone": [0], "at": [0], "switch": [0, 2], "if": [1, 2], "vector": [1]}
+    return node.op in sources and all(
+        holds_only_actions(node.args[k], actions) for k in sources[node.op]
+    )
+
+
+def may_be_undefined(tree: Node) -> bool:
+    def partial(node: Node) -> bool:
+        last = node.args[-1] if node.args else node
+        if node.op in ("div", "mod"):
+            return not (last == N or (last.op == "number" and last.value))
+        if node.op == "pow":
+            return not (last.op == "number" and last.value.denominator == 1 and last.value >= 0)
+        if node.op in ("max", "min", "mean", "variance"):
+            return not _runs_at_least_once(node)
+        return node.op in _PARTIAL
+
+    return any(map(partial, tree.walk()))
+
+
+def _runs_at_least_once(reduction: Node) -> bool:
+    return all(c.op == "for" and c.args[0].op in _NEVER_EMPTY for c in reduction.args[1:])
+
+
+def always_reads(tree: Node, part: Node) -> bool:
+    """Whether every evaluation of the tree evaluates this part of it."""
+    if tree == part:
+        return True
+    if tree.op in ("and", "or", "implies", "if"):
+        return always_reads(tree.args[0], part)
+    if tree.op in REDUCTIONS and not _runs_at_least_once(tree):
+        return always_reads(tree.args[1], part)
+    return any(always_reads(arg, part) for arg in tree.args)
