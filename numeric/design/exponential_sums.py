@@ -7,13 +7,13 @@ theorem shows, on each piece, that f or f′ keeps clear of 0. The cost follows 
 not the degree of f as a polynomial in exp(−β/q), which is needed only to remove repeated roots.
 """
 
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 from fractions import Fraction
 from itertools import accumulate, count, pairwise
 from math import factorial, floor, gcd, lcm
 
-from flint import arb, arb_mat, ctx, fmpq, fmpz_poly
+from flint import arb, arb_mat, ctx, fmpz_poly
 
 from ...errors import TooLargeError
 
@@ -45,7 +45,7 @@ class Signs:
 
 
 def ball(number: Rational) -> arb:
-    return arb(fmpq(number.numerator, number.denominator))
+    return arb(number.numerator) / number.denominator
 
 
 def decided_sign(value: Callable[[], arb]) -> int:
@@ -62,10 +62,13 @@ def sign_at(terms: Terms, beta: Rational) -> int:
     present = [(x, c) for x, c in terms.items() if c]
     if beta == 0 or not present:
         return _sign(sum(c for _, c in present))
-    top = max(beta * x for x, _ in present)
-    return decided_sign(
-        lambda: sum((ball(c) * ball(beta * x - top).exp() for x, c in present), arb(0))
-    )
+    top = (max if beta > 0 else min)(x for x, _ in present)
+
+    def value() -> arb:
+        rate = ball(beta)
+        return sum((ball(c) * (rate * ball(x - top)).exp() for x, c in present), arb(0))
+
+    return decided_sign(value)
 
 
 def signs(terms: Terms) -> Signs:
@@ -80,6 +83,22 @@ def signs(terms: Terms) -> Signs:
     roots = _roots(dict(zip(powers, coefficients, strict=True)))
     found = Signs(tuple((low / unit, high / unit) for low, high in roots), ())
     return Signs(found.roots, tuple(sign_at(terms, beta) for beta in found.samples))
+
+
+def same_root(first: Terms, second: Terms) -> bool:
+    """Whether two sums, each with one simple root in β > 0 and none at 0, have the same one."""
+    exponents = [*first, *second]
+    _, powers = _whole([max(exponents) - x for x in exponents])
+    if max(powers) > _MAX_DEGREE:
+        raise TooLargeError("Two roots cannot be told apart. Use simpler numbers.")
+    left = _dense(dict(zip(powers, _whole([*first.values()])[1], strict=False)))
+    right = _dense(dict(zip(powers[len(first) :], _whole([*second.values()])[1], strict=True)))
+    shared = left.gcd(right)
+    return next(c for c in shared.coeffs() if c) * shared(1) < 0
+
+
+def _dense(polynomial: dict[int, int]) -> fmpz_poly:
+    return fmpz_poly([polynomial.get(k, 0) for k in range(max(polynomial) + 1)])
 
 
 def _sign(number: Rational) -> int:
@@ -114,7 +133,7 @@ def _roots(polynomial: dict[int, int]) -> list[Interval]:
     while (roots := _isolated(polynomial, bits)) is None:
         bits *= 4
         if max(polynomial) <= _MAX_DEGREE:
-            dense = fmpz_poly([polynomial.get(k, 0) for k in range(max(polynomial) + 1)])
+            dense = _dense(polynomial)
             simple = dense // dense.gcd(dense.derivative())
             polynomial = {k: int(c) for k, c in enumerate(simple.coeffs()) if c}
         elif bits > 2048:
@@ -132,30 +151,26 @@ def _narrowed(terms: Terms, low: Fraction, high: Fraction) -> Interval:
     return low, high
 
 
-def _moments(polynomial: dict[int, int]) -> Iterator[int]:
-    return (sum(c * k**order for k, c in polynomial.items()) for order in count())
-
-
 def _isolated(polynomial: dict[int, int], bits: int) -> list[Interval] | None:
     """An interval for each root, or None if two are too close for this precision, or equal."""
-    order, moment = next((order, m) for order, m in enumerate(_moments(polynomial)) if m)
-    # Below `start`, Taylor's remainder at 0 is less than the first term that does not vanish.
-    start = Fraction(abs(moment), 2 * sum(abs(c) * k ** (order + 1) for k, c in polynomial.items()))
-    # Above `end`, the constant term outweighs all the others.
-    end = Fraction(sum(map(abs, polynomial.values())).bit_length(), min(filter(None, polynomial)))
-    lowest = start.numerator.bit_length() - start.denominator.bit_length() - 1
-    highest = end.numerator.bit_length() - end.denominator.bit_length() + 1
-    pieces = [(Fraction(2) ** k, Fraction(2) ** (k + 1)) for k in reversed(range(lowest, highest))]
-    roots = []
-    with ctx.workprec(bits + (order + 1) * max(0, -lowest)):
-        taylor = _Taylor(polynomial, order + bits // 8)
+    terms = {-k: c for k, c in polynomial.items()}
+    order = next(j for j in count() if sum(c * k**j for k, c in polynomial.items()))
+    size = sum(map(abs, polynomial.values())).bit_length()
+    # Past `end`, the constant term outweighs all the others.
+    end = Fraction(size, min(filter(None, polynomial)))
+    pieces, roots = [], []
+    with ctx.workprec(bits + size + order * max(polynomial).bit_length()):
+        taylor = _Taylor(polynomial, 2 * order + bits // 8)
+        # By Rolle's theorem, the sum has no root near 0 where this derivative has none.
+        while not _keeps_clear(taylor.derivatives(Fraction(0), end)[order:], end):
+            pieces.append((end / 2, end))
+            end /= 2
         while pieces:
             low, high = pieces.pop()
-            clear, monotone = taylor.keeps_clear(low, high)
-            if clear:
+            derivatives = taylor.derivatives(low, high)
+            if _keeps_clear(derivatives, high - low):
                 continue
-            if monotone:
-                terms = {-k: c for k, c in polynomial.items()}
+            if _keeps_clear(derivatives[1:], high - low):
                 if sign_at(terms, low) != sign_at(terms, high):
                     roots.append((low, high))
             elif (high - low) * 2 ** (bits // 4) < low:
@@ -165,27 +180,27 @@ def _isolated(polynomial: dict[int, int], bits: int) -> list[Interval] | None:
     return roots
 
 
+def _keeps_clear(derivatives: list[arb], width: Fraction) -> bool:
+    """Whether the first term of Taylor's expansion outweighs the rest on the whole interval."""
+    radius = ball(width / 2)
+    sizes = [abs(term) * radius**j / factorial(j) for j, term in enumerate(derivatives)]
+    return sizes[0] > sum(sizes[1:])
+
+
 class _Taylor:
-    """Expansions of Σ c·exp(−ku) around the middle of an interval."""
+    """The derivatives of Σ c·exp(−ku)."""
 
     def __init__(self, polynomial: dict[int, int], length: int) -> None:
         self._powers = [arb(k) for k in polynomial]
         rows = [[arb(c * (-k) ** j) for k, c in polynomial.items()] for j in range(length + 1)]
-        self._derivatives = arb_mat(rows[:-1])
+        self._series = arb_mat(rows[:-1])
         self._remainder = arb_mat([[abs(entry) for entry in rows[-1]]])
+
+    def derivatives(self, low: Fraction, high: Fraction) -> list[arb]:
+        """Each at the middle of the interval, but for the last, which is a bound on all of it."""
+        at_middle = self._series * self._weights((low + high) / 2)
+        return at_middle.entries() + (self._remainder * self._weights(low)).entries()
 
     def _weights(self, point: Fraction) -> arb_mat:
         rate = ball(-point)
         return arb_mat([[(rate * k).exp()] for k in self._powers])
-
-    def keeps_clear(self, low: Fraction, high: Fraction) -> tuple[bool, bool]:
-        """Whether the sum, and whether its derivative, is shown to have no root here."""
-        radius = ball((high - low) / 2)
-        derivatives = (self._derivatives * self._weights((low + high) / 2)).entries()
-        derivatives += (self._remainder * self._weights(low)).entries()
-
-        def first_dominates(series: list[arb]) -> bool:
-            sizes = [abs(term) * radius**j / factorial(j) for j, term in enumerate(series)]
-            return sizes[0] > sum(sizes[1:])
-
-        return first_dominates(derivatives), first_dominates(derivatives[1:])

@@ -36,6 +36,10 @@ def to_graph6(nodes: int, edges: ArrayLike) -> str:
     return (_size_prefix(nodes) + _digits(bits)).decode()
 
 
+def matrix_graph6(adjacency: NDArray[np.uint8]) -> str:
+    return to_graph6(len(adjacency), np.argwhere(adjacency))
+
+
 def from_graph6(text: str) -> tuple[int, NDArray[np.int64]]:
     """The number of nodes, and the edges as sorted rows i < j."""
     digits = np.frombuffer(text.strip().removeprefix(">>graph6<<").encode(), np.uint8) - _OFFSET

@@ -35,7 +35,7 @@ class Spread:
             raise InputError(f"workers must be a whole number from 1, not {self.workers!r}.")
 
 
-_ALL_CORES = Spread()
+ALL_CORES = Spread()
 
 
 def cores() -> int:
@@ -47,7 +47,7 @@ def run_shards(
     shards: Sequence[Piece],
     *,
     search: str,
-    spread: Spread = _ALL_CORES,
+    spread: Spread = ALL_CORES,
 ) -> Generator[Any]:
     """Yield `work(shard)` for each shard, in order. Closing the generator stops the workers.
 

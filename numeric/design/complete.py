@@ -1,0 +1,96 @@
+"""The best of all connected graphs of a size, by listing every one.
+
+Each shard sends back its best graph with that graph's spectrum, so the final comparison is exact
+too. The search counts as complete only if it saw as many graphs as Burnside's lemma says exist.
+"""
+
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import closing
+from dataclasses import dataclass, replace
+from functools import partial
+from math import exp
+from typing import Any
+
+from ..listing.counting import count
+from ..listing.graph6 import matrix_graph6
+from ..listing.running import Spread, run_shards
+from ..listing.shards import LostShardError, Shard, shards
+from ..listing.unlabelled import Columns, adjacency
+from . import screening
+from .objectives import Objective
+from .spectra import MAX_SPAN, EdgePotential, Spectra, count_profiles
+
+_SHARD_PROFILES = 1 << 29
+_BATCH = 1 << 18
+_WORTH_SCREENING = 1 << 26
+_SAMPLE = 64
+
+
+@dataclass(frozen=True)
+class Best:
+    """The first of the best graphs among some, and how many are as good, itself included."""
+
+    graph6: str
+    spectrum: dict[int, int]
+    ties: int
+
+
+def best_of(entries: Sequence[Best], objective: Objective, denominator: int) -> Best:
+    rows = objective.best(Spectra.of([entry.spectrum for entry in entries], denominator))
+    return replace(entries[rows[0]], ties=sum(entries[row].ties for row in rows))
+
+
+def search_all(
+    nodes: int, sizes: Sequence[int], potential: EdgePotential, objective: Objective, spread: Spread
+) -> list[Best]:
+    """The best connected graph for each number of edges."""
+    profiles = potential.actions**nodes
+    total = sum(count(nodes, edges, connected=True) for edges in sizes)
+    # Sorting potentials is much slower than binning them, so the screen pays sooner there.
+    effort = total * profiles * (1 if potential.span(nodes, max(sizes)) < MAX_SPAN else 100)
+    screened = effort > _WORTH_SCREENING and profiles <= screening.MAX_PROFILES
+    size = max(_SHARD_PROFILES // profiles, total // 50_000, 1)
+    pieces = [piece for edges in sizes for piece in shards(nodes, edges, connected=True, size=size)]
+    work = partial(_search_shard, potential, objective, screened)
+    seen = dict.fromkeys(sizes, 0)
+    found: dict[int, list[Best]] = {edges: [] for edges in sizes}
+    search = f"design {potential} {objective}"
+    with closing(run_shards(work, pieces, search=search, spread=spread)) as results:
+        for piece, (graphs, best) in zip(pieces, results, strict=True):
+            seen[piece.edges] += graphs
+            found[piece.edges] += [Best(text, dict(pairs), ties) for text, pairs, ties in best]
+    for edges in sizes:
+        if seen[edges] != (expected := count(nodes, edges, connected=True)):
+            raise LostShardError(f"The search saw {seen[edges]:,} of {expected:,} graphs.")
+    return [best_of(found[edges], objective, potential.denominator) for edges in sizes]
+
+
+def _search_shard(
+    potential: EdgePotential, objective: Objective, screened: bool, shard: Shard
+) -> tuple[int, list[Any]]:
+    def leaders(graphs: Columns) -> Iterator[Best]:
+        matrices, start = adjacency(graphs), 0
+        for spectra in count_profiles(matrices, potential) if len(graphs) else ():
+            rows = objective.best(spectra)
+            yield Best(matrix_graph6(matrices[start + rows[0]]), spectra.row(rows[0]), len(rows))
+            start += len(spectra)
+
+    def reduced(entries: Iterable[Best]) -> list[Best]:
+        listed = list(entries)
+        return [best_of(listed, objective, potential.denominator)] if listed else []
+
+    seen, best = 0, []
+    for graphs in shard.columns(_BATCH):
+        seen += len(graphs)
+        # Each round, the best of a sample sets a bar that few of the rest can reach.
+        while screened and len(graphs) > 2 * _SAMPLE:
+            (rival,) = reduced([*best, *leaders(graphs[:: len(graphs) // _SAMPLE])])
+            bar = objective.bar(Spectra.of([rival.spectrum], potential.denominator), 0)
+            if bar is None:
+                break
+            before = len(graphs)
+            graphs = graphs[screening.may_reach(graphs, potential, bar[0], exp(bar[1]))]
+            if 2 * len(graphs) > before:
+                break
+        best = reduced([*best, *leaders(graphs)])
+    return seen, [(entry.graph6, list(entry.spectrum.items()), entry.ties) for entry in best]

@@ -1,0 +1,147 @@
+"""What makes one graph better than another, decided exactly from their spectra.
+
+S(β), the reciprocal of the success probability, falls with β from the number of profiles to the
+number of maximisers. `Success` wants the least S at one β. `Threshold` wants the least β at which
+S is down to 1 / (1 − δ).
+"""
+
+from dataclasses import dataclass
+from fractions import Fraction
+
+import numpy as np
+from flint import arb, ctx
+from numpy.typing import NDArray
+
+from .exponential_sums import Interval, ball, same_root, sign_at, signs
+from .spectra import Spectra
+
+Rows = NDArray[np.intp]
+
+
+def log_score(spectra: Spectra, row: int, beta: Fraction) -> float:
+    """log S(β), which is minus the logarithm of the success probability."""
+    with ctx.workprec(128):
+        rate = ball(-beta / spectra.denominator)
+        terms = [count * (rate * gap).exp() for gap, count in spectra.row(row).items()]
+        return float((terms[0] - 1 + sum(terms[1:], arb(0))).log1p())
+
+
+@dataclass(frozen=True)
+class Success:
+    """The highest success probability at β."""
+
+    beta: Fraction
+
+    def best(self, spectra: Spectra) -> Rows:
+        """All rows that no other beats, in order."""
+        return _least(spectra, np.arange(len(spectra)), self.beta)
+
+    def bar(self, spectra: Spectra, row: int) -> tuple[Fraction, float] | None:
+        """A β, and the log S(β) above which a graph is worse than this one."""
+        return self.beta, log_score(spectra, row, self.beta)
+
+
+@dataclass(frozen=True)
+class Threshold:
+    """The lowest β at which the success probability reaches 1 − δ."""
+
+    delta: Fraction
+
+    def best(self, spectra: Spectra) -> Rows:
+        """All rows that no other beats, in order. Rows that never reach 1 − δ tie for last."""
+        rows = np.arange(len(spectra))
+        reaching = rows[spectra.counts[:, 0] < -(-1 // (1 - self.delta))]
+        if not len(reaching) or self._holds_at_zero(spectra):
+            return rows
+        leaders, rest = _split_off(spectra, reaching, reaching[0])
+        root = self.beta_min(spectra, leaders[0])
+        while root and len(rest):
+            rival = _least(spectra, rest, root[1])[0]
+            if sign_at(self._excess(spectra, rival), root[1]) > 0:
+                break
+            equals, rest = _split_off(spectra, rest, rival)
+            order = self._order(spectra, rival, leaders[0], root)
+            if order == 0:
+                leaders = np.union1d(leaders, equals)
+            elif order < 0:
+                leaders, root = equals, self.beta_min(spectra, rival)
+        return leaders
+
+    def bar(self, spectra: Spectra, row: int) -> tuple[Fraction, float] | None:
+        """A β, and the log S(β) above which a graph is worse than this one."""
+        root = self.beta_min(spectra, row)
+        if root is None or self._holds_at_zero(spectra):
+            return None
+        return root[1], -float(ball(1 - self.delta).log())
+
+    def beta_min(self, spectra: Spectra, row: int) -> Interval | None:
+        """A narrow interval around β_min, or None if no β is enough."""
+        if self._holds_at_zero(spectra):
+            return Fraction(0), Fraction(0)
+        return next(iter(signs(self._excess(spectra, row)).roots), None)
+
+    def _holds_at_zero(self, spectra: Spectra) -> bool:
+        return int(spectra.counts[0].sum()) * (1 - self.delta) <= 1
+
+    def _excess(self, spectra: Spectra, row: int) -> dict[Fraction, Fraction]:
+        terms = {x: Fraction(count) for x, count in spectra.terms(row).items()}
+        terms[Fraction(0)] -= 1 / (1 - self.delta)
+        return terms
+
+    def _order(self, spectra: Spectra, rival: int, leader: int, root: Interval) -> int:
+        """The sign of the rival's β_min less the leader's, which lies in `root`."""
+        ours, theirs = self._excess(spectra, leader), self._excess(spectra, rival)
+        low, high = root
+        halvings = 0
+        while (sign := sign_at(theirs, low)) != sign_at(theirs, high):
+            if (halvings := halvings + 1) == 64 and same_root(ours, theirs):
+                return 0
+            middle = (low + high) / 2
+            low, high = (middle, high) if sign_at(ours, middle) > 0 else (low, middle)
+        return sign
+
+
+Objective = Success | Threshold
+
+
+def _split_off(spectra: Spectra, rows: Rows, row: int) -> tuple[Rows, Rows]:
+    same = (spectra.counts[rows] == spectra.counts[row]).all(axis=1)
+    return rows[same], rows[~same]
+
+
+def _least(spectra: Spectra, rows: Rows, beta: Fraction) -> Rows:
+    """The rows of least S(β). At a rational β > 0, rows tie only if their counts are the same."""
+    bits = 60
+    while beta and len(rows) > 1:
+        # Shared terms drop out, so a huge β needs no more digits than a modest one.
+        excess = spectra.counts[rows] - spectra.counts[rows[0]]
+        differing = excess.any(axis=0)
+        if not differing.any():
+            break
+        gaps = spectra.gaps[differing].tolist()
+        with ctx.workprec(bits + 64):
+            rate, one = ball(-beta / spectra.denominator), arb(2) ** bits
+            balls = (one * (rate * (gap - gaps[0])).exp() for gap in gaps)
+            weights = [int(weight.mid().floor().unique_fmpz() or 0) for weight in balls]
+        kept = _near_least(excess[:, differing], weights, bits)
+        if len(kept) == len(rows):
+            bits *= 2
+        rows = rows[kept]
+    return rows
+
+
+def _near_least(excess: NDArray[np.int64], weights: list[int], bits: int) -> Rows:
+    """The rows whose product with some weights, each within 2 of those given, may be the least.
+
+    The products are built a few digits at a time, and a row leaves once it cannot catch up.
+    """
+    slack = 6 * int(abs(excess).sum(axis=1).max())
+    step = max(61 - slack.bit_length(), 1) if excess.dtype != object else bits + 1
+    kept = np.arange(len(excess))
+    lead = np.zeros(len(excess), excess.dtype)
+    for shift in range(bits // step * step, -1, -step):
+        digits = np.array([weight >> shift & (1 << step) - 1 for weight in weights], excess.dtype)
+        lead = (lead << step) + excess[kept] @ digits
+        lead -= lead.min()
+        kept, lead = kept[lead <= slack], lead[lead <= slack]
+    return kept

@@ -1,0 +1,50 @@
+"""A quick test, in floats, that discards only graphs that are certainly worse than a rival.
+
+S(β) is a sum of products of positive weights over the largest of them, so nothing cancels. Each
+of at most 136 factors is good to 2·10⁻¹³, and adding 2¹⁸ terms loses at most 3·10⁻¹¹. A graph is
+kept unless it misses by 10⁻⁹, and also when its weights come near to underflow.
+"""
+
+from fractions import Fraction
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ..games.factors import Integers
+from ..listing.unlabelled import Columns
+from .spectra import EdgePotential
+
+MAX_PROFILES = 1 << 18
+_MARGIN = 1e-9
+_SAFE_WEIGHT = 1e-250
+_UNDERFLOW = 800
+
+
+def may_reach(
+    graphs: Columns, potential: EdgePotential, beta: Fraction, ceiling: float
+) -> NDArray[np.bool_]:
+    """False only for graphs whose S(β) is above the ceiling."""
+    from .kernels import total_and_largest
+
+    def weights(table: Integers) -> NDArray[np.float64]:
+        top, rate = int(table.max()), beta / potential.denominator
+        costs = [float(min(rate * (top - entry), _UNDERFLOW)) for entry in table.ravel().tolist()]
+        return np.exp(-np.reshape(costs, table.shape))
+
+    earlier = graphs.shape[1] - 1
+    node, edge = weights(potential.node), weights(potential.edge)
+    low = _products(edge, range(earlier // 2), earlier) * node[:, None]
+    high = _products(edge, range(earlier // 2, earlier), earlier)
+    total, largest = total_and_largest(graphs, low, high)
+    return (largest < _SAFE_WEIGHT) | (total <= largest * ceiling * (1 + _MARGIN))
+
+
+def _products(edge: NDArray[np.float64], among: range, earlier: int) -> NDArray[np.float64]:
+    """By set of neighbours, own action and earlier nodes' profile: the product of edge weights."""
+    actions = len(edge)
+    profiles = np.arange(actions**earlier)
+    products = np.ones((1, actions, len(profiles)))
+    for node in among:
+        link = edge[:, profiles // actions**node % actions]
+        products = np.concatenate([products, products * link])
+    return np.ascontiguousarray(products)
