@@ -145,7 +145,7 @@ class Scope:
             case ast.Constant(bool() as truth):
                 return Node("truth", "condition", value=truth)
             case ast.Constant(int() | float()):
-                return build.number(rational(self.source.segment(expression)))
+                return build.number(rational(self.source.digits(expression)))
             case ast.Name(name):
                 return self._name(name)
             case ast.UnaryOp(ast.Not(), operand):

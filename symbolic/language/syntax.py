@@ -72,8 +72,14 @@ class Source:
 
     text: str
     tree: ast.expr
+    code: bytes
+    """What Python parsed."""
     origins: tuple[int, ...]
-    """For each byte that Python parsed, its position in `text`."""
+    """For each byte of `code`, its position in `text`."""
+
+    def digits(self, number: ast.Constant) -> str:
+        """A number's digits, which Python's own float has rounded."""
+        return self.code[number.col_offset : number.end_col_offset].decode()
 
     def segment(self, node: ast.expr) -> str:
         """What was typed for this node, on one line."""
@@ -91,7 +97,7 @@ def _respelled(token: re.Match[str]) -> str:
     if token.lastgroup == "blank":
         return " "
     if token.lastgroup == "power":
-        return "**" + canonical(typed).replace("−", "-")
+        return f"**({canonical(typed).replace('−', '-')})"
     if typed in _HINTS:
         raise located(token.string, token.start(), _HINTS[typed])
     if not typed.isprintable():
@@ -131,4 +137,4 @@ def parse(text: str) -> Source:
     for node in ast.walk(tree):
         if isinstance(node, ast.Name) and node.id == _LAMBDA:
             node.id = "lambda"
-    return Source(text, tree, tuple(origins))
+    return Source(text, tree, code.encode(), tuple(origins))
