@@ -14,6 +14,8 @@ from .cluster import run_on_cluster
 from .local import run_locally
 from .shards import LostShardError
 
+MAX_WORKERS = 512
+
 Piece = TypeVar("Piece")
 
 
@@ -31,8 +33,8 @@ class Spread:
     def __post_init__(self) -> None:
         if self.workers is None:
             return
-        if not isinstance(self.workers, numbers.Integral) or self.workers < 1:
-            raise InputError(f"workers must be a whole number from 1, not {self.workers!r}.")
+        if not isinstance(self.workers, numbers.Integral) or not 1 <= self.workers <= MAX_WORKERS:
+            raise InputError(f"workers must be from 1 to {MAX_WORKERS}, not {self.workers!r}.")
 
 
 ALL_CORES = Spread()
@@ -58,7 +60,7 @@ def run_shards(
     results = checkpoint.results
     waiting = [(number, shard) for number, shard in enumerate(shards) if number not in results]
     if spread.scheduler is None:
-        finishing = run_locally(work, waiting, min(spread.workers or cores(), cores()))
+        finishing = run_locally(work, waiting, spread.workers or cores())
     else:
         finishing = run_on_cluster(work, waiting, spread.scheduler)
     try:
