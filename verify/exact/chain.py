@@ -10,7 +10,7 @@ import flint
 from . import reals
 from .derivatives import Scalar, exp, fixed, reciprocal, vanishes
 from .failures import Undecided
-from .functions import Enclosed
+from .reals import Enclosed
 
 State = tuple[int, ...]
 """Each player's action, by its position in the list of actions."""

@@ -46,8 +46,9 @@ Scalar = Exact | Dual
 
 
 def _split(number: Scalar, tag: int) -> tuple[Scalar, Scalar]:
-    moves = isinstance(number, Dual) and number.tag == tag
-    return (number.value, number.slope) if moves else (number, 0)  # pyright: ignore[reportAttributeAccessIssue]
+    if isinstance(number, Dual) and number.tag == tag:
+        return number.value, number.slope
+    return number, 0
 
 
 def _aligned(x: Dual, y: Scalar) -> tuple[int, tuple[Scalar, Scalar], tuple[Scalar, Scalar]]:

@@ -28,8 +28,8 @@ def in_domain(
 ) -> bool:
     def fits(value: object, domain: str) -> bool:
         if domain in _ENTRIES:
-            sized = isinstance(value, tuple) and len(value) == players
-            return sized and all(fits(entry, _ENTRIES[domain]) for entry in value)  # pyright: ignore[reportGeneralTypeIssues]
+            entries = value if isinstance(value, tuple) else ()
+            return len(entries) == players and all(fits(x, _ENTRIES[domain]) for x in entries)
         if domain in ("graph", "digraph"):
             return isinstance(value, Graph) and _is_simple(value, players, domain == "digraph")
         unrestricted = domain == "real" or (domain == "action" and actions is None)

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from fractions import Fraction
 from typing import Any
@@ -27,8 +27,8 @@ class _Of(Atom):
     key: object = field(init=False)
 
     def __post_init__(self) -> None:
-        irrational = isinstance(self.argument, Real)
-        object.__setattr__(self, "key", self.argument.key if irrational else self.argument)  # pyright: ignore[reportAttributeAccessIssue]
+        argument = self.argument
+        object.__setattr__(self, "key", argument.key if isinstance(argument, Real) else argument)
 
     def probes(self) -> frozenset[Probe]:
         return self.argument.probes if isinstance(self.argument, Real) else frozenset()
@@ -74,18 +74,6 @@ class Root(Atom):
 
     def ball(self, exponent: Fraction) -> Any:
         return _real_root_balls(self.coefficients)[self.position] ** int(exponent)
-
-
-class Enclosed(Atom):
-    """A positive number that is known only through balls around it."""
-
-    positive = invertible = True
-
-    def __init__(self, enclose: Callable[[], Any]) -> None:
-        self.enclose = enclose
-
-    def ball(self, exponent: Fraction) -> Any:
-        return self.enclose() ** reals.rational_ball(exponent)
 
 
 def _real_root_balls(coefficients: Iterable[int]) -> list[Any]:
@@ -161,9 +149,10 @@ def _log_of_sum(terms: Terms) -> Exact:
     for atom, exponent in single[0]:
         if isinstance(atom, Exp):
             total += exponent * atom.argument
+        elif isinstance(atom, Radical):
+            total += exponent * log(atom.argument)
         else:
-            radical = isinstance(atom, Radical)
-            total += exponent * (log(atom.argument) if radical else of_atom(Log(of_atom(atom))))  # pyright: ignore[reportAttributeAccessIssue]
+            total += exponent * of_atom(Log(of_atom(atom)))
     return total
 
 

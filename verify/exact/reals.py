@@ -8,9 +8,10 @@ ball that excludes zero, and a ball that never does decides nothing.
 from __future__ import annotations
 
 import itertools
+import math
 from collections.abc import Callable, Iterator, Mapping
 from fractions import Fraction
-from functools import cached_property
+from functools import cache, cached_property
 from typing import Any
 
 import flint
@@ -18,6 +19,7 @@ import flint
 from .failures import Undecided, Undefined
 
 MAX_PRODUCTS = 2_000_000
+_EXPANDED_PRODUCTS = 10_000
 PRECISIONS = (64, 256, 1024, 8192, 32768)
 
 
@@ -56,6 +58,16 @@ class Probe(Atom):
 
     def ball(self, exponent: Fraction) -> Any:
         raise Undecided("a bound real variable has no one value here")
+
+
+class Enclosed(Atom):
+    """A number that is known only through balls around it."""
+
+    def __init__(self, enclose: Callable[[], Any]) -> None:
+        self.enclose = cache(lambda precision: enclose())
+
+    def ball(self, exponent: Fraction) -> Any:
+        return self.enclose(flint.ctx.prec) ** int(exponent)
 
 
 Monomial = frozenset[tuple[Atom, Fraction]]
@@ -153,6 +165,8 @@ class Real:
         top, bottom = parts(other)
         if bottom == self.denominator:
             return quotient(_accumulate(dict(self.numerator), top), bottom)
+        if self._too_long_with(other):
+            return of_atom(Enclosed(lambda: ball(self) + ball(other)))
         mine, theirs = _product(self.numerator, bottom), _product(top, self.denominator)
         return quotient(_accumulate(dict(mine), theirs), _product(self.denominator, bottom))
 
@@ -164,7 +178,15 @@ class Real:
             return quotient(self.numerator, bottom)
         if bottom == self.numerator:
             return quotient(top, self.denominator)
+        if self._too_long_with(other):
+            return of_atom(Enclosed(lambda: ball(self) * ball(other)))
         return quotient(_product(self.numerator, top), _product(self.denominator, bottom))
+
+    def _too_long_with(self, other: Exact) -> bool:
+        """Whether to give up on showing an equality, and keep only what shows an inequality."""
+        lengths = [max(map(len, parts(number))) for number in (self, other)]
+        long = min(lengths) > 1 and math.prod(lengths) > _EXPANDED_PRODUCTS
+        return long and isinstance(other, Real) and not (self.probes or other.probes)
 
     __radd__, __rmul__ = __add__, __mul__
 

@@ -1,0 +1,194 @@
+"""From what the engines found to a verdict.
+
+A quick search of small cases comes first: it refutes most false claims, and cross-checks any proof.
+Then the prover runs, and then the full search. No engine's word alone refutes a claim.
+"""
+
+from __future__ import annotations
+
+import itertools
+import time
+from contextlib import closing, suppress
+from dataclasses import dataclass, replace
+
+from ..errors import InputError, InternalError
+from ..symbolic.language.claims import Claim
+from ..symbolic.language.tree import Statement
+from .exact.values import Assignment, value_text
+from .findings import NoProof, Proof, Searched, Step
+from .results import Repair, Result, Side
+from .search.options import SearchOptions
+from .workers import Stopped, Workers
+
+_PROVER_SHARE = 0.5
+_REPLAY_SHARE = 0.1
+_REPAIR_SECONDS = 10.0
+_REPAIR_CANDIDATES = 4
+_CORNERS = ("abs", "greatest", "least", "max", "min", "mod", "apply", "player", "whole")
+CUT_SHORT = "time ran out"
+
+
+@dataclass(frozen=True)
+class Judge:
+    """Judges claims until one deadline."""
+
+    workers: Workers
+    deadline: float
+    options: SearchOptions
+
+    def verdict(self, claim: Claim) -> Result:
+        if corner := _diff_through_a_corner(claim.statement):
+            reason = f"outside the supported fragment: `diff` passes through `{corner}`"
+            return Result(claim, "unknown", reason)
+        try:
+            return self._weighed(claim)
+        except Stopped as stop:
+            return Result(claim, "unknown", str(stop))
+
+    def _weighed(self, claim: Claim) -> Result:
+        statement = claim.statement
+        found = self._search(statement, quick=True)
+        attempt: Proof | NoProof = NoProof("")
+        if found.counterexample is None and found.undefined is None:
+            attempt = self._prove(statement)
+        settled = found.whole or (isinstance(attempt, Proof) and found.example is not None)
+        if not (found.smallest if found.counterexample is not None else settled):
+            hints = attempt.hints if isinstance(attempt, NoProof) else ()
+            found = _better(found, self._search(statement, quick=False, hints=hints))
+        if isinstance(attempt, NoProof) and found.whole:
+            attempt = Proof(found.whole)
+        if found.counterexample is not None or found.undefined is not None:
+            result = self._against(claim, found)
+            if isinstance(attempt, Proof):
+                point = _point(result.witness or result.undefined_at or {})
+                raise InternalError(f"claim `{claim.id}` was proved, yet it fails at {point}.")
+            return result
+        if found.example is None:
+            reason = found.obstacle or f"nothing meets the assumptions in: {found.scope}"
+            return Result(claim, "unknown", reason if found.scope else CUT_SHORT)
+        if isinstance(attempt, Proof):
+            cross_check = Step("cross-check", f"The numeric engine agrees on: {found.scope}.")
+            steps = attempt.steps if attempt.steps is found.whole else (*attempt.steps, cross_check)
+            return Result(claim, "proved", _everything(statement), steps)
+        if found.obstacle:
+            return Result(claim, "unknown", found.obstacle)
+        return Result(claim, "checked", found.scope, (Step("no proof", attempt.reason),))
+
+    def _left(self, share: float) -> float:
+        """The time at which this share of what is left has passed."""
+        now = time.monotonic()
+        return now + share * (self.deadline - now)
+
+    def _search(
+        self, statement: Statement, *, quick: bool, hints: tuple[Assignment, ...] = ()
+    ) -> Searched:
+        found, until = Searched(""), self._left(1 - _REPLAY_SHARE)
+        options = SearchOptions() if quick else self.options
+        task = "search.searching:search"
+        try:
+            for latest in self.workers.stream(
+                until, task, statement, until, quick=quick, hints=hints, options=options
+            ):
+                found = latest
+        except Stopped as stop:
+            if found.scope and found.counterexample is None:
+                return replace(found, scope=f"{found.scope}; then {stop}")
+        return found
+
+    def _prove(self, statement: Statement) -> Proof | NoProof:
+        until = self._left(_PROVER_SHARE)
+        try:
+            return self.workers.call(until, "prover.proving:prove", statement, until)
+        except Stopped as stop:
+            return NoProof(f"The prover stopped: {stop}.")
+
+    def _replayed(self, claim: Claim, point: Assignment, expected: str) -> str:
+        task = "exact.evaluator:explained_outcome"
+        outcome, reason = self.workers.call(self.deadline, task, claim.statement, point)
+        if outcome != expected:
+            raise InternalError(
+                f"claim `{claim.id}`: at {_point(point)} the search says `{expected}`, and the "
+                f"exact evaluator `{outcome}`. {reason}"
+            )
+        return reason
+
+    def _against(self, claim: Claim, found: Searched) -> Result:
+        if (witness := found.counterexample) is None:
+            point = found.undefined or {}
+            reason = f"undefined at {_point(point)}: {self._replayed(claim, point, 'undefined')}"
+            return Result(claim, "unknown", reason, undefined_at=point)
+        self._replayed(claim, witness, "fails")
+        sides = []
+        with suppress(Stopped):
+            task = "exact.explanation:sides"
+            sides = self.workers.call(self.deadline, task, claim.statement, witness)
+        shown = tuple(itertools.starmap(Side, sides))
+        return Result(claim, "refuted", found.scope, witness=witness, sides=shown)
+
+    def repair(self, claim: Claim, witness: Assignment) -> Repair | None:
+        """The first proposed correction that is proved or, failing that, checked."""
+        until = min(self.deadline, time.monotonic() + _REPAIR_SECONDS)
+        judge = Judge(self.workers, until, SearchOptions())
+        proposals, fallback = [], None
+        task = "prover.repair:corrections"
+        stream = self.workers.stream(until, task, claim.statement, witness, until)
+        with suppress(Stopped), closing(stream):  # pyright: ignore[reportArgumentType]
+            for proposal in stream:
+                proposals.append(proposal)
+        for correction in proposals[:_REPAIR_CANDIDATES]:
+            if time.monotonic() > until:
+                break
+            try:
+                says, given = correction.says or claim.says, (*claim.given, *correction.given)
+                corrected = claim.file.claim(says, given, id=claim.id, inherit=False)
+            except InputError:  # The file hides a built-in name that the correction uses.
+                continue
+            result = judge.verdict(corrected)
+            if result.verdict == "proved":
+                return Repair(correction, result)
+            if result and not fallback and CUT_SHORT not in result.scope:
+                fallback = Repair(correction, result)
+        return fallback
+
+    def unneeded(self, claim: Claim) -> tuple[str, ...]:
+        """Assumptions that can all be dropped together, with the claim still proved."""
+        kept, dropped = list(claim.given), []
+        for assumption in claim.given:
+            rest = [other for other in kept if other != assumption]
+            weaker = claim.file.claim(claim.says, rest, id=claim.id, inherit=False)
+            # A written-out graph brings its own `N == n` back.
+            if assumption not in weaker.given and isinstance(self._prove(weaker.statement), Proof):
+                if self.verdict(weaker).verdict == "proved":
+                    kept, dropped = rest, [*dropped, assumption]
+        return tuple(dropped)
+
+
+def _better(quick: Searched, full: Searched) -> Searched:
+    """The full search's findings, unless it stopped before it had caught up."""
+    if not full.scope or (quick.counterexample is not None and full.counterexample is None):
+        if quick.counterexample is None and quick.scope and CUT_SHORT not in quick.scope:
+            return replace(quick, scope=f"{quick.scope}; then {CUT_SHORT}")
+        return quick
+    return replace(
+        full, undefined=full.undefined or quick.undefined, example=full.example or quick.example
+    )
+
+
+def _point(assignment: Assignment) -> str:
+    return ", ".join(f"{name} = {value_text(value)}" for name, value in assignment.items())
+
+
+def _everything(statement: Statement) -> str:
+    ranges = ["every N", *(f"every {sort} {name}" for name, sort in statement.variables.items())]
+    return ", ".join(ranges) + (", under the assumptions" if statement.given else "")
+
+
+def _diff_through_a_corner(statement: Statement) -> str | None:
+    """The text of a condition, `abs`, `max` or function that a derivative would pass through."""
+    for part in (statement.says, *statement.given):
+        for derivative in (node for node in part.walk() if node.op == "diff"):
+            step, body = derivative.args
+            for node in body.walk():
+                if step.value in node.free and (node.op in _CORNERS or node.sort == "condition"):
+                    return node.text or derivative.text or node.op
+    return None

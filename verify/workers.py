@@ -1,0 +1,201 @@
+"""Engines run in worker processes, because only a kill stops a solver that ignores its time limit.
+
+A worker is a fresh interpreter, so a caller needs no `__main__` guard. It leads a process group,
+which it takes down with it as soon as its parent's pipe closes.
+"""
+
+import atexit
+import contextlib
+import faulthandler
+import importlib
+import os
+import pickle
+import queue
+import signal
+import subprocess
+import sys
+import threading
+import time
+import traceback
+from collections.abc import Iterator
+from typing import IO, Any
+
+from ..errors import GameproofError, InternalError
+
+GRACE_SECONDS = 0.5
+"""How long after its deadline an engine may take to hand in what it has."""
+
+_PACKAGE = __package__ or ""
+_RECURSION_LIMIT = 6_000
+
+
+class Stopped(Exception):
+    """The work was cut short. The message says by what."""
+
+
+def local_stream(task: str, *args: Any, **options: Any) -> Iterator[Any]:
+    """What `module:function` of this package yields, or the one thing that it returns."""
+    module, function = task.split(":")
+    answer = getattr(importlib.import_module(f".{module}", _PACKAGE), function)(*args, **options)
+    yield from answer if isinstance(answer, Iterator) else [answer]
+
+
+def _receive(pipe: IO[bytes], inbox: queue.SimpleQueue[Any]) -> None:
+    with pipe, contextlib.suppress(EOFError, OSError, pickle.UnpicklingError):
+        while True:
+            inbox.put(pickle.load(pipe))
+
+
+def _send(pipe: IO[bytes], message: Any) -> None:
+    pipe.write(pickle.dumps(message))
+    pipe.flush()
+
+
+class _Worker:
+    def __init__(self) -> None:
+        self.process = subprocess.Popen(
+            # -P: a folder of strangers' files must not be searched for modules.
+            [sys.executable, "-P", "-c", f"from {__name__} import serve; serve()"],
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            env={"OPENBLAS_NUM_THREADS": "1", **os.environ, "PYTHONHASHSEED": "0"},
+            start_new_session=True,
+        )
+        self.inbox: queue.SimpleQueue[tuple[str, Any]] = queue.SimpleQueue()
+        threading.Thread(target=self._listen, daemon=True).start()
+
+    def _listen(self) -> None:
+        assert self.process.stdout
+        _receive(self.process.stdout, self.inbox)
+        self.inbox.put(("died", None))
+
+    def kill(self) -> None:
+        with contextlib.suppress(OSError):
+            if self.process.returncode is None:
+                _kill_group(self.process.pid)
+        self.process.wait()
+        with contextlib.suppress(OSError):
+            assert self.process.stdin
+            self.process.stdin.close()
+
+
+def _kill_group(leader: int) -> None:
+    if sys.platform == "win32":
+        os.kill(leader, signal.SIGTERM)
+    else:
+        os.killpg(leader, signal.SIGKILL)
+
+
+_idle: list[_Worker] = []
+"""Workers that wait with their imports done, for the next check in this process."""
+
+
+@atexit.register
+def _dismiss() -> None:
+    while _idle:
+        _idle.pop().kill()
+
+
+if sys.platform != "win32":
+    os.register_at_fork(after_in_child=_idle.clear)
+
+
+class Workers:
+    """Runs tasks for any number of threads. Leaving the `with` block kills what is still busy."""
+
+    def __init__(self) -> None:
+        self._busy: set[_Worker] = set()
+        self._closed = False
+        self._lock = threading.Lock()
+
+    def __enter__(self) -> "Workers":
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        with self._lock:
+            self._closed = True
+            for worker in self._busy:
+                worker.kill()
+
+    def _hire(self) -> _Worker:
+        with self._lock:
+            if self._closed:
+                raise KeyboardInterrupt
+            worker = None
+            with contextlib.suppress(IndexError):
+                worker = _idle.pop()
+            if worker is None or worker.process.poll() is not None:
+                worker = _Worker()
+            self._busy.add(worker)
+            return worker
+
+    def stream(self, deadline: float, task: str, /, *args: Any, **options: Any) -> Iterator[Any]:
+        """As `local_stream`, but raises `Stopped` soon after the deadline, whatever the task does."""
+        worker, kind, content = self._hire(), "", None
+        cutoff = min(deadline + GRACE_SECONDS, time.monotonic() + threading.TIMEOUT_MAX / 2)
+        try:
+            assert worker.process.stdin
+            with contextlib.suppress(OSError):  # Its death shows in its inbox.
+                _send(worker.process.stdin, (cutoff, task, args, options))
+            while kind in ("", "item"):
+                kind, content = worker.inbox.get(timeout=max(cutoff - time.monotonic(), 0))
+                if kind == "item":
+                    yield content
+        except queue.Empty:
+            raise Stopped("time ran out") from None
+        finally:
+            with self._lock:
+                self._busy.discard(worker)
+                if kind in ("done", "error") and not self._closed:
+                    _idle.append(worker)
+                else:
+                    worker.kill()
+        if kind == "error":
+            assert content is not None
+            raise content
+        if kind == "died":
+            raise InternalError(
+                f"a worker died in {task}, with status {worker.process.returncode}."
+            )
+
+    def call(self, deadline: float, task: str, /, *args: Any, **options: Any) -> Any:
+        (answer,) = self.stream(deadline, task, *args, **options)
+        return answer
+
+
+def serve() -> None:
+    """The life of a worker."""
+    requests, replies = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
+    os.dup2(2, 1)  # What a library prints must not enter the replies.
+    sys.setrecursionlimit(_RECURSION_LIMIT)
+    sys.set_int_max_str_digits(0)
+    inbox: queue.SimpleQueue[Any] = queue.SimpleQueue()
+
+    def listen() -> None:
+        try:
+            _receive(requests, inbox)
+        finally:
+            _kill_group(os.getpid())
+
+    threading.Thread(target=listen, daemon=True).start()
+    with open(os.devnull, "w") as nowhere:
+        while True:
+            cutoff, task, args, options = inbox.get()
+            # An orphan's listener cannot run while a library holds the interpreter. This timer can.
+            patience = min(max(cutoff - time.monotonic(), 0) + 5, 10**8)
+            faulthandler.dump_traceback_later(patience, exit=True, file=nowhere)
+            _send(replies, _performed(replies, local_stream(task, *args, **options)))
+            faulthandler.cancel_dump_traceback_later()
+
+
+def _performed(replies: IO[bytes], items: Iterator[Any]) -> tuple[str, Exception | None]:
+    try:
+        for item in items:
+            _send(replies, ("item", item))
+    except GameproofError as error:
+        return "error", error
+    except MemoryError:
+        return "error", Stopped("memory ran out")
+    except Exception:
+        return "error", InternalError(traceback.format_exc())
+    return "done", None
