@@ -1,1 +1,1 @@
-"""Partition functions and marginals of potential games."""
+"""The Gibbs law of an exact potential: its partition function, maximisers and marginals."""

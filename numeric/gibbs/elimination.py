@@ -1,0 +1,209 @@
+"""The Gibbs law on a graph of low treewidth, by summing players out one after another.
+
+The sum over a player's actions of the product of the tables that read it is a table over its
+neighbours (bucket elimination). The same steps with max and + give an exact maximiser. Going back
+through them gives the marginals.
+"""
+
+import contextlib
+import math
+from collections.abc import Callable
+from fractions import Fraction
+from functools import cached_property
+from typing import Any, TypeVar
+
+import numpy as np
+
+from ...errors import TooLargeError
+from ..games.factors import FactorSum, Indices, Integers
+from .arithmetic import Arithmetic, Plain, Split, joint_sums
+from .law import FROZEN, Floats, Law, Optimum, OutOfRangeError, marginals_of, scaled
+from .ordering import find_order
+from .peeling import Peeling
+from .schedule import schedule
+
+MAX_TABLE = 2**25
+MAX_ENTRIES = 2**32
+MAX_CORE = 100_000
+_MAX_KEPT = 2**27
+"""The most entries that are kept for the way back, which marginals need."""
+_MAX_LONG_TABLE = 2**23
+"""The widest table of Python integers, which take 50 bytes each."""
+_SHORT_BITS = 60
+_MIN_PLAIN_LOG = 1e-4
+"""Each plain step may add 1e-16 to the log mass, which must be this much a step to keep 12 digits."""
+
+Answer = TypeVar("Answer")
+
+
+class Elimination(Law):
+    method = "elimination"
+
+    def __init__(self, potential: FactorSum, *, max_entries: float = MAX_ENTRIES) -> None:
+        self.potential = potential
+        self._peeling = Peeling(potential)
+        players = np.flatnonzero(self._peeling.alive)
+        core = self._peeling.core() if len(players) <= MAX_CORE else None
+        self._scopes = [scope for scope, _ in core or ()]
+        sizes = potential.sizes.tolist()
+        order = core is not None and find_order(
+            players.tolist(), self._scopes, sizes, widest=MAX_TABLE, total=max_entries
+        )
+        if core is None or not order:
+            raise TooLargeError(
+                f"no order of elimination was found with tables of at most {MAX_TABLE:,} entries, "
+                f"and {max_entries:,.0f} in all"
+            )
+        self._steps = schedule(self._scopes, order.players, sizes)
+        self._lengths = np.array([place.stop - place.start for _, place in core], np.int64)
+        self._starts = np.cumsum(self._lengths) - self._lengths
+        offsets = np.array([place.start for _, place in core], np.int64) - self._starts
+        self._entries = np.repeat(offsets, self._lengths) + np.arange(self._lengths.sum())
+        """Where in the peeling's store the core's tables are, end to end."""
+        ends = self._starts + self._lengths
+        self._places = list(map(slice, self._starts.tolist(), ends.tolist()))
+
+    @cached_property
+    def optimum(self) -> Optimum:
+        profile, tied = self._maximiser
+        log_count = self._log_mass(FROZEN) if tied else 0.0
+        return Optimum(int(self.potential.at(profile)), profile, log_count)
+
+    @cached_property
+    def _maximiser(self) -> tuple[Indices, bool]:
+        """One maximiser, and whether there is another."""
+        exact = self._peeling.store[self._entries]
+        short, unit = self._shorten(exact)
+        # Rounding moves a profile by under 1 a table, so a wider lead than that is a true one.
+        profile, tied = self._trace(short, slack=0 if unit else len(self._places))
+        if tied and not unit:
+            profile, tied = self._trace(self._long(exact), slack=0)
+        return profile, self._peeling.complete(profile) or tied
+
+    def _shorten(self, exact: Integers) -> tuple[Integers, int]:
+        """The core's tables in the shortest dtype, and their unit: 0 if they had to be rounded."""
+        unit = int(np.gcd.reduce(exact)) or 1
+        reach = self._reach(exact)
+        if (reach // unit).bit_length() > _SHORT_BITS:
+            return (exact >> (reach.bit_length() - _SHORT_BITS)).astype(np.int64), 0
+        return (exact // unit).astype(np.min_scalar_type(-2 * (reach // unit) - 1)), unit
+
+    def _reach(self, exact: Integers) -> int:
+        return sum(np.maximum.reduceat(np.abs(exact), self._starts).tolist())
+
+    def _long(self, exact: Integers) -> Integers:
+        widest = max(math.prod(step.blocks) for step in self._steps)
+        if widest > _MAX_LONG_TABLE:
+            raise TooLargeError(
+                f"settling ties between payoffs of so many digits needs a table of {widest:,} long "
+                f"integers, and the limit is {_MAX_LONG_TABLE:,}"
+            )
+        return exact
+
+    def _trace(self, values: Integers, slack: int) -> tuple[Indices, bool]:
+        tables: dict[int, Integers] = {t: values[place] for t, place in enumerate(self._places)}
+        choices = []
+        for result, step in enumerate(self._steps, len(tables)):
+            large, *small = (tables.pop(view.table) for view in step.inputs)
+            sums = joint_sums(step, large, small)
+            sums = sums.reshape(len(sums), -1)
+            tables[result] = best = sums.max(axis=0)
+            choices.append(np.packbits(sums >= (best - slack if slack else best), axis=1))
+        sizes = self.potential.sizes.tolist()
+        profile, tied = [0] * len(sizes), False
+        for step, bits in zip(reversed(self._steps), reversed(choices), strict=True):
+            byte, bit = divmod(_position(step.scope, profile, sizes), 8)
+            options = (bits[:, byte] & (128 >> bit)).nonzero()[0]
+            tied |= len(options) > 1
+            choice = int(options[0])
+            for player in reversed(step.summed):
+                choice, profile[player] = divmod(choice, sizes[player])
+        return np.array(profile), tied
+
+    @cached_property
+    def _at_maximiser(self) -> Indices:
+        """The maximiser's entry in each of the core's tables."""
+        profile, sizes = self._maximiser[0].tolist(), self.potential.sizes.tolist()
+        positions = [_position(scope, profile, sizes) for scope in self._scopes]
+        return self._starts + np.array(positions, np.int64)
+
+    def _from_maximiser(self, values: Any) -> Any:
+        return values - np.repeat(values[self._at_maximiser], self._lengths)
+
+    def _in_best_arithmetic(
+        self, rate: Fraction, logs: Floats, work: Callable[[Arithmetic[Any], list[Any]], Answer]
+    ) -> Answer:
+        tops = self._from_maximiser(self._peeling.store[self._entries])
+        logs = self._from_maximiser(logs)
+        with contextlib.suppress(OutOfRangeError):
+            plain = Plain(rate)
+            return work(plain, plain.tables(tops, logs, self._places))
+        short, unit = self._shorten(tops)
+        if not unit:
+            unit = 1 << (self._reach(tops).bit_length() - _SHORT_BITS)
+            if rate * unit <= 1:
+                logs = logs + scaled(tops % unit, rate)
+            else:
+                short, unit = self._long(tops), 1
+        split = Split(rate * unit)
+        return work(split, split.tables(short, logs, self._places))
+
+    def _log_mass(self, rate: Fraction) -> float:
+        logs, outside = self._peeling.log_masses(rate)
+        if not self._steps:
+            return outside
+        logs = logs[self._entries]
+        outside += float(logs[self._at_maximiser].sum())
+
+        def total(arithmetic: Arithmetic[Any], given: list[Any]) -> float:
+            tables = dict(enumerate(given))
+            for result, step in enumerate(self._steps, len(tables)):
+                large, *small = (tables.pop(view.table) for view in step.inputs)
+                tables[result] = arithmetic.step(step, large, small)
+            log_mass = math.fsum([outside, *map(arithmetic.log, tables.values())])
+            if isinstance(arithmetic, Plain) and log_mass < _MIN_PLAIN_LOG * len(self._steps):
+                raise OutOfRangeError
+            return log_mass
+
+        return self._in_best_arithmetic(rate, logs, total)
+
+    def _marginals(self, rate: Fraction) -> Floats:
+        kept = sum(math.prod(step.blocks) // step.blocks[2] for step in self._steps)
+        if kept > _MAX_KEPT:
+            raise TooLargeError(
+                f"marginals by elimination would keep {kept:,} numbers, and the limit is "
+                f"{_MAX_KEPT:,}"
+            )
+        sizes = self.potential.sizes
+        marginals = np.zeros((len(sizes), sizes.max()))
+        logs, _ = self._peeling.log_masses(rate)
+        chances = np.zeros(len(logs))
+
+        def backward(arithmetic: Arithmetic[Any], tables: list[Any]) -> Floats:
+            for step in self._steps:
+                large, *small = (tables[view.table] for view in step.inputs)
+                tables.append(arithmetic.step(step, large, small))
+            laws: dict[int, Floats] = {}
+            for step in reversed(self._steps):
+                tables.pop()
+                large, *small = (tables[view.table] for view in step.inputs)
+                law = laws.pop(len(tables), np.ones(1))
+                of_large, of_small = arithmetic.shares(step, large, small, law)
+                laws[step.large.table] = step.large.back(of_large.reshape(step.large.padded))
+                for view in step.small:
+                    laws[view.table] = view.back(of_small.reshape(step.small_shape))
+                own = marginals_of(of_small.sum(axis=(0, 1)).reshape(sizes[list(step.summed)]))
+                marginals[list(step.summed), : own.shape[1]] = own
+            return np.concatenate([laws[table] for table in range(len(tables))])
+
+        if self._steps:
+            chances[self._entries] = self._in_best_arithmetic(rate, logs[self._entries], backward)
+        self._peeling.spread(rate, logs, chances, marginals)
+        return marginals
+
+
+def _position(scope: tuple[int, ...], profile: list[int], sizes: list[int]) -> int:
+    position = 0
+    for player in scope:
+        position = position * sizes[player] + profile[player]
+    return position

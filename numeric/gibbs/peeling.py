@@ -1,0 +1,217 @@
+"""Summing out many players of low degree at once, for large thin graphs.
+
+Each round takes players who all have one degree and of whom no two are neighbours, so that array
+operations replace a loop over players. A tree or a ladder is gone in a logarithmic number of
+rounds. What is left, the core, is summed out one player at a time.
+
+Every table is a stretch of one flat store. The maximum is taken once, in integers, and each round
+keeps its gaps: how far an action falls short of the best, given the neighbours. A profile's
+distance from the maximum is the sum of its gaps, so the rounds need only floats at each beta.
+"""
+
+import math
+from dataclasses import dataclass
+from fractions import Fraction
+
+import numpy as np
+
+from ..games.factors import FactorSum, Indices, Integers
+from .law import Floats, log_add, scaled
+
+_MIN_PLAYERS = 200
+"""Fewer are summed out faster one at a time."""
+_MIN_PLAYERS_TO_WIDEN = 5000
+"""Removing a player of degree 3 or more may make the core dearer, so it is done only above this."""
+_MAX_TABLE = 256
+_MIN_ROUND = 4
+_MIN_SHARE = 0.02
+
+
+@dataclass(frozen=True)
+class _Tables:
+    """Tables of one shape in the store."""
+
+    scopes: Indices
+    starts: Indices
+    shape: tuple[int, ...]
+
+
+@dataclass(frozen=True)
+class _Round:
+    scopes: Indices
+    """Shape (B, 1 + d): each player, then its neighbours."""
+    sources: Indices
+    """Shape (q^(1+d), T): where in the store each of T tables has each entry of a player's sum."""
+    owners: Indices
+    """Shape (T,), sorted: whose sum each table belongs to."""
+    firsts: Indices
+    results: slice
+    gaps: Integers
+    """Shape (q, q^d, B), at most 0."""
+
+    def sums(self, store: Floats) -> Floats:
+        return np.add.reduceat(store[self.sources], self.firsts, axis=1).reshape(self.gaps.shape)
+
+
+class Peeling:
+    def __init__(self, potential: FactorSum) -> None:
+        self.sizes = potential.sizes
+        self.alive = np.ones(len(self.sizes), bool)
+        self.store: Integers = np.zeros(0, potential.dtype)
+        """The factors, then each round's maxima."""
+        self._tables: list[_Tables] = []
+        self._rounds: list[_Round] = []
+        for batch in potential.factors:
+            self._add(batch.scopes, batch.tables)
+        self._cover()
+        if len(self.sizes) >= _MIN_PLAYERS and np.ptp(self.sizes) == 0:
+            self._priority = np.random.default_rng(0).permutation(len(self.sizes))
+            while self._peel():
+                pass
+
+    def core(self) -> list[tuple[tuple[int, ...], slice]]:
+        """The scope of each table that is left, and its place in the store."""
+        return [
+            (tuple(scope), slice(start, start + math.prod(tables.shape)))
+            for tables in self._tables
+            if tables.shape
+            for scope, start in zip(tables.scopes.tolist(), tables.starts.tolist(), strict=True)
+        ]
+
+    def log_masses(self, rate: Fraction) -> tuple[Floats, float]:
+        """The log mass that goes with each entry of the store, and that of finished components."""
+        logs = np.zeros(len(self.store))
+        for each in self._rounds:
+            logs[each.results] = log_add(each.sums(logs) + scaled(each.gaps, rate)).T.ravel()
+        return logs, sum(float(logs[t.starts].sum()) for t in self._tables if not t.shape)
+
+    def complete(self, profile: Indices) -> bool:
+        """Extends a best profile of the core to everyone. Returns whether there was a tie."""
+        tied = False
+        for each in reversed(self._rounds):
+            size, players = len(each.gaps), each.scopes[:, 0]
+            around = profile[each.scopes[:, 1:]] @ _strides(size, each.scopes.shape[1] - 1)
+            best = each.gaps[:, around, np.arange(len(players))] == 0
+            profile[players] = best.argmax(axis=0)
+            tied |= bool(best.sum() > len(players))
+        return tied
+
+    def spread(self, rate: Fraction, logs: Floats, chances: Floats, marginals: Floats) -> None:
+        """Fills in the peeled players' marginals, from the probability of each entry of the core."""
+        for tables in self._tables:
+            if not tables.shape:
+                chances[tables.starts] = 1
+        for each in reversed(self._rounds):
+            size, _, count = each.gaps.shape
+            terms = each.sums(logs) + scaled(each.gaps, rate)
+            joint = np.exp(terms - terms.max(axis=0))
+            joint *= chances[each.results].reshape(count, -1).T / joint.sum(axis=0)
+            marginals[each.scopes[:, 0], :size] = joint.sum(axis=1).T
+            np.add.at(
+                chances, each.sources.ravel(), joint.reshape(-1, count)[:, each.owners].ravel()
+            )
+
+    def _add(self, scopes: Indices, tables: Integers) -> slice:
+        start, shape = len(self.store), tables.shape[1:]
+        starts = start + np.arange(len(scopes)) * math.prod(shape)
+        self.store = np.concatenate([self.store, tables.ravel()])
+        for index, old in enumerate(self._tables):
+            if old.shape == shape:
+                scopes, starts = np.vstack([old.scopes, scopes]), np.hstack([old.starts, starts])
+                del self._tables[index]
+                break
+        self._tables.append(_Tables(scopes, starts, shape))
+        return slice(start, len(self.store))
+
+    def _cover(self) -> None:
+        """Gives a table of zeros to each player whom no factor reads."""
+        unread = self.alive.copy()
+        for tables in self._tables:
+            unread[tables.scopes] = False
+        for size in set(self.sizes[unread].tolist()):
+            players = np.flatnonzero(unread & (self.sizes == size))
+            self._add(players[:, None], np.zeros((len(players), size), np.int64))
+
+    def _pairs(self) -> tuple[Indices, Indices]:
+        """Every two players who share a table, both ways round, sorted."""
+        bits = len(self.sizes).bit_length()
+        keys = [
+            tables.scopes[:, first] << bits | tables.scopes[:, second]
+            for tables in self._tables
+            for first in range(len(tables.shape))
+            for second in range(len(tables.shape))
+            if first != second
+        ]
+        pairs = np.sort(np.concatenate([np.zeros(0, np.int64), *keys]))
+        pairs = pairs[np.diff(pairs, prepend=-1) > 0]
+        return pairs >> bits, pairs & ((1 << bits) - 1)
+
+    def _peel(self) -> bool:
+        """Removes the players of least degree, if enough of them can go at once."""
+        first, second = self._pairs()
+        degrees = np.bincount(first, minlength=len(self.sizes))
+        left = np.count_nonzero(self.alive)
+        widest = int(math.log(_MAX_TABLE + 0.5, max(self.sizes[0], 2))) - 1
+        lowest = min(2, widest)
+        for limit in range(lowest, (widest if left > _MIN_PLAYERS_TO_WIDEN else lowest) + 1):
+            chosen = self._apart(self.alive & (degrees <= limit), degrees, first, second)
+            if np.count_nonzero(chosen) >= max(_MIN_ROUND, _MIN_SHARE * left):
+                break
+        else:
+            return False
+        for degree in range(limit + 1):
+            group = chosen & (degrees == degree)
+            if len(players := np.flatnonzero(group)):
+                around = second[group[first]].reshape(len(players), degree)
+                self._sum_out(np.column_stack([players, around]))
+        return True
+
+    def _apart(self, free: Indices, degrees: Indices, first: Indices, second: Indices) -> Indices:
+        """A large set of free players of whom no two are neighbours, low degrees first."""
+        rank = degrees * len(degrees) + self._priority
+        chosen = np.zeros_like(free)
+        for _ in range(2):
+            rivals = np.flatnonzero(free[first] & free[second])
+            first, second = first[rivals], second[rivals]
+            winners = free.copy()
+            winners[first[rank[first] > rank[second]]] = False
+            chosen |= winners
+            free = free & ~winners
+            free[first[winners[second]]] = False
+        return chosen
+
+    def _sum_out(self, scopes: Indices) -> None:
+        count, width = scopes.shape
+        size = int(self.sizes[0])
+        rows = np.full(len(self.sizes), -1)
+        rows[scopes[:, 0]] = np.arange(count)
+        actions = np.indices((size,) * width).reshape(width, -1)
+        owners, sources, kept = [], [], []
+        for tables in self._tables:
+            owner = np.full(len(tables.starts), -1)
+            for players in tables.scopes.T:
+                np.maximum(owner, rows[players], out=owner)
+            taken, rest = np.flatnonzero(owner >= 0), np.flatnonzero(owner < 0)
+            kept.append(_Tables(tables.scopes.take(rest, 0), tables.starts[rest], tables.shape))
+            owners.append(owner[taken])
+            members = scopes.take(owners[-1], 0).T
+            source = np.tile(tables.starts[taken], (actions.shape[1], 1))
+            strides = _strides(size, len(tables.shape))
+            for players, stride in zip(tables.scopes.take(taken, 0).T, strides, strict=True):
+                places = np.arange(width) @ (members == players)
+                source += (stride * actions.T).take(places, 1)
+            sources.append(source)
+        self._tables = kept
+        owner = np.concatenate(owners)
+        order = np.argsort(owner, kind="stable")
+        owner, source = owner[order], np.hstack(sources).take(order, 1)
+        firsts = np.flatnonzero(np.diff(owner, prepend=-1))
+        sums = np.add.reduceat(self.store[source], firsts, axis=1).reshape(size, -1, count)
+        best = sums.max(axis=0)
+        results = self._add(scopes[:, 1:], best.T.reshape(count, *(size,) * (width - 1)))
+        self._rounds.append(_Round(scopes, source, owner, firsts, results, sums - best))
+        self.alive[scopes[:, 0]] = False
+
+
+def _strides(size: int, axes: int) -> Indices:
+    return size ** np.arange(axes - 1, -1, -1)

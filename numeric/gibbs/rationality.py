@@ -1,0 +1,75 @@
+"""beta_min(delta): the least beta at which one maximiser has probability 1 - delta or more.
+
+That probability is 1 / mass, and rises with beta from 1 / (profiles) towards 1 / (maximisers).
+log(mass - maximisers) is a convex and nearly straight function of beta, so secants find the root in
+few evaluations, which matters when one takes a minute.
+"""
+
+import math
+from collections.abc import Callable
+from fractions import Fraction
+
+from ...errors import InputError
+from ..games.factors import magnitude, profile_count
+from .law import Law
+
+_TOLERANCE = 1e-14
+_MAX_EVALUATIONS = 2200
+"""Enough to double or halve across the whole range of floats."""
+
+
+def allowed_log_mass(delta: Fraction) -> float:
+    """-log(1 - delta), accurate near both ends."""
+    rest = 1 - delta
+    return -math.log1p(-delta) if delta < 0.5 else math.log(rest.denominator / rest.numerator)
+
+
+def beta_min(law: Law, delta: Fraction) -> float | None:
+    """None if there are so many maximisers that no beta is enough."""
+    allowed = 1 / (1 - delta)
+    if profile_count(law.potential.sizes, cap=math.ceil(allowed)) <= allowed:
+        return 0.0
+    optimum = law.optimum
+    count = optimum.count
+    if count >= allowed if count else optimum.log_count >= allowed_log_mass(delta):
+        return None
+    largest = max(magnitude(batch.tables) for batch in law.potential.factors)
+    start = min(max(Fraction(law.potential.denominator, largest), 1e-290), 1e290)
+    return least_beta(law.log_mass, delta, float(start), floor=optimum.log_count)
+
+
+def least_beta(
+    log_mass: Callable[[float], float], delta: Fraction, start: float = 1.0, *, floor: float = 0.0
+) -> float:
+    """The beta at which `log_mass`, which falls to `floor`, is -log(1 - delta)."""
+
+    def height(value: float) -> float:
+        excess = value - floor
+        return excess + math.log(-math.expm1(-excess)) if excess > 0 else -math.inf
+
+    goal = height(allowed_log_mass(delta))
+    low, high = 0.0, math.inf
+    last, last_miss = 0.0, height(log_mass(0.0)) - goal
+    if last_miss <= 0:
+        return 0.0
+    beta = start
+    for _ in range(_MAX_EVALUATIONS):
+        miss = height(log_mass(beta)) - goal
+        if abs(miss) <= _TOLERANCE:
+            return beta
+        low, high = (beta, high) if miss > 0 else (low, beta)
+        guess = math.nan
+        if math.isfinite(miss) and miss != last_miss:
+            guess = beta - miss * (beta - last) / (miss - last_miss)
+            # The error of a secant is about the product of the last two misses.
+            if abs(miss) < 1e-7 and abs(miss * last_miss) <= _TOLERANCE and low <= guess <= high:
+                return guess
+            last, last_miss = beta, miss
+        if not low < guess < high:
+            guess = 2 * beta if high == math.inf else (low + high) / 2
+        if guess == math.inf:
+            break
+        if abs(guess - beta) <= _TOLERANCE * beta:
+            return guess
+        beta = guess
+    raise InputError("beta_min is beyond the range of floats. Scale the payoffs.")
