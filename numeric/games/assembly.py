@@ -80,6 +80,18 @@ def table_game(
 ) -> Game:
     """The game in which player i gets `payoffs[i][a_0, ..., a_{N-1}]`."""
     values, denominator, shape = _numerators(payoffs)
+    return integer_table_game(values.reshape(shape), denominator, players, actions, title=title)
+
+
+def integer_table_game(
+    numerators: Integers,
+    denominator: int,
+    players: Sequence[Hashable] | None = None,
+    actions: Sequence[Sequence[Hashable]] | None = None,
+    *,
+    title: str = "",
+) -> Game:
+    values, shape = numerators.ravel(), numerators.shape
     count, sizes = shape[0], np.array(shape[1:], np.int64)
     players = range(count) if players is None else tuple(players)
     labels = tuple(map(tuple, map(range, shape[1:]) if actions is None else actions))

@@ -9,61 +9,48 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from .factors import Factors, FactorSum, Indices, Integers, add_by, batched, compact, take
+from .factors import Factors, FactorSum, Integers, add_by, batched, compact, profile_count, take
 from .game import Game
+from .squares import cross, squares
+from .views import decided
 
 
 def exact_potential(game: Game) -> FactorSum | None:
     """The potential that is 0 where everyone plays the first action, or None if there is none."""
-    if game.lookups is None:
-        _, forward, backward = interactions(game)
-        if not np.array_equal(*np.broadcast_arrays(compact(forward), compact(backward))):
-            return None
-        return path_potential(game)
-    potential = path_potential(game)
-    whole = potential.table()
-    for player, payoffs in enumerate(game.payoff_tables()):
-        if np.diff(payoffs - whole, axis=player).any():
-            return None
-    return potential
+    return path_potential(game) if has_exact_potential(game) else None
 
 
-def _cross(tables: Integers) -> Integers:
-    """What is left of each table without its first row and column: the part that needs both."""
-    part = compact(tables)
-    return np.broadcast_to(part - part[:, :1] - part[:, :, :1] + part[:, :1, :1], tables.shape)
+def has_exact_potential(game: Game) -> bool:
+    if len(game.sizes) * profile_count(game.sizes) <= len(game.values) and not game.error:
+        # The game is stored whole, so one pass for each player beats one for each pair.
+        whole = path_potential(game).table()
+        tables = enumerate(game.payoff_tables())
+        return not any(np.diff(payoffs - whole, axis=player).any() for player, payoffs in tables)
+    for batch in squares(game):
+        residues = compact(batch.first) - compact(batch.second)
+        if (abs(residues) > 8 * game.error).any():
+            return False
+        decided(residues, 8 * game.error)
+    return True
 
 
-def interactions(game: Game) -> tuple[Indices, Integers, Integers]:
-    """Each pair i < j with an arc, and the cross terms [a_i, a_j] of i's payoff and of j's."""
-    count, (paid, other) = len(game.sizes), game.arcs.T
-    cross = _cross(game.tables)
-    rising, falling = np.flatnonzero(paid < other), np.flatnonzero(paid > other)
-    keys = np.minimum(paid, other) * count + np.maximum(paid, other)
-    forward, backward = take(cross, rising), take(cross, falling).transpose(0, 2, 1)
-    if np.array_equal(keys[rising], np.sort(keys[falling])):
-        if len(compact(backward)) > 1:
-            backward = backward[np.argsort(keys[falling])]
-        return game.arcs[rising], forward, backward
-    pairs, groups = np.unique(keys, return_inverse=True)
-    return (
-        np.stack(np.divmod(pairs, count), axis=1),
-        add_by(groups[rising], forward, len(pairs)),
-        add_by(groups[falling], backward, len(pairs)),
-    )
-
-
-def path_potential(game: Game) -> FactorSum:
-    """The gains on the path from the first profile, added up: the potential, if there is one."""
+def path_potential(game: Game, scales: Integers | None = None) -> FactorSum:
+    """The gains on the path from the first profile, each times its mover's scale, added up."""
     count = len(game.sizes)
     if game.lookups is not None:
-        gains = (factor for player in range(count) for factor in _path_gains(game, player))
+        gains = (
+            (scope, table if scales is None else table.astype(object) * scales[player])
+            for player in range(count)
+            for scope, table in _path_gains(game, player)
+        )
         return FactorSum(game.sizes, batched(gains), game.denominator)
     alone = game.own + add_by(game.arcs[:, 0], game.tables[:, :, 0], count)
     rising = np.flatnonzero(game.arcs[:, 0] < game.arcs[:, 1])
-    nodes = Factors(np.arange(count)[:, None], alone - alone[:, :1])
-    edges = Factors(game.arcs[rising], take(_cross(game.tables), rising))
-    return FactorSum(game.sizes, (nodes, edges), game.denominator)
+    pairs, nodes, edges = game.arcs[rising], alone - alone[:, :1], take(cross(game.tables), rising)
+    if scales is not None:
+        nodes, edges = nodes * scales[:, None], edges * scales[pairs[:, :1], None]
+    factors = Factors(np.arange(count)[:, None], nodes), Factors(pairs, edges)
+    return FactorSum(game.sizes, factors, game.denominator)
 
 
 def _path_gains(game: Game, player: int) -> Iterator[tuple[list[int], Integers]]:

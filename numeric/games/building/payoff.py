@@ -1,0 +1,173 @@
+"""The game that a payoff defines on a network: each term goes to the smallest structure it fits."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+
+import numpy as np
+
+from ...tree import Formula
+from ..assembly import merge_arcs, over_one_denominator
+from ..factors import Indices, Integers, add_by, compact, integer_type, magnitude
+from ..game import Game, Lookups
+from .columns import Column, distinct, unfold
+from .expression import Expression, lower
+from .irrationals import rounded
+from .loads import Tables, lookups
+from .rows import Rows, Setting, require_rows
+from .scalars import Undefined
+from .terms import terms
+
+
+@dataclass
+class _Parts:
+    own: list[tuple[Indices, Column]] = field(default_factory=list)
+    arcs: list[tuple[Indices, Column]] = field(default_factory=list)
+    lookups: list[tuple[Lookups, Column]] = field(default_factory=list)
+
+    def add(self, rows: Rows, body: Expression) -> None:
+        reads = body.actions()
+        if body.has_load or any(read.args[0].reads_profile for read in reads):
+            return self._add_lookups(rows, body)
+        owners, others, wide = rows.owners, rows.owners, np.zeros(rows.count, bool)
+        for read in reads:
+            players = rows.players(rows.value(read.args[0]))
+            others = np.where(others == owners, players, others)
+            wide |= (players != owners) & (players != others)
+        alone = others == owners
+        for chosen in (alone, ~alone & ~wide):
+            kept = np.flatnonzero(chosen)
+            if chosen.all():
+                self._add_pairs(rows, body, others)
+            elif len(kept):
+                self._add_pairs(rows.take(kept), body, others[kept])
+        if wide.any():
+            self._add_lookups(rows.take(np.flatnonzero(wide)), body)
+
+    def _add_pairs(self, rows: Rows, body: Expression, others: Indices) -> None:
+        """Rows that read the owner alone, or else rows that read one more player each."""
+        owners, actions = rows.owners, np.arange(len(rows.setting.actions))
+
+        def played(_: Indices, players: Indices) -> Indices:
+            mine = players == owners
+            own, other = actions[:, None, None], actions[:, None]
+            return own if mine.all() else np.where(mine, own, other) if mine.any() else other
+
+        paired = others[0] != owners[0]
+        require_rows(rows.count * len(actions) ** (1 + paired) / 8)
+        table = replace(rows, played=played).value(body)
+        rows.require_defined(table)
+        if any(value != 0 for value in table.values):
+            shape = (len(actions), len(actions) if paired else 1, table.codes.shape[-1])
+            codes = np.broadcast_to(table.codes, shape).transpose(2, 0, 1)
+            if paired:
+                self.arcs.append((np.stack([owners, others], axis=1), Column(table.values, codes)))
+            else:
+                self.own.append((owners, Column(table.values, codes[..., 0])))
+
+    def _add_lookups(self, rows: Rows, body: Expression) -> None:
+        for inside, tables in lookups(rows, body):
+            found = _tidied(inside, tables)
+            _require_reachable_defined(inside, found, tables)
+            values = [0 if isinstance(x, Undefined) else x for x in tables.values.values]
+            if any(value != 0 for value in values):
+                self.lookups.append((found, Column(values, tables.values.codes)))
+
+
+def _tidied(rows: Rows, tables: Tables) -> Lookups:
+    """Each player is a member once, if it moves the position or owns the lookup."""
+    nodes, numbers = rows.setting.network.nodes, np.arange(rows.count)
+    keys = np.concatenate([tables.rows * nodes + tables.members, numbers * nodes + rows.owners])
+    keys, groups = np.unique(keys, return_inverse=True)
+    steps = add_by(groups[: len(tables.steps)], tables.steps, len(keys))
+    parents, members = np.divmod(keys, nodes)
+    kept = steps.any(axis=1) | (members == rows.owners[parents])
+    starts = np.searchsorted(parents[kept], np.arange(rows.count + 1))
+    bases = tables.offsets + tables.bases
+    return Lookups(rows.owners, bases, starts, members[kept], steps[kept], tables.values.codes)
+
+
+def _require_reachable_defined(rows: Rows, found: Lookups, tables: Tables) -> None:
+    """A table has entries that no profile leads to, and only those may be undefined."""
+    bad = tables.values.mapped(lambda value: isinstance(value, Undefined), bool)
+    cleared = set()
+    for row in np.flatnonzero(np.logical_or.reduceat(bad, tables.offsets)).tolist():
+        steps, offset = found.steps[found.span(row)], tables.offsets[row]
+        own = bad[offset : offset + tables.sizes[row]]
+        case = tables.bases[row], own.tobytes(), tuple(sorted(map(tuple, steps.tolist())))
+        if case not in cleared:
+            reached = found.bases[row : row + 1]
+            for step in steps:
+                reached = np.unique(np.add.outer(reached, step))
+            for position in reached[bad[reached]]:
+                raise rows.undefined(row, tables.values.values[tables.values.codes[position]])
+            cleared.add(case)
+
+
+def _integers(columns: Sequence[Column], summands: int) -> tuple[list[Integers], int, int]:
+    """The columns' numerators, their one denominator, and the rounding error of one entry."""
+    used = [distinct(column.codes, len(column.values)) for column in columns]
+    values = [c.values[k] for c, (ks, _) in zip(columns, used, strict=True) for k in ks.tolist()]
+    values, error = rounded(values)
+    numerators, denominator = over_one_denominator(values)
+    numerators = numerators.astype(integer_type(magnitude(numerators) * summands))
+    offsets = np.cumsum([0, *(len(kept) for kept, _ in used)])
+    tables = [numerators[start:][codes] for start, (_, codes) in zip(offsets, used, strict=False)]
+    return tables, denominator, math.ceil(error * denominator)
+
+
+def _merged(parts: Sequence[Lookups]) -> Lookups:
+    owners = np.concatenate([part.owners for part in parts])
+    offsets = np.cumsum([0, *(len(part.values) for part in parts)])
+    bases = np.concatenate([p.bases + offset for p, offset in zip(parts, offsets, strict=False)])
+    lengths = np.concatenate([np.diff(part.starts) for part in parts])
+    order = np.argsort(owners, kind="stable")
+    groups, ranks = unfold(lengths[order])
+    members = (np.cumsum(lengths) - lengths)[order][groups] + ranks
+    return Lookups(
+        owners[order],
+        bases[order],
+        np.concatenate([[0], np.cumsum(lengths[order])]),
+        np.concatenate([part.members for part in parts])[members],
+        np.concatenate([part.steps for part in parts])[members],
+        np.concatenate([part.values for part in parts]),
+    )
+
+
+def build_game(payoff: Formula, setting: Setting, title: str) -> Game:
+    nodes, size = setting.network.nodes, len(setting.actions)
+    parts, everyone = _Parts(), Rows.of_players(setting)
+    for term in terms(lower(payoff, nodes)):
+        rows, _ = everyone.expand(term.clauses)
+        if rows.count:
+            parts.add(rows, term.body)
+    pieces = [*parts.own, *parts.arcs, *parts.lookups]
+    summands = sum(len(rows) for rows, _ in pieces)
+    integers, denominator, error = _integers([column for _, column in pieces], summands)
+    dtype, numerators = integers[0].dtype if integers else np.int64, iter(integers)
+    own = np.zeros((nodes, size), dtype)
+    for owners, _ in parts.own:
+        own += add_by(owners, np.broadcast_to(next(numerators), (len(owners), size)), nodes)
+    batches = [(a, np.broadcast_to(next(numerators), (len(a), size, size))) for a, _ in parts.arcs]
+    found = [replace(part, values=next(numerators)) for part, _ in parts.lookups]
+    return Game(
+        setting.network.labels,
+        (tuple(setting.actions),) * nodes,
+        np.full(nodes, size),
+        denominator,
+        own,
+        *merge_arcs(*_stacked(batches, np.zeros((0, size, size), dtype)), nodes),
+        _merged(found) if found else None,
+        error * summands,
+        title=title,
+    )
+
+
+def _stacked(batches: list[tuple[Indices, Integers]], empty: Integers) -> tuple[Indices, Integers]:
+    if not batches:
+        return np.zeros((0, 2), np.int64), empty
+    arcs = batches[0][0]
+    if all(np.array_equal(arcs, other) for other, _ in batches[1:]):
+        total = sum(compact(tables) for _, tables in batches)
+        return arcs, np.broadcast_to(total, batches[0][1].shape)
+    return np.concatenate([a for a, _ in batches]), np.concatenate([t for _, t in batches])

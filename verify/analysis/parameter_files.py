@@ -1,0 +1,129 @@
+"""A parameter's values from a text table, such as a cost for each player."""
+
+from collections.abc import Hashable, Mapping, Sequence
+from fractions import Fraction
+from typing import Any
+
+import numpy as np
+
+from ...errors import InputError, suggestion
+from ...files import StrPath, read_text
+from ...numeric.readers.cells import Row, Table
+from ...numeric.readers.graphs import MAX_BYTES
+from ...numeric.readers.labels import clean, whole_number
+from ...numeric.readers.weights import exact_weights, is_number
+from ...symbolic.language.numbers import rational
+
+Axis = Sequence[Hashable] | None
+"""The labels that an argument ranges over, or None for any number."""
+
+
+def read_values(path: StrPath, name: str, axes: Sequence[Axis]) -> dict[tuple[Any, ...], Fraction]:
+    """Rows of arguments and then a value, or a bare list or matrix of values in the axes' order."""
+    text = read_text(path, max_bytes=MAX_BYTES)
+    if not any(map(str.isdigit, text)):
+        raise InputError(f"{path}: holds no numbers.")
+    table = Table(text, str(path), titles=False)
+    rows = list(table.rows())
+    if entries := _bare(table, rows, axes):
+        return _numbers(table, entries)
+    spellings = [{clean(str(label)): label for label in axis or ()} for axis in axes]
+    first = next((k for k, row in enumerate(rows) if _is_data(row, axes, spellings)), None)
+    if first is None:
+        layout = ",".join(["ARGUMENT"] * len(axes) if len(axes) > 1 else ["PLAYER"])
+        raise InputError(f"{path}: has no rows of the form {layout},VALUE.")
+    header = [cell.casefold() for cell in rows[first - 1].cells] if first else []
+    width = max(len(row.cells) for row in rows[first:])
+    keys, column = _columns(table, rows[first], header, name.casefold(), len(axes), width)
+    entries = {}
+    for row in rows[first:]:
+        cells = row.cells + [""] * (column + len(axes) + 1)
+        key = tuple(
+            _label(table, row, cells[k], axis, known)
+            for k, axis, known in zip(keys, axes, spellings, strict=True)
+        )
+        if key in entries:
+            shown = ", ".join(cells[k] for k in keys)
+            raise table.error(row.line, f"`{shown}` has a value on line {entries[key][0]} already.")
+        entries[key] = row.line, cells[column]
+    return _numbers(table, entries)
+
+
+def _is_data(row: Row, axes: Sequence[Axis], spellings: Sequence[Mapping[str, Hashable]]) -> bool:
+    """A title or a header is passed over. If that loses a player's value, the player is missed."""
+    if len(row.cells) <= len(axes):
+        return False
+    named = any(cell in spellings[0] or is_number(cell) for cell in row.cells[:2])
+    return bool(row.cells[0]) and named and any(map(is_number, row.cells[len(axes) :]))
+
+
+def _bare(
+    table: Table, rows: list[Row], axes: Sequence[Axis]
+) -> dict[tuple[Any, ...], tuple[int, str]]:
+    first = next((k for k, row in enumerate(rows) if all(map(is_number, row.cells))), len(rows))
+    body, shape = rows[first:], [len(axis or ()) for axis in axes]
+    widths = {len(row.cells) for row in body}
+    cells = [(row.line, cell) for row in body for cell in row.cells]
+    if len(axes) == 2 and widths == {shape[1]} and len(body) == shape[0]:
+        keys = [(x, y) for x in axes[0] or () for y in axes[1] or ()]
+        return dict(zip(keys, cells, strict=True))
+    labels = axes[0]
+    if (
+        len(axes) > 1
+        or not labels
+        or not (widths == {1} or len(body) == 1 < len(cells) == shape[0])
+    ):
+        return {}
+    if not all(isinstance(label, int | Fraction) for label in labels):
+        raise table.error(body[0].line, "the players have names, so each row needs NAME,VALUE.")
+    if len(cells) != len(labels):
+        raise table.error(body[0].line, f"there are {len(cells):,} values for {len(labels):,}.")
+    return {(label,): cell for label, cell in zip(labels, cells, strict=True)}
+
+
+def _columns(
+    table: Table, first: Row, header: list[str], name: str, arity: int, width: int
+) -> tuple[list[int], int]:
+    """The columns of the arguments, and that of the value."""
+    if name in header and len(header) >= width:
+        column = header.index(name)
+        # A column without a name is a data frame's row number, unless it is all there is.
+        others = [k for k in range(width) if k != column]
+        named = [k for k in others if header[k]]
+        return (named if len(named) >= arity else others)[:arity], column
+    if width == arity + 2 and header[:1] == [""] and len(header) == width:
+        return list(range(1, arity + 1)), arity + 1
+    if width > arity + 1:
+        line = next(row.line for row in table.rows(first.line) if len(row.cells) == width)
+        raise table.error(
+            line,
+            f"has {width} cells, where {arity + 1} are expected. Name the column `{name}` in a "
+            "header, quote a name that holds the separator, and write decimals with a point.",
+        )
+    return list(range(arity)), arity
+
+
+def _label(table: Table, row: Row, cell: str, axis: Axis, known: Mapping[str, Hashable]) -> Any:
+    if cell in known:
+        return known[cell]
+    if is_number(cell) and "," not in cell:
+        number = whole_number(cell) or rational(cell)
+        if axis is None or str(number) in known:
+            return known.get(str(number), number)
+    hint = suggestion(cell, list(known)[:1000]) if 0 < len(known) and not is_number(cell) else ""
+    problem = "is not a number" if axis is None else "is no player or action of this game"
+    raise table.error(row.line, f"`{cell}` {problem}. {hint[:200]}".strip())
+
+
+def _numbers(
+    table: Table, entries: Mapping[tuple[Any, ...], tuple[int, str]]
+) -> dict[tuple[Any, ...], Fraction]:
+    lines, cells = zip(*entries.values(), strict=True)
+    for line, cell in entries.values():
+        if not is_number(cell):
+            problem = f"`{cell[:40]}` is not a finite number" if cell else "the value is missing"
+            raise table.error(line, f"{problem}. Write it as 3, 0.25 or 13/4.")
+    tops, bottom = exact_weights(
+        np.array(cells, object), lambda k: f"{table.name}, line {lines[k]}"
+    )
+    return {key: Fraction(top, bottom) for key, top in zip(entries, tops.tolist(), strict=True)}

@@ -1,0 +1,195 @@
+"""A claim file's payoff `U`, its parameters, and the game that they define on a network."""
+
+import functools
+import json
+import os
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, replace
+from fractions import Fraction
+from pathlib import Path
+from typing import Any
+
+from ...errors import InputError, suggestion
+from ...files import StrPath
+from ...numeric.games.building.payoff import build_game
+from ...numeric.games.building.rows import Setting
+from ...numeric.games.building.scalars import Undefined, simplest
+from ...numeric.games.game import Game
+from ...numeric.network import Network
+from ...symbolic.language import syntax
+from ...symbolic.language.claim_file import load, loads
+from ...symbolic.language.claims import ClaimFile
+from ...symbolic.language.tree import Formula, Node, Variable
+from .parameters import VECTORS, Binder
+
+Definition = ClaimFile | StrPath | None
+"""A claim file or its path, the text of a payoff, or None for the coordination game."""
+
+Parameters = Mapping[str, Any]
+
+_GRAPHS = ("graph", "digraph")
+
+
+@functools.cache
+def _coordination() -> ClaimFile:
+    return load(Path(__file__).parents[1] / "papers" / "coordination.claims.toml")
+
+
+def _claim_file(definition: Definition, parameters: Parameters) -> ClaimFile:
+    if definition is None or isinstance(definition, ClaimFile):
+        return definition or _coordination()
+    if not isinstance(definition, str | os.PathLike):
+        raise InputError(
+            "The game is a claim file, its path or the text of a payoff, not a "
+            f"`{type(definition).__name__}`. Give parameters as `parameters={{...}}`."
+        )
+    if not isinstance(definition, str) or not set("[(") & set(definition):
+        return load(definition)
+    if os.path.exists(definition) or definition.endswith(".toml"):
+        return load(definition)
+    if "[define]" in definition:
+        return loads(definition)
+    lines = ["[variables]", 'G = "graph"']
+    for name in parameters:
+        compact = "".join(definition.split())
+        sort = "function(player)" if f"{name}(" in compact else "real"
+        lines.append(
+            f"{json.dumps(name)} = {json.dumps('vector' if f'{name}[' in compact else sort)}"
+        )
+    lines += ["[define]", f'"U(G, i, a)" = {json.dumps(definition, ensure_ascii=False)}']
+    return loads("\n".join(lines), name="the payoff")
+
+
+@dataclass(frozen=True)
+class Payoff:
+    file: ClaimFile
+    formula: Formula
+    graph: Node | None
+    """The variable that stands for the network."""
+    variables: Mapping[str, Variable]
+    """The parameters that it reads."""
+
+    @staticmethod
+    def of(definition: Definition, parameters: Parameters) -> "Payoff":
+        file = _claim_file(definition, parameters)
+        formula = file.formula("U")
+        if formula.actions is None:
+            raise InputError(
+                f'{file.name}: its actions are "real", and this needs a finite list of them, '
+                "such as `actions = [0, 1, 2]`."
+            )
+        leading = {p.value: Variable(p.domain) for p in formula.parameters[:-2]}
+        read = {n: v for n, v in {**formula.variables, **leading}.items() if n in formula.body.free}
+        graphs = [name for name, variable in read.items() if variable.domain in _GRAPHS]
+        if len(graphs) > 1:
+            raise InputError(f"{file.name}: `U` reads the graphs {', '.join(graphs)}. Keep one.")
+        found = (node for node in formula.body.walk() if node.op == "var" and node.value in graphs)
+        return Payoff(
+            file, formula, next(found, None), {n: read[n] for n in read if n not in graphs}
+        )
+
+    @property
+    def reads_weights(self) -> bool:
+        return any(node.op == "weight" for node in self.formula.body.walk())
+
+    def named(self, parameters: Parameters) -> dict[str, Any]:
+        """The parameters under the file's own spelling. Each that `U` reads is there, no other."""
+        named = {syntax.canonical(str(name)): value for name, value in parameters.items()}
+        for name in named.keys() - self.variables.keys():
+            hint = suggestion(name, self.variables) or "It has none."
+            if name == "N":
+                hint = "N is the number of nodes or, without a graph, --players (players=)."
+            raise InputError(f"{self.file.name}: `U` has no parameter `{name}`. {hint}")
+        for name, variable in self.variables.items():
+            if name not in named:
+                many = variable.domain in ("function", *VECTORS)
+                raise InputError(
+                    f"The parameter `{name}` is not set. Give --set {name}="
+                    f'{"@FILE.csv" if many else "NUMBER"} (parameters={{"{name}": ...}}).'
+                )
+        return named
+
+    def on(self, network: Network, parameters: Parameters) -> Game:
+        if network.weighted and not self.reads_weights:
+            raise InputError(
+                "The graph has weights other than 1, and `U` ignores them. Use `weight(G, i, j)` "
+                "in `U`, or give --ignore-weights (ignore_weights=True)."
+            )
+        actions = tuple(map(simplest, self.formula.actions or ()))
+        binder, body, bound = Binder(network.labels, actions), self.formula.body, {}
+        for name, value in self.named(parameters).items():
+            if self.variables[name].domain == "real" and isinstance(value, str):
+                body = body.substitute(name, self._expression(name, value))
+            else:
+                bound[name] = binder.bind(name, self.variables[name], value)
+        plainly = _Plain(self, network, binder, bound)
+        setting = Setting(network, actions, bound, plainly)
+        return build_game(replace(self.formula, body=body), setting, self.file.title)
+
+    def _expression(self, name: str, text: str) -> Node:
+        """A value such as 13/4, 0.45*N or sqrt(2)."""
+        try:
+            node = self.file.expression(text)
+        except InputError:
+            node = None
+        if node is None or node.sort != "number" or node.free:
+            raise InputError(
+                f"`{name}`: `{text}` is not a number. Write it as 3, 0.25, 13/4 or 0.45*N."
+            )
+        return node
+
+
+@dataclass
+class _Plain:
+    """Hands the parts of a payoff that have no array form to the plain evaluator."""
+
+    payoff: Payoff
+    network: Network
+    binder: Binder
+    parameters: Mapping[str, Callable[..., Any]]
+
+    @functools.cached_property
+    def _point(self) -> tuple[Any, dict[str, Any]]:
+        from ..exact.evaluator import Evaluator
+        from ..exact.values import FunctionTable, Graph
+
+        network, values = self.network, {}
+        if self.payoff.graph is not None:
+            edges = frozenset((i, j) for i, j in network.edges.tolist())
+            values[self.payoff.graph.value] = Graph(network.nodes, edges, network.directed)
+        for name, function in self.parameters.items():
+            variable = self.payoff.variables[name]
+            if variable.domain in VECTORS:
+                values[name] = tuple(map(function, range(network.nodes)))
+            elif variable.domain != "function":
+                values[name] = function()
+            elif points := self.binder.points(variable.parameters):
+                table = tuple((point, function(*point)) for point in points)
+                if not any(isinstance(value, Undefined) for _, value in table):
+                    values[name] = FunctionTable(table)
+        return Evaluator(network.nodes, self.payoff.formula.actions), values
+
+    def __call__(self, node: Any, bound: Mapping[str, Any], profile: tuple[Any, ...]) -> Any:
+        from ..exact import failures
+
+        evaluator, values = self._point
+        env = {**values, **bound, self.payoff.formula.parameters[-1].value: profile}
+        refusal = InputError(
+            f"`{node.text or node.op}` cannot be part of a game here. Write it out with sums."
+        )
+        weighted = self.network.weighted and any(part.op == "weight" for part in node.walk())
+        if weighted or node.free - env.keys() or not _rational(tuple(bound.values())):
+            raise refusal
+        try:
+            value = evaluator.value(node, env)
+        except failures.Undefined as failure:
+            return Undefined(str(failure))
+        except failures.Undecided:
+            raise refusal from None
+        if not _rational(value):
+            raise refusal
+        return value
+
+
+def _rational(value: Any) -> bool:
+    return all(map(_rational, value)) if type(value) is tuple else isinstance(value, int | Fraction)

@@ -1,0 +1,141 @@
+"""The options that say which game is meant, for every command that takes one."""
+
+import argparse
+import json
+import re
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from ...errors import InputError
+from ...numeric.games.game import Game
+from ...numeric.network import Network, counted
+from ..analysis.game import is_nfg, network_for, read_nfg
+from ..analysis.payoff import Payoff
+from . import graph_options
+
+
+@dataclass(frozen=True)
+class Loaded:
+    game: Game
+    network: Network | None
+    """None for a game that has no graph."""
+
+    @property
+    def summary(self) -> str:
+        """What was read."""
+        if self.network is not None:
+            return str(self.network)
+        sizes = self.game.sizes
+        actions = " x ".join(map(str, sizes)) if len(set(sizes)) > 1 else f"{sizes[0]}"
+        each = "" if len(set(sizes)) > 1 else " each"
+        return f"{counted(len(sizes), 'player')}, {actions} actions{each}"
+
+    @property
+    def facts(self) -> dict[str, Any]:
+        """What was read, for JSON."""
+        network = self.network
+        if network is None:
+            return {"nodes": len(self.game.players), "edges": None}
+        return {
+            "nodes": network.nodes,
+            "edges": network.size,
+            "directed": network.directed,
+            "weighted": network.weighted,
+            "notes": list(network.notes),
+        }
+
+
+def add_payoff_options(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--game",
+        metavar="FILE",
+        help="a claim file whose U is the payoff (default: the coordination game)",
+    )
+    parser.add_argument(
+        "--set",
+        action="append",
+        default=[],
+        metavar="NAME=VALUE",
+        help="a parameter: theta=9, theta=0.45*N, cost=@costs.csv or M=[[4,0],[3,2]]",
+    )
+
+
+def add_game_options(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "source",
+        nargs="?",
+        metavar="GRAPH",
+        help="a graph file, a family such as cycle:10, or a Gambit .nfg file",
+    )
+    add_payoff_options(parser)
+    parser.add_argument(
+        "--players", type=int, metavar="N", help="the number of players, if U needs no graph"
+    )
+    graph_options.add_options(parser)
+
+
+def read_payoff(arguments: argparse.Namespace) -> tuple[str | None, dict[str, Any]]:
+    """The definition and the parameters, as `game` takes them."""
+    parameters: dict[str, Any] = {}
+    for setting in arguments.set:
+        name, _, value = (part.strip() for part in setting.partition("="))
+        if not name or not value:
+            raise InputError(f"--set {setting}: write NAME=VALUE, as in --set theta=9.")
+        if name in parameters:
+            raise InputError(f"--set {setting}: `{name}` is set twice.")
+        parameters[name] = _value(setting, value)
+    return arguments.game, parameters
+
+
+def _value(setting: str, text: str) -> Any:
+    if text.startswith("@"):
+        return Path(text[1:]).expanduser()
+    if not text.startswith("["):
+        return text
+    try:
+        return json.loads(re.sub(r"[^\[\],\s][^\[\],]*", lambda x: json.dumps(x[0]), text))
+    except (ValueError, RecursionError):
+        raise InputError(f"--set {setting}: write a list as [1, 0.5] or [[4,0],[3,2]].") from None
+
+
+@dataclass(frozen=True)
+class Request:
+    """A payoff and where it is played, before the parameters are put in."""
+
+    payoff: Payoff
+    network: Network
+    parameters: dict[str, Any]
+    has_graph: bool
+
+    def loaded(self, game: Game) -> Loaded:
+        return Loaded(game, self.network if self.has_graph else None)
+
+
+def read_request(arguments: argparse.Namespace) -> Request:
+    source, (definition, parameters) = arguments.source, read_payoff(arguments)
+    if source is not None and source.lower().endswith(".toml") and definition is None:
+        source, definition = None, source
+    if source is None and definition is None:
+        raise InputError("Give a graph file, a family such as cycle:10, or an .nfg file.")
+    payoff = Payoff.of(definition, parameters)
+    if source is None and payoff.graph is not None:
+        raise InputError(
+            f"{definition}: `U` reads a graph, so put one first, as in `gameproof "
+            f"{arguments.command} cycle:10 --game {definition}`. For the potential on all graphs "
+            f"at once, run `gameproof derive {definition}`."
+        )
+    graph = None if source is None else graph_options.read(arguments, source)
+    network = network_for(payoff, graph, arguments.players, ignore_weights=False)
+    return Request(payoff, network, parameters, has_graph=graph is not None)
+
+
+def read_game(arguments: argparse.Namespace) -> Loaded:
+    if is_nfg(arguments.source):
+        if arguments.game or arguments.set or arguments.players is not None:
+            raise InputError(
+                f"{arguments.source}: holds a whole game, so leave out --game, --set and --players."
+            )
+        return Loaded(read_nfg(arguments.source), None)
+    request = read_request(arguments)
+    return request.loaded(request.payoff.on(request.network, request.parameters))
