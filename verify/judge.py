@@ -8,7 +8,7 @@ from __future__ import annotations
 
 import itertools
 import time
-from contextlib import closing, suppress
+from contextlib import suppress
 from dataclasses import dataclass, replace
 
 from ..errors import InputError, InternalError
@@ -131,9 +131,8 @@ class Judge:
         judge = Judge(self.workers, until, SearchOptions())
         proposals, fallback = [], None
         task = "prover.repair:corrections"
-        stream = self.workers.stream(until, task, claim.statement, witness, until)
-        with suppress(Stopped), closing(stream):  # pyright: ignore[reportArgumentType]
-            for proposal in stream:
+        with suppress(Stopped):
+            for proposal in self.workers.stream(until, task, claim.statement, witness, until):
                 proposals.append(proposal)
         for correction in proposals[:_REPAIR_CANDIDATES]:
             if time.monotonic() > until:
@@ -157,9 +156,10 @@ class Judge:
             rest = [other for other in kept if other != assumption]
             weaker = claim.file.claim(claim.says, rest, id=claim.id, inherit=False)
             # A written-out graph brings its own `N == n` back.
-            if assumption not in weaker.given and isinstance(self._prove(weaker.statement), Proof):
-                if self.verdict(weaker).verdict == "proved":
-                    kept, dropped = rest, [*dropped, assumption]
+            if assumption in weaker.given or isinstance(self._prove(weaker.statement), NoProof):
+                continue
+            if self.verdict(weaker).verdict == "proved":
+                kept, dropped = rest, [*dropped, assumption]
         return tuple(dropped)
 
 

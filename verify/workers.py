@@ -33,7 +33,7 @@ class Stopped(Exception):
     """The work was cut short. The message says by what."""
 
 
-def local_stream(task: str, *args: Any, **options: Any) -> Iterator[Any]:
+def _items(task: str, *args: Any, **options: Any) -> Iterator[Any]:
     """What `module:function` of this package yields, or the one thing that it returns."""
     module, function = task.split(":")
     answer = getattr(importlib.import_module(f".{module}", _PACKAGE), function)(*args, **options)
@@ -130,7 +130,7 @@ class Workers:
             return worker
 
     def stream(self, deadline: float, task: str, /, *args: Any, **options: Any) -> Iterator[Any]:
-        """As `local_stream`, but raises `Stopped` soon after the deadline, whatever the task does."""
+        """What the task yields. Raises `Stopped` soon after the deadline, whatever it does."""
         worker, kind, content = self._hire(), "", None
         cutoff = min(deadline + GRACE_SECONDS, time.monotonic() + threading.TIMEOUT_MAX / 2)
         try:
@@ -184,7 +184,7 @@ def serve() -> None:
             # An orphan's listener cannot run while a library holds the interpreter. This timer can.
             patience = min(max(cutoff - time.monotonic(), 0) + 5, 10**8)
             faulthandler.dump_traceback_later(patience, exit=True, file=nowhere)
-            _send(replies, _performed(replies, local_stream(task, *args, **options)))
+            _send(replies, _performed(replies, _items(task, *args, **options)))
             faulthandler.cancel_dump_traceback_later()
 
 

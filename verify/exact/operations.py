@@ -51,6 +51,17 @@ def whole(x: Scalar) -> int:
     return floor
 
 
+def _abs(x: Scalar) -> Scalar:
+    number = fixed(x)
+    try:
+        return reals.sign(number) * number
+    except Undecided:
+        if isinstance(number, reals.Real) and number.probes:
+            raise
+        # Perhaps zero in disguise, as in abs(x - y) < 1e-9. Its size is known without its sign.
+        return reals.of_atom(reals.Enclosed(lambda: abs(reals.ball(number))))
+
+
 def _mod(x: Scalar, y: Scalar) -> Scalar:
     return x - y * reals.floor(fixed(x * reciprocal(y)))
 
@@ -135,7 +146,7 @@ STRICT: dict[str, Callable[..., Any]] = {
     "div": lambda x, y: scale(reciprocal(y), x),
     "pow": power,
     "mod": _mod,
-    "abs": lambda x: order(x, 0) * x,
+    "abs": _abs,
     "sqrt": lambda x: power(x, Fraction(1, 2)),
     "exp": exp,
     "log": log,

@@ -19,7 +19,7 @@ import flint
 from .failures import Undecided, Undefined
 
 MAX_PRODUCTS = 2_000_000
-_EXPANDED_PRODUCTS = 10_000
+_EXPANDED_PRODUCTS = 5_000
 PRECISIONS = (64, 256, 1024, 8192, 32768)
 
 

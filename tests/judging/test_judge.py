@@ -1,0 +1,91 @@
+"""The judge, given engines that are scripted to fail, lie or run out of time."""
+
+import time
+
+import pytest
+
+import gameproof
+from gameproof.verify.exact import evaluator, explanation
+from gameproof.verify.findings import Correction, NoProof, Proof, Searched, Step
+from gameproof.verify.judge import Judge
+from gameproof.verify.search.options import SearchOptions
+from gameproof.verify.workers import Stopped
+
+FILE = gameproof.loads('[variables]\nx = "real"')
+CLAIM = FILE.claim("1 / x > 0")
+TRUE, FALSE, UNDEFINED = ({"N": 1, "x": x} for x in (1, -1, 0))
+PROOF, NO_PROOF = Proof((Step("rule", "text"),)), NoProof("no rule")
+NOTHING_WRONG = Searched("small cases", example=TRUE)
+
+
+class Scripted:
+    def __init__(self, quick=NOTHING_WRONG, proof=NO_PROOF, full=NOTHING_WRONG, corrections=()):
+        self.quick, self.proof, self.full, self.corrections = quick, proof, full, corrections
+
+    def stream(self, deadline, task, *args, quick=False, **options):
+        answers = {
+            "search": lambda: [self.quick if quick else self.full],
+            "prove": lambda: [self.proof],
+            "corrections": lambda: self.corrections,
+            "explained_outcome": lambda: [evaluator.explained_outcome(*args)],
+            "sides": lambda: [explanation.sides(*args)],
+        }
+        for answer in answers[task.partition(":")[2]]():
+            if answer is None:
+                raise Stopped("time ran out")
+            yield answer
+
+    def call(self, *args):
+        return next(self.stream(*args))
+
+
+def judge(**script):
+    return Judge(Scripted(**script), time.monotonic() + 60, SearchOptions())
+
+
+@pytest.mark.parametrize(
+    ("script", "verdict", "scope"),
+    [
+        ({"proof": PROOF}, "proved", "every real x"),
+        ({}, "checked", "small cases"),
+        ({"proof": None, "full": None}, "checked", "small cases; then time ran out"),
+        ({"quick": None, "proof": None, "full": None}, "unknown", "time ran out"),
+        ({"quick": None, "proof": PROOF, "full": None}, "unknown", "time ran out"),
+        ({"quick": Searched("a"), "proof": PROOF, "full": Searched("b")}, "unknown", "nothing"),
+        ({"full": Searched("b", example=TRUE, obstacle="too hard")}, "unknown", "too hard"),
+        ({"full": Searched("b", undefined=UNDEFINED)}, "unknown", "x = 0: a division by zero"),
+        ({"full": Searched("b", FALSE, undefined=UNDEFINED)}, "refuted", "b"),
+        ({"quick": Searched("sampled", FALSE), "full": None}, "refuted", "sampled"),
+    ],
+)
+def test_a_verdict_says_no_more_than_was_shown(script, verdict, scope):
+    result = judge(**script).verdict(CLAIM)
+    assert (result.verdict, bool(result)) == (verdict, verdict in ("proved", "checked"))
+    assert scope in result.scope
+
+
+@pytest.mark.parametrize(
+    "script",
+    [
+        {"full": Searched("b", counterexample=TRUE)},
+        {"full": Searched("b", counterexample=UNDEFINED)},
+        {"full": Searched("b", undefined=TRUE)},
+        {"quick": Searched("a"), "proof": PROOF, "full": Searched("b", FALSE)},
+        {"quick": Searched("a"), "proof": PROOF, "full": Searched("b", undefined=UNDEFINED)},
+    ],
+)
+def test_engines_that_disagree_give_no_verdict(script):
+    with pytest.raises(gameproof.InternalError):
+        judge(**script).verdict(CLAIM)
+
+
+def test_a_correction_that_does_not_hold_is_not_offered():
+    proposals = [Correction(says="nonsense("), Correction(given=("x < 5",))]
+    refuting = Searched("a", FALSE, smallest=True)
+    assert judge(quick=refuting, corrections=proposals).repair(CLAIM, FALSE) is None
+
+
+@pytest.mark.parametrize("body", ["abs(x)", "max(x, 0)", "x if x > 0 else 0"])
+def test_a_derivative_through_a_corner_is_unknown(body):
+    result = judge(proof=PROOF).verdict(FILE.claim(f"diff({body}, x) <= 1"))
+    assert result.verdict == "unknown"
