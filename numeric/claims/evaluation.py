@@ -1,0 +1,306 @@
+"""A claim's tree, read as array code over a batch of points.
+
+    run = Run(players=3, actions=actions, roots=[tree])
+    answers = run.scope({"theta": values, ...}).truth(tree)
+
+`layout` says where the points lie, `numbers` how rounding is kept in check, and `logic` how doubt
+and undefinedness are tracked.
+"""
+
+from __future__ import annotations
+
+import time
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from fractions import Fraction
+from functools import reduce
+from math import inf
+from typing import Any
+
+import numpy as np
+
+from ..tree import Node
+from . import chains, functions, generators, logic, matrices, numbers, scalars, structure
+from .graphs import graph_property
+from .layout import BATCH, COLUMN, ROW, Array, along, require_room, summed, swapped
+from .logic import FALSE, TRUE, Flaw, Value, conjunction, negation, worst
+from .numbers import ONE, ZERO, Dual, Exact, Number, negate, primal
+
+STEP_EFFORT = 12_000
+"""What one step costs before it touches any data, in float operations."""
+
+
+class OutOfEffortError(Exception):
+    """A run has used up its allowance."""
+
+
+@dataclass
+class Run:
+    """What all parts of one evaluation share, and what is learnt on the way."""
+
+    players: int
+    actions: tuple[Fraction, ...] | None
+    roots: Sequence[Node]
+    is_total: Callable[[Node], bool] = lambda _: False
+    """Whether a part is known to be defined everywhere."""
+    allowance: float = inf
+    deadline: float = inf
+    watch_labels: bool = False
+    listener: Callable[[Node, list[Value], Value | None], None] | None = None
+    """Told the operands of each comparison, and the operands and value of each operation."""
+
+    effort: int = field(default=0, init=False)
+    """Float operations so far, roughly. Unlike the clock, it is the same on every machine."""
+    rounded: bool = field(default=False, init=False)
+    labels_mattered: bool = field(default=False, init=False)
+    """Whether a result was seen to depend on the order of players, or of an edge's ends."""
+
+    def scope(self, values: Mapping[str, Number]) -> Scope:
+        return Scope(self, values, ROW - 1, structure.repeated(tuple(self.roots)), {})
+
+    def spend(self, effort: int) -> None:
+        self.effort += effort + STEP_EFFORT
+        if self.effort > self.allowance:
+            raise OutOfEffortError
+        if time.monotonic() > self.deadline:
+            raise TimeoutError
+
+
+@dataclass(frozen=True, slots=True)
+class Scope:
+    """The values of the variables at one place in the tree."""
+
+    run: Run
+    values: Mapping[str, Number]
+    next_axis: int
+    _repeated: frozenset[Node]
+    _kept: dict[Any, tuple[Any, list[Number]]]
+
+    def binding(self, variable: Node, values: Number) -> Scope:
+        """The scope inside a binder, whose variable may run along `next_axis`."""
+        require_room((1,) * -self.next_axis)
+        inside = {**self.values, variable.value: values}
+        return Scope(self.run, inside, self.next_axis - 1, self._repeated, self._kept)
+
+    def each_player(self, axis: int) -> Exact:
+        require_room((self.run.players, *[1] * BATCH))
+        return numbers.integers(along(np.arange(self.run.players), axis), self.run.players - 1)
+
+    def truth(self, node: Node) -> Array:
+        return self._remembered(node, self._truth)
+
+    def value(self, node: Node) -> Value:
+        if node.op == "var":
+            return Value(self.values[node.value])
+        return self._remembered(node, self._value)
+
+    def index(self, node: Node) -> tuple[Array, Flaw]:
+        """A player, as an index that is in range even where the player is undefined."""
+        value = self.value(node)
+        return self.indices(value.data), value.flaw
+
+    def indices(self, players: Number) -> Array:
+        whole = scalars.whole(players)[0].numerator
+        return np.minimum(np.maximum(whole, 0), self.run.players - 1).astype(np.intp)
+
+    def _remembered(self, node: Node, compute: Callable[[Node], Any]) -> Any:
+        if node not in self._repeated:
+            return self._metered(node, compute)
+        read = [self.values[name] for name in sorted(node.free)]
+        key = (node, *map(id, read))
+        if key not in self._kept:
+            # The variables' values are kept too, so that their ids stay theirs.
+            self._kept[key] = self._metered(node, compute), read
+        return self._kept[key][0]
+
+    def _metered(self, node: Node, compute: Callable[[Node], Any]) -> Any:
+        with np.errstate(all="ignore"):
+            result = compute(node)
+        if isinstance(result, Value):
+            self.run.rounded |= not isinstance(primal(result.data), Exact)
+            self.run.spend(numbers.effort(result.data))
+        else:
+            self.run.spend(result.size)
+        return result
+
+    def _truth(self, node: Node) -> Array:
+        op, args = node.op, node.args
+        if op == "truth":
+            return logic.constant(TRUE if node.value else FALSE)
+        if op == "not":
+            return negation(self.truth(args[0]))
+        if op in ("and", "or", "implies"):
+            return self._connective(node)
+        if op == "if":
+            return logic.branch(*map(self.truth, args))
+        if op == "guard":
+            return logic.branch(*map(self.truth, args), logic.constant(logic.UNDEFINED))
+        if op in ("all", "any"):
+            return generators.quantified(self, node)
+        if op in structure.COMPARISONS:
+            return self._comparison(node)
+        graph = self.value(args[0])
+        self.run.spend(numbers.effort(graph.data) * (8 + self.run.players // 4))
+        return logic.flawed(logic.sure(graph_property(op, _adjacency(graph))), graph.flaw)
+
+    def _connective(self, node: Node) -> Array:
+        answers = self.truth(node.args[0])
+        if node.op == "implies":
+            answers = negation(answers)
+        join, goes_on = (conjunction, TRUE) if node.op == "and" else (logic.disjunction, FALSE)
+        for part in node.args[1:]:
+            if (answers & goes_on).any():
+                answers = join(answers, self.truth(part))
+        return answers
+
+    def _comparison(self, node: Node) -> Array:
+        op, (left, right) = node.op, node.args
+        if left.sort == "condition":
+            answers = logic.equivalence(self.truth(left), self.truth(right))
+            return answers if op == "eq" else negation(answers)
+        x, y = self.value(left), self.value(right)
+        if self.run.listener:
+            self.run.listener(node, [x, y], None)
+        if left == right:
+            answers = logic.constant(TRUE if op in ("eq", "le", "ge") else FALSE)
+        elif left.sort == "number":
+            answers = logic.comparison(op, x.data, y.data)
+        else:
+            answers = logic.every(logic.every(logic.comparison("eq", x.data, y.data), ROW), COLUMN)
+            answers = answers if op == "eq" else negation(answers)
+        return logic.flawed(answers, worst([x.flaw, y.flaw]))
+
+    def _value(self, node: Node) -> Value:
+        op, args = node.op, node.args
+        if op in ("number", "N"):
+            return Value(numbers.rationals([self.run.players if op == "N" else node.value]))
+        if op in structure.REDUCTIONS:
+            return generators.reduced(self, node)
+        if special := _SPECIAL_FORMS.get(op):
+            return special(self, node)
+        operands = [self.value(arg) for arg in args]
+        data = [operand.data for operand in operands]
+        if op == "apply":
+            sorted_data = list(zip(data, (arg.sort for arg in args), strict=True))
+            result = functions.applied(self.values[node.value], sorted_data, self.run.players)
+            self.run.spend(40 * numbers.effort(result.data) + 20 * STEP_EFFORT)
+        elif op in _ARITHMETIC:
+            result = _ARITHMETIC[op](*data)
+        else:
+            result = matrices.operation(self, node, data)
+        if not isinstance(result, Value):
+            result = Value(result)
+        if self.run.listener:
+            self.run.listener(node, operands, result)
+        return Value(result.data, _inherited(result.flaw, operands))
+
+    def _if(self, node: Node) -> Value:
+        test = self.truth(node.args[0])
+        for answer, branch in ((TRUE, node.args[1]), (FALSE, node.args[2])):
+            if (test == answer).all():
+                return self.value(branch)
+        return scalars.selected(test, self.value(node.args[1]), self.value(node.args[2]))
+
+    def _guard(self, node: Node) -> Value:
+        flaw, value = logic.unless_true(self.truth(node.args[0])), self.value(node.args[1])
+        return Value(value.data, worst([flaw, value.flaw]))
+
+    def _vector(self, node: Node) -> Value:
+        axis = self.next_axis
+        entry = self.binding(node.args[0], self.each_player(axis)).value(node.args[1])
+        data = numbers.rearranged(entry.data, lambda array: swapped(array, axis, COLUMN))
+        return Value(data, logic.worst_along(entry.flaw, [axis]))
+
+    def _diff(self, node: Node) -> Value:
+        if structure.kink(node):
+            return logic.UNREAD
+        level = -self.next_axis
+        moved = self.binding(node.args[0], Dual(ZERO, ONE, level)).value(node.args[1])
+        varies = isinstance(moved.data, Dual) and moved.data.level == level
+        return Value(moved.data.slope if varies else ZERO, moved.flaw)  # pyright: ignore[reportAttributeAccessIssue]
+
+    def _limit(self, node: Node) -> Value:
+        variable, body = node.args
+        if variable.value not in body.free:
+            return self.value(body)
+        only_beta = body.op == "mu" and body.args[1] == variable
+        if not only_beta or any(variable.value in body.args[k].free for k in (0, 4)):
+            return logic.UNREAD
+        payoffs, state, flaw = self._game(body)
+        limit = chains.frozen(payoffs, state)
+        self.run.spend(6 * numbers.effort(payoffs.table))
+        return Value(limit.data, worst([limit.flaw, flaw]))
+
+    def _mu(self, node: Node) -> Value:
+        payoffs, state, flaw = self._game(node)
+        beta = self.value(node.args[1])
+        law, effort = chains.stationary(payoffs, beta.data, state)
+        self.run.spend(effort + 8 * self.run.players * STEP_EFFORT)
+        return Value(law.data, worst([law.flaw, flaw, beta.flaw]))
+
+    def _game(self, node: Node) -> tuple[chains.Payoffs, Array, Flaw]:
+        """For `mu`: the payoffs, the index of the profile that is asked about, and their flaw."""
+        profile, _, player, state, payoff = node.args
+        actions, players = self.run.actions or (), self.run.players
+        inside = self.binding(state, generators.all_profiles(self)[0])
+        axes = inside.next_axis, self.next_axis
+        table = inside.binding(player, self.each_player(axes[0])).value(payoff)
+        asked = self.value(profile)
+        matches = [logic.comparison("eq", asked.data, numbers.rationals([x])) for x in actions]
+        digits = sum(k * (match == TRUE) for k, match in enumerate(matches))
+        steps = along(len(actions) ** np.arange(players - 1, -1, -1), COLUMN)
+        unsure = None if isinstance(asked.data, Exact) else logic.UNREAD.flaw
+        flaw = worst([logic.worst_along(table.flaw, axes), asked.flaw, unsure])
+        payoffs = chains.Payoffs(table.data, players, len(actions), *axes)
+        return payoffs, summed(digits * steps, COLUMN, players), flaw
+
+    def _player(self, node: Node) -> Value:
+        operand = self.value(node.args[0])
+        whole, defined = scalars.whole(operand.data)
+        if node.op == "player" and isinstance(operand.data, Exact):
+            inside = (whole.numerator >= 0) & (whole.numerator < self.run.players)
+            defined = conjunction(defined, logic.sure(inside))
+        return Value(whole, _inherited(logic.unless_true(defined), [operand]))
+
+
+def _adjacency(graph: Value) -> Array:
+    return numbers.signs(graph.data)[2]
+
+
+def _inherited(own: Flaw, operands: Sequence[Value]) -> Flaw:
+    """An operation's flaw. What it makes of operands that are not known means nothing."""
+    flaw = worst(operand.flaw for operand in operands)
+    if own is None or flaw is None:
+        return flaw if own is None else own
+    return worst([flaw, logic.flaw_where(flaw == logic.SOUND, own)])
+
+
+def _greatest(*operands: Number) -> Number:
+    return reduce(scalars.larger, map(primal, operands))
+
+
+_ARITHMETIC: dict[str, Callable[..., Number | Value]] = {
+    "add": numbers.add,
+    "sub": numbers.subtract,
+    "neg": negate,
+    "mul": numbers.multiply,
+    "div": scalars.divide,
+    "pow": scalars.power,
+    "mod": scalars.remainder,
+    "abs": lambda x: scalars.absolute(primal(x)),
+    "sqrt": scalars.sqrt,
+    "exp": scalars.exp,
+    "log": scalars.log,
+    "greatest": _greatest,
+    "least": lambda *operands: negate(_greatest(*map(negate, operands))),
+}
+_SPECIAL_FORMS: dict[str, Callable[[Scope, Node], Value]] = {
+    "if": Scope._if,
+    "guard": Scope._guard,
+    "vector": Scope._vector,
+    "diff": Scope._diff,
+    "limit": Scope._limit,
+    "mu": Scope._mu,
+    "player": Scope._player,
+    "whole": Scope._player,
+}

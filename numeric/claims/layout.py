@@ -1,0 +1,123 @@
+"""Where each index of a batched value lives, and the moves that keep to that layout.
+
+From the right, an array has `BATCH` axes for the points at which a claim is read, one for a
+vector's entries (a matrix's columns), one for a matrix's rows, and then one for each bound
+variable in scope. An axis that a value does not depend on has length 1, so a subexpression is
+computed once for all values of the variables that it does not read.
+"""
+
+from math import prod
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+Array = NDArray[Any]
+
+BATCH = 4
+COLUMN = -BATCH - 1
+ROW = -BATCH - 2
+POINT = (1,) * -ROW
+"""The shape of a constant."""
+DEEPEST = -32
+
+COMFORTABLE = 1 << 19
+LARGEST = 1 << 24
+
+
+class TooWideError(Exception):
+    """An array would be too large. Fewer points at a time may help."""
+
+    def __init__(self, shape: tuple[int, ...]) -> None:
+        super().__init__(shape)
+        self.shape = shape
+
+
+def require_room(shape: tuple[int, ...]) -> int:
+    """The size of an array of this shape, which must be one that we can afford."""
+    size = prod(shape)
+    if size > (COMFORTABLE if prod(shape[-BATCH:]) > 1 else LARGEST) or len(shape) > -DEEPEST:
+        raise TooWideError(shape)
+    return size
+
+
+def fit(*arrays: Array) -> None:
+    """Make sure that there is room to broadcast the arrays together."""
+    if prod(array.size for array in arrays) > COMFORTABLE:
+        require_room(np.broadcast(*arrays).shape)
+
+
+def lifted(array: Array, axis: int) -> Array:
+    """The array with enough leading axes to have this one."""
+    return (
+        array if array.ndim >= -axis else array.reshape((1,) * (-axis - array.ndim) + array.shape)
+    )
+
+
+def length(array: Array, axis: int) -> int:
+    return array.shape[axis] if array.ndim >= -axis else 1
+
+
+def along(values: Array, axis: int) -> Array:
+    """A list of values, laid along one axis."""
+    return lifted(values.reshape((-1,) + (1,) * (-axis - 1)), ROW)
+
+
+def swapped(array: Array, first: int, second: int) -> Array:
+    return lifted(array, min(first, second)).swapaxes(first, second)
+
+
+def gather(array: Array, axis: int, index: Array) -> Array:
+    """The entries along an axis that an index, itself batched, picks."""
+    if length(array, axis) == 1:
+        return array
+    if index.size == 1:
+        return array[(..., slice(index.item(), index.item() + 1)) + (slice(None),) * (-axis - 1)]
+    home = int(np.argmax(index.shape)) - index.ndim
+    if index.size == index.shape[home] and (home == axis or length(array, home) == 1):
+        if array.size // array.shape[axis] * index.size > COMFORTABLE:
+            shape = [*lifted(array, home).shape]
+            shape[axis], shape[home] = 1, index.size
+            require_room(tuple(shape))
+        return swapped(array.take(index.ravel(), axis), axis, home)
+    fit(gather(array, axis, np.zeros(1, np.intp)), index)
+    rank = -max(array.ndim, index.ndim)
+    return np.take_along_axis(lifted(array, rank), lifted(index, rank), axis)
+
+
+def summed(array: Array, axis: int, count: int) -> Array:
+    """The sum of `count` terms along an axis, on which the array may be constant."""
+    return array * count if length(array, axis) == 1 else array.sum(axis, keepdims=True)
+
+
+def contracted(left: Array, right: Array, axis: int) -> Array:
+    """The sum along an axis of a product, which is never held whole."""
+    rank = max(left.ndim, right.ndim)
+    left, right, axis = lifted(left, -rank), lifted(right, -rank), axis + rank
+    if left.size * right.size < 10_000:
+        return (left * right).sum(axis, keepdims=True)
+    shape = [max(sizes) for sizes in zip(left.shape, right.shape, strict=True)]
+    shape[axis] = 1
+    require_room(tuple(shape))
+    live = [k for k in range(rank) if shape[k] > 1]
+    rows = [k for k in live if right.shape[k] == 1]
+    columns = [k for k in live if left.shape[k] == 1]
+    if min(prod(shape[k] for k in own) for own in (rows, columns)) < 4:
+        every = list(range(rank))
+        return np.einsum(left, every, right, every, every[:axis] + every[axis + 1 :]).reshape(shape)
+    if rows[-1] > columns[-1]:  # The last axis stays the fastest in memory.
+        left, right, rows, columns = right, left, columns, rows
+    shared = [k for k in live if k not in rows and k not in columns]
+    result = _stacked(left, shared, rows, [axis]) @ _stacked(right, shared, [axis], columns)
+    order = shared + rows + columns
+    result = result.reshape([shape[k] for k in order]).transpose(np.argsort(order))
+    return np.ascontiguousarray(result).reshape(shape)
+
+
+def _stacked(array: Array, *groups: list[int]) -> Array:
+    """The array with each group of axes made into one. Any other axis has length 1."""
+    order = [k for group in groups for k in group]
+    arranged = array.transpose(order + [k for k in range(array.ndim) if k not in order])
+    return np.ascontiguousarray(
+        arranged.reshape([prod(array.shape[k] for k in group) for group in groups])
+    )

@@ -1,0 +1,147 @@
+"""The values of the variables that have finitely many: graphs, profiles, players and actions."""
+
+import itertools
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import lru_cache
+from math import comb
+
+import numpy as np
+
+from ...numeric.claims import numbers, tables
+from ...numeric.claims.evaluation import Run
+from ...numeric.claims.layout import COMFORTABLE, LARGEST, Array
+from ...numeric.claims.logic import FALSE
+from ...numeric.claims.sweep import TooLargePointError, answers
+from ...numeric.claims.tables import Table
+from ...numeric.listing import unlabelled
+from ...symbolic.language.tree import Node
+from . import families
+from .problem import Problem, is_total
+
+MAX_LISTED_NODES = 8
+_MAX_PAIRS = 15
+_MAX_PROFILES = 1 << 15
+
+
+def pairs(nodes: int, directed: bool) -> list[tuple[int, int]]:
+    return list((itertools.permutations if directed else itertools.combinations)(range(nodes), 2))
+
+
+def labelled_graphs(nodes: int, directed: bool, codes: Array) -> Array:
+    """The graphs whose edges are the bits of these codes."""
+    adjacency = np.zeros((len(codes), nodes, nodes), np.uint8)
+    for bit, (i, j) in enumerate(pairs(nodes, directed)):
+        adjacency[:, i, j] = codes >> bit & 1
+    return adjacency if directed else adjacency | adjacency.mT
+
+
+@lru_cache(maxsize=16)
+def _listed_graphs(nodes: int, directed: bool, up_to_relabelling: bool) -> Array | None:
+    if up_to_relabelling and not directed:
+        return unlabelled.graphs(nodes) if nodes <= MAX_LISTED_NODES else None
+    bits = nodes * (nodes - 1) // (1 if directed else 2)
+    if up_to_relabelling and nodes <= 5:
+        return _digraphs_by_degree(nodes)
+    return labelled_graphs(nodes, directed, np.arange(1 << bits)) if bits <= _MAX_PAIRS else None
+
+
+def _digraphs_by_degree(nodes: int) -> Array:
+    """Those whose (out, in) degrees never rise. Every class has one, and most have few."""
+    codes = np.arange(1 << nodes * (nodes - 1), dtype=np.uint32)
+    arcs = pairs(nodes, True)
+    for end in (0, 1):
+        masks = [sum(1 << k for k, arc in enumerate(arcs) if arc[end] == i) for i in range(nodes)]
+        degrees = np.array([np.bitwise_count(codes & mask) for mask in masks])
+        keys = degrees if end == 0 else keys * nodes + degrees  # noqa: F821
+        falling = (keys[:-1] >= keys[1:]).all(0)
+        codes, keys = codes[falling], keys[:, falling]
+    return labelled_graphs(nodes, True, codes)
+
+
+@dataclass(frozen=True)
+class Cases:
+    """Tables for the discrete variables at one size."""
+
+    problem: Problem
+    players: int
+    unlabelled: frozenset[str]
+    samples: int = 64
+    """How many values stand in for a variable that has too many."""
+    listing: bool = True
+    """Whether long lists are wanted, or only samples."""
+
+    def tables(self) -> list[Table]:
+        return [self.table(name) for name in self.problem.discrete]
+
+    def table(self, name: str) -> Table:
+        domain, actions = self.problem.domains[name], self.problem.statement.actions or ()
+        random = np.random.default_rng([self.players, self.problem.discrete.index(name)])
+        if domain in ("graph", "digraph"):
+            return self._graphs(name, domain == "digraph", random)
+        if domain == "player":
+            last = self.players - 1
+            some = (0, last, 1, last // 2, *(last * k // 13 for k in range(1, 13)))
+            values = range(self.players) if last < 64 else dict.fromkeys(some)
+            return tables.of_numbers(
+                {name: tables.column_of([[i] for i in values])}, whole=last < 64
+            )
+        digits, whole = np.arange(len(actions))[:, None], True
+        if domain == "profile":
+            digits, whole = self._profiles(name, len(actions), random)
+        column = numbers.rationals(actions, (-1,))
+        column = replace(column, numerator=column.numerator[digits.T[None]])
+        return tables.of_numbers({name: column}, whole=whole)
+
+    def _graphs(self, name: str, directed: bool, random: np.random.Generator) -> Table:
+        nodes, free = self.players, name in self.unlabelled
+        if nodes * nodes > LARGEST // 64:
+            raise TooLargePointError
+        if self.listing and (listed := _listed_graphs(nodes, directed, free)) is not None:
+            return tables.of_graphs(name, listed, whole=True)
+        count = max(6, min(self.samples, 4 * COMFORTABLE // nodes**2))
+        sample = families.graphs(nodes, count, directed=directed, random=random)
+        if self.listing and not directed and nodes <= 7:
+            sample = np.vstack([sample, unlabelled.graphs(nodes)])
+        elif self.listing and nodes <= 7:
+            bits = random.random((2000, nodes, nodes)) < random.random((2000, 1, 1))
+            sample = np.vstack([sample, bits & ~np.eye(nodes, dtype=bool)])
+        if not free:
+            shuffled = [families.relabelled(sample, random) for _ in range(4 if nodes <= 7 else 1)]
+            sample = np.vstack([sample, sample[:, ::-1, ::-1], *shuffled])
+        return tables.of_graphs(name, sample, whole=False)
+
+    def _profiles(self, name: str, actions: int, random: np.random.Generator) -> tuple[Array, bool]:
+        players = self.players
+        if players > COMFORTABLE // 4:
+            raise TooLargePointError
+        most = min(_MAX_PROFILES if self.listing else 4 * self.samples, COMFORTABLE * 2 // players)
+        if name in self.unlabelled and comb(players + actions - 1, actions - 1) <= most:
+            rising = itertools.combinations_with_replacement(range(actions), players)
+            return np.array(list(rising)), True
+        if (count := actions ** min(players, 64)) <= most:
+            steps = actions ** np.arange(players - 1, -1, -1)
+            return np.arange(count)[:, None] // steps % actions, True
+        return families.profiles(players, actions, min(most, self.samples), random), False
+
+
+def narrowed(
+    run: Run, given: Sequence[Node], listed: Sequence[Table]
+) -> tuple[list[Node], list[Table]]:
+    """The assumptions that are left, and the tables, once those on a single table are applied.
+
+    An assumption may go ahead only of those that are defined everywhere.
+    """
+    left: list[Node] = []
+    listed = list(listed)
+    for assumption in given:
+        homes = [k for k, table in enumerate(listed) if assumption.free <= table.columns.keys()]
+        if homes and all(map(is_total, left)):
+            if not len(listed[homes[0]]):
+                continue
+            truth = answers(run, assumption, listed[homes[0]])
+            listed[homes[0]] = listed[homes[0]].take(np.flatnonzero(truth != FALSE))
+            if truth.max() <= FALSE:
+                continue
+        left.append(assumption)
+    return left, listed

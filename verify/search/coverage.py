@@ -1,0 +1,113 @@
+"""What was covered at each size, and how that is said."""
+
+import itertools
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+
+from ...numeric.listing.counting import count
+from ..exact.values import Assignment
+from ..findings import Step
+from .problem import Problem
+
+
+@dataclass(frozen=True, kw_only=True)
+class Covered:
+    """The search at one number of players."""
+
+    players: int
+    sampled: frozenset[str] = frozenset()
+    """The graphs, profiles, players and actions that were not listed whole."""
+    unlabelled: frozenset[str] = frozenset()
+    rows: int = 0
+    """How many values of the parameters were tried."""
+    vacuous: bool = False
+    """Whether the assumptions were shown to hold nowhere at this size."""
+    held: int = 0
+    unsettled: int = 0
+    """Points that arrays left in doubt, and that the plain evaluator did not settle."""
+    undecided: str | None = None
+    """Why the plain evaluator could not settle a point that it tried."""
+    suspected: bool = False
+    """Whether the claim seems false at such a point."""
+    rounded: bool = False
+    effort: int = 0
+    counterexample: Assignment | None = None
+    undefined: Assignment | None = None
+    example: Assignment | None = None
+    symbolic: Step | None = None
+    """How every value of the parameters was covered, in every case before any counterexample."""
+
+    def is_whole(self, problem: Problem) -> bool:
+        listed = not (self.sampled or self.unsettled or problem.parameters)
+        return listed or self.vacuous or self.symbolic is not None
+
+
+def listing(words: Iterable[str]) -> str:
+    *others, last = words
+    return f"{', '.join(others)} and {last}" if others else last
+
+
+def sizes_text(sizes: Iterable[int]) -> str:
+    runs = [
+        [size for _, size in run]
+        for _, run in itertools.groupby(enumerate(sorted(sizes)), lambda pair: pair[1] - pair[0])
+    ]
+    parts = [f"{r[0]} to {r[-1]}" if len(r) > 2 else ", ".join(map(str, r)) for r in runs]
+    return f"N = {', '.join(parts)}"
+
+
+def _graph_count(name: str, problem: Problem, covered: Covered) -> int | None:
+    players, directed = covered.players, problem.domains[name] == "digraph"
+    if name not in covered.unlabelled:
+        return 2 ** (players * (players - 1) // (1 if directed else 2))
+    return None if directed else count(players)
+
+
+def _cases_text(problem: Problem, group: Sequence[Covered]) -> str:
+    """What a run of sizes, all covered in the same way, had of the discrete variables."""
+    first, parts = group[0], []
+    for name in problem.discrete:
+        domain = problem.domains[name]
+        if name in first.sampled:
+            kind = "named and random" if domain != "player" else "some"
+            parts.append(f"{kind} {domain}s {name} only")
+        elif name in problem.graphs:
+            counts = [_graph_count(name, problem, covered) for covered in group]
+            number = f" ({sum(filter(None, counts)):,})" if all(counts) else ""
+            free = name in first.unlabelled
+            kind = f"{domain} {name} up to relabelling" if free else f"labelled {domain} {name}"
+            parts.append(f"every {kind}{number}")
+        else:
+            parts.append(f"every {domain} {name}")
+    return ", ".join(parts)
+
+
+def scope_text(problem: Problem, levels: Iterable[Covered], *, sized: bool) -> str:
+    """`sized` is whether the claim depends on N at all."""
+    ordered = sorted(levels, key=lambda covered: covered.players)
+    parts = []
+    for _, run in itertools.groupby(ordered, lambda c: (c.sampled, c.unlabelled - c.sampled)):
+        group = list(run)
+        sizes = sizes_text(c.players for c in group) if sized else ""
+        parts.append(": ".join(filter(None, [sizes, _cases_text(problem, group)])))
+    if problem.parameters:
+        parts.append(_parameters_text(problem, ordered, sized))
+    if doubtful := [c for c in ordered if c.unsettled and not c.symbolic]:
+        number = sum(c.unsettled for c in doubtful)
+        where = f" at {sizes_text(c.players for c in doubtful)}" if sized else ""
+        parts.append(
+            f"{number:,} of the points{where} were left undecided (equal within rounding error, "
+            "or beyond array code and the time for exact evaluation)"
+        )
+    return "; ".join(filter(None, parts)) or "the claim's one case"
+
+
+def _parameters_text(problem: Problem, levels: Sequence[Covered], sized: bool) -> str:
+    whole = [c.players for c in levels if c.symbolic and c.counterexample is None]
+    rows = [c.rows for c in levels if c.rows and c.players not in whole]
+    ways = [f"covered whole{f' for {sizes_text(whole)}' if sized else ''}"] if whole else []
+    if rows:
+        low, high = min(rows), max(rows)
+        number = f"{low} to {high} values" if low < high else f"{low} value{'s' * (low > 1)}"
+        ways.append(f"{'otherwise ' * bool(whole)}sampled ({number}{' a size' * sized})")
+    return f"{listing(problem.parameters)} {', '.join(ways) or 'sampled'}"

@@ -1,0 +1,131 @@
+"""The numbers of players at which a claim is worth reading."""
+
+from collections.abc import Iterable, Iterator
+from functools import cached_property
+from math import ceil, floor, isqrt
+
+from ...numeric.claims.structure import COMPARISONS, distinct
+from ...symbolic.language.tree import Node, Statement
+from ..exact.evaluator import outcome
+from ..exact.values import Assignment
+from .problem import Problem, is_total
+
+_SCANNED = 1200
+_MIRRORED = {"eq": "eq", "lt": "gt", "le": "ge", "gt": "lt", "ge": "le", "ne": "ne"}
+_SIZED = ("N", "players", "profiles", "mu", "graph6")
+_LADDER = (
+    16,
+    20,
+    24,
+    32,
+    48,
+    64,
+    100,
+    128,
+    200,
+    256,
+    500,
+    1000,
+    10**4,
+    10**5,
+    10**6,
+    10**9,
+    10**18,
+)
+
+
+class Sizes:
+    def __init__(self, problem: Problem, hints: Iterable[Assignment] = ()) -> None:
+        self._problem = problem
+        self._hinted = [int(n) for hint in hints if isinstance(n := hint.get("N"), int) and n >= 1]
+        leading = []
+        for condition in problem.statement.given:
+            if not condition.free and not _grows(condition):
+                leading.append(condition)
+            if not is_total(condition):
+                break
+        self._leading = tuple(leading)
+        """The assumptions on N alone that no undefined one can come before."""
+
+    @cached_property
+    def matters(self) -> bool:
+        """Whether anything in the claim depends on N."""
+        return any(
+            node.op in _SIZED or node.domain == "player" or node.sort not in _SCALAR_SORTS
+            for node in self._problem.nodes
+        )
+
+    @cached_property
+    def bound(self) -> int | None:
+        """A number of players beyond which the assumptions hold nowhere, or nothing changes."""
+        bounds = [limit for each in self._leading if (limit := _upper_bound(each)) is not None]
+        return min(bounds, default=None) if self.matters else 1
+
+    def allows(self, players: int) -> bool:
+        if players < 1 or (self.bound is not None and players > self.bound):
+            return False
+        only = Statement(_TRUE, self._leading, {}, self._problem.statement.actions)
+        return outcome(only, {"N": players}) != "excluded"
+
+    def ascending(self) -> Iterator[int]:
+        """Every allowed size from the least, as far as sizes are scanned."""
+        last = _SCANNED if self.bound is None else min(self.bound, _SCANNED)
+        return filter(self.allows, range(1, last + 1))
+
+    @property
+    def all_scanned(self) -> bool:
+        return self.bound is not None and self.bound <= _SCANNED
+
+    @cached_property
+    def suggested(self) -> list[int]:
+        """The hints, and the sizes at which N, or a count such as N², passes one of the constants."""
+        centres = list(self._hinted)
+        for constant in map(abs, self._problem.constants):
+            for value in (constant, 1 / constant) if constant else ():
+                if 5 <= value < 10**30:
+                    whole = floor(value)
+                    centres += [
+                        whole,
+                        isqrt(whole),
+                        isqrt(2 * whole),
+                        2 * whole,
+                        whole.bit_length(),
+                    ]
+        near = {centre + step for centre in centres[:60] for step in (0, 1, 2, -1)}
+        return sorted(filter(self.allows, near))
+
+    @cached_property
+    def ladder(self) -> list[int]:
+        """Sizes that grow about geometrically. Each has its successor, for the sake of parity."""
+        pairs = (size + step for size in _LADDER for step in (0, 1))
+        return list(filter(self.allows, pairs))
+
+
+_TRUE = Node("truth", "condition", value=True)
+_SCALAR_SORTS = ("number", "condition", "range", "clause")
+
+
+def _grows(condition: Node) -> bool:
+    """Whether reading it costs more as N grows."""
+    return any(
+        n.sort not in ("number", "condition") or n.op == "pow" and n.args[1].op != "number"
+        for n in distinct(condition)
+    )
+
+
+def _upper_bound(condition: Node) -> int | None:
+    """An integer above which the condition on N is surely false."""
+    if condition.op in ("and", "or"):
+        limits = [_upper_bound(part) for part in condition.args]
+        known = [limit for limit in limits if limit is not None]
+        if not is_total(condition) or not known:
+            return None
+        return min(known) if condition.op == "and" else max(known) if known == limits else None
+    if condition.op not in COMPARISONS:
+        return None
+    op, (left, right) = condition.op, condition.args
+    if right.op == "N":
+        op, left, right = _MIRRORED[op], right, left
+    if left.op != "N" or right.op != "number" or op not in ("eq", "le", "lt"):
+        return None
+    return ceil(right.value) - 1 if op == "lt" else floor(right.value)
