@@ -11,6 +11,9 @@ from functools import partial
 from math import exp
 from typing import Any
 
+import numpy as np
+from numpy.typing import NDArray
+
 from ..listing.counting import count
 from ..listing.graph6 import matrix_graph6
 from ..listing.running import Spread, run_shards
@@ -38,6 +41,17 @@ class Best:
 def best_of(entries: Sequence[Best], objective: Objective, denominator: int) -> Best:
     rows = objective.best(Spectra.of([entry.spectrum for entry in entries], denominator))
     return replace(entries[rows[0]], ties=sum(entries[row].ties for row in rows))
+
+
+def batch_leaders(
+    graphs: NDArray[np.uint8], potential: EdgePotential, objective: Objective
+) -> Iterator[Best]:
+    """The best of each of some batches, which together hold all these adjacency matrices."""
+    start = 0
+    for spectra in count_profiles(graphs, potential) if len(graphs) else ():
+        rows = objective.best(spectra)
+        yield Best(matrix_graph6(graphs[start + rows[0]]), spectra.row(rows[0]), len(rows))
+        start += len(spectra)
 
 
 def search_all(
@@ -69,11 +83,7 @@ def _search_shard(
     potential: EdgePotential, objective: Objective, screened: bool, shard: Shard
 ) -> tuple[int, list[Any]]:
     def leaders(graphs: Columns) -> Iterator[Best]:
-        matrices, start = adjacency(graphs), 0
-        for spectra in count_profiles(matrices, potential) if len(graphs) else ():
-            rows = objective.best(spectra)
-            yield Best(matrix_graph6(matrices[start + rows[0]]), spectra.row(rows[0]), len(rows))
-            start += len(spectra)
+        return batch_leaders(adjacency(graphs), potential, objective)
 
     def reduced(entries: Iterable[Best]) -> list[Best]:
         listed = list(entries)

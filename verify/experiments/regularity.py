@@ -146,12 +146,13 @@ def _contest(guards: _Guards, rivals: _Graphs, *, strict: bool) -> list[str]:
     cells = deque([(Cell(), rivals)])
     while cells:
         cell, rivals = cells.popleft()
-        for guard in guards.leaders(cell.point(0.5, 0.5)).polynomials:
+        points = cell.point(0.5, 0.5), cell.point(0.5, 1)
+        for guard in (guard for point in points for guard in guards.leaders(point).polynomials):
             excess = (rivals.polynomials - guard).astype(float)
             rivals = rivals[~keeps_sign(excess, cell, strict=strict)]
         if not len(rivals):
             continue
-        for point in (cell.point(0.5, 0.5), cell.point(0.5, 1)):
+        for point in points:
             values = rivals.at(*point)
             if values.min() < guards.leaders(point).at(*point)[0] * (1 - 1e-13) and (
                 witness := _confirmed(guards.graphs, rivals[[values.argmin()]], *point)

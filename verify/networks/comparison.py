@@ -1,0 +1,140 @@
+"""Which of two networks makes learning succeed more often, for every rationality at once.
+
+The reciprocal of each success probability is an exponential sum in β with whole coefficients, so
+the sign of their difference, and each of its roots, is found exactly.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from fractions import Fraction
+from functools import cached_property
+from typing import Any, Literal
+
+import numpy as np
+
+from ...errors import InputError
+from ...numeric.design.exponential_sums import signs
+from ...numeric.design.polynomial import joint_spectra
+from ...numeric.design.spectra import Spectra
+from ..analysis.game import game
+from ..analysis.payoff import Definition, Parameters
+from ..charts import Chart, Curve
+from .games import potential_of
+
+Winner = Literal["first", "second", "neither"]
+_WINNERS: dict[int, Winner] = {-1: "first", 1: "second", 0: "neither"}
+
+
+@dataclass(frozen=True)
+class Crossing:
+    """A β at which the two probabilities are equal. It is the only one from `low` to `high`."""
+
+    low: Fraction
+    high: Fraction
+
+    @property
+    def beta(self) -> float:
+        return float((self.low + self.high) / 2)
+
+
+@dataclass(frozen=True)
+class Stretch:
+    """The β between two crossings. The first starts at 0, and the last has no end."""
+
+    start: float
+    end: float | None
+    winner: Winner
+
+
+@dataclass(frozen=True)
+class Comparison:
+    names: tuple[str, str]
+    crossings: tuple[Crossing, ...]
+    stretches: tuple[Stretch, ...]
+    _spectra: Spectra = field(repr=False, compare=False)
+
+    def p_optimum(self, beta: float) -> tuple[float, float]:
+        """The probability of one maximiser, on each network."""
+        if not 0 <= beta < np.inf:
+            raise InputError(f"beta must be a finite number from 0, not {beta!r}.")
+        first, second = self._spectra.success(float(beta)).tolist()
+        return first, second
+
+    @property
+    def chart(self) -> Chart:
+        """The first network's lead, which shows crossings that the two curves would hide."""
+        first, second = self._spectra.success(self._betas)
+        percent = tuple((100 * (first / second - 1)).tolist())
+        lead = Curve(f"{self.names[0]} over {self.names[1]}", self._betas, percent)
+        level = Curve("equal", self._betas, (0.0,) * len(self._betas))
+        return self._chart("Who wins where", "lead in success probability (%)", (lead, level))
+
+    @property
+    def probability_chart(self) -> Chart:
+        rows = zip(self.names, self._spectra.success(self._betas).tolist(), strict=True)
+        curves = tuple(Curve(name, self._betas, tuple(row)) for name, row in rows)
+        return self._chart("Success on each network", "probability of the optimum", curves)
+
+    def _chart(self, title: str, y_label: str, curves: tuple[Curve, ...]) -> Chart:
+        marks = tuple(crossing.beta for crossing in self.crossings)
+        return Chart(title, "rationality β", y_label, curves, log_x=True, marks=marks)
+
+    @cached_property
+    def _betas(self) -> tuple[float, ...]:
+        """From where the curves start to rise to where they level off, and past each crossing."""
+        gaps = [gap / self._spectra.denominator for gap in self._spectra.gaps.tolist()[1:]] or [1]
+        wide = np.geomspace(0.5 / gaps[-1], 1000 / gaps[0], 400)
+        rising = (self._spectra.success(wide) * self._spectra.counts[:, :1] < 0.999).any(axis=0)
+        ends = [wide[0], wide[max(int(rising.sum()), 40)]]
+        ends += [crossing.beta * factor for crossing in self.crossings for factor in (0.25, 4)]
+        return tuple(np.geomspace(min(ends), max(ends), 300).tolist())
+
+    def __str__(self) -> str:
+        if self.stretches[0].winner == "neither":
+            return "The two are equally good at every beta."
+        lines = []
+        for stretch in self.stretches:
+            if stretch.end is not None:
+                where = f"{stretch.start:.12g} < beta < {stretch.end:.12g}"
+            else:
+                where = f"beta > {stretch.start:.12g}" if stretch.start else "every beta > 0"
+            lines.append(f"{self.names[stretch.winner == 'second']} wins for {where}")
+        return "\n".join(lines)
+
+    def _repr_svg_(self) -> str:
+        return self.chart.image().decode()
+
+
+def compare(
+    first: Any,
+    second: Any,
+    definition: Definition = None,
+    *,
+    parameters: Parameters | None = None,
+    ignore_weights: bool = False,
+    names: Sequence[str] | None = None,
+) -> Comparison:
+    """On which of two graphs one maximiser of the potential is the more likely, for all β > 0.
+
+    The graphs, `definition` and `parameters` are as `game` takes them.
+
+    >>> print(compare("cycle:6", "path:6", parameters={"theta": 2}))
+    cycle:6 wins for every beta > 0
+    """
+    sources = first, second
+    if names is None:
+        texts = all(isinstance(source, str) for source in sources) and first != second
+        names = sources if texts else ("the first", "the second")
+    if isinstance(names, str) or len(names) != 2:
+        raise InputError(f"Give two names, one for each graph, not {names!r}.")
+    potentials = [
+        potential_of(game(source, definition, parameters=parameters, ignore_weights=ignore_weights))
+        for source in sources
+    ]
+    both = joint_spectra(potentials)
+    found = signs(both.terms(0, minus=1))
+    crossings = tuple(Crossing(*root) for root in found.roots)
+    betas = [crossing.beta for crossing in crossings]
+    winners = (_WINNERS[sign] for sign in found.signs)
+    stretches = tuple(map(Stretch, [0.0, *betas], [*betas, None], winners))
+    return Comparison((names[0], names[1]), crossings, stretches, both)
