@@ -12,7 +12,6 @@ from numpy.typing import NDArray
 from ...errors import InputError
 from . import random_graphs
 from .assembly import Draft, Options, as_pairs, check_size
-from .graph6 import nth_pairs
 from .objects import from_networkx
 from .random_graphs import Built, need, ring
 
@@ -47,7 +46,7 @@ def _wheel(nodes: int) -> Built:
 
 def _complete(nodes: int) -> Built:
     check_size("complete", nodes, math.comb(nodes, 2))
-    return nodes, nth_pairs(np.arange(math.comb(nodes, 2)))
+    return nodes, np.column_stack(np.triu_indices(nodes, 1))
 
 
 def _complete_bipartite(left: int, right: int) -> Built:

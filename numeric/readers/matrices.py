@@ -53,9 +53,9 @@ def adjacency_matrix(table: Table, options: Options) -> Draft:
 
 def _counts_up(cells: list[str], count: int) -> bool:
     return (
-        len(cells) == count > 1
+        (len(cells) == count > 1
         and [cell.strip() for cell in cells]
-        in ([str(k + start) for k in range(count)] for start in (0, 1))
+        in ([str(k + start) for k in range(count)] for start in (0, 1)))
         or (len(cells) == count > 2 and len(set(cells)) == count and all(map(str.isdecimal, cells)))
     )
 

@@ -8,7 +8,6 @@ from numpy.typing import NDArray
 
 from ...errors import InputError
 from .assembly import as_pairs, check_size
-from .graph6 import nth_pairs
 
 Built = tuple[int, NDArray[np.int64]]
 """The number of nodes, and the edges."""
@@ -39,7 +38,10 @@ def uniform(nodes: int, edges: int, *, rng: Generator) -> Built:
     pairs = math.comb(nodes, 2)
     need(edges <= pairs, f"at most {pairs:,} edges")
     check_size("random", nodes, edges)
-    return nodes, nth_pairs(rng.choice(pairs, edges, replace=False, shuffle=False))
+    # The pair i < j has the rank j (j - 1) / 2 + i.
+    ranks = rng.choice(pairs, edges, replace=False, shuffle=False)
+    j = ((1 + np.sqrt(1 + 8.0 * ranks)) / 2).astype(np.int64)
+    return nodes, np.column_stack([ranks - j * (j - 1) // 2, j])
 
 
 def independent(nodes: int, probability: float, *, rng: Generator) -> Built:

@@ -1,0 +1,61 @@
+"""A report in Markdown, with mathematics between dollar signs."""
+
+from collections.abc import Iterable, Iterator
+
+from ..charts import Chart
+from ..results import Report
+from .escaping import as_code, as_markdown
+from .notation import Math
+from .outline import MEANINGS, Field, Inline, Link, Typed, outline
+
+# Markdown would take the left ones for its own marks, before the mathematics is read.
+_PORTABLE = {
+    **{"<": r"\lt ", ">": r"\gt ", "*": "", r"\allowbreak": ""},
+    **{r"\,": r"\thinspace ", r"\;": r"\enspace ", r" \\ ": r" \cr "},
+}
+
+
+def document(report: Report) -> str:
+    plan = outline(report)
+    table = ["| Verdict | Means | Claims |", "|---|---|---|"]
+    for tally in plan.tallies:
+        ids = ", ".join(as_markdown(link.text) for link in tally.links)
+        table.append(f"| **{tally.verdict}** ({tally.count}) | {MEANINGS[tally.verdict]} | {ids} |")
+    blocks = [f"# {as_markdown(plan.title)}", as_markdown(plan.summary), "\n".join(table)]
+    for chapter in plan.chapters:
+        if chapter.title != plan.title:
+            blocks.append(f"## {as_markdown(chapter.title)}")
+        for section in chapter.sections:
+            verdict = f": {section.verdict}" if section.verdict else ""
+            blocks.append(f"### {as_markdown(section.title)}{verdict}")
+            blocks += (block for field in section.fields for block in _field(field))
+    return "\n\n".join([*blocks, as_markdown(plan.colophon)]) + "\n"
+
+
+def _field(field: Field) -> Iterator[str]:
+    lines = [_line(line) for line in field.lines]
+    charts = (picture for picture in field.pictures if isinstance(picture, Chart))
+    lines += (f"{as_markdown(chart.title)} (drawn in the HTML report)" for chart in charts)
+    if len(lines) == 1:
+        yield f"**{field.label}.** {lines[0]}"
+    else:
+        yield f"**{field.label}.**"
+        yield "\n".join(f"{f'{k}.' if field.numbered else '-'} {x}" for k, x in enumerate(lines, 1))
+
+
+def _line(line: Iterable[Inline]) -> str:
+    return "".join(map(_inline, line))
+
+
+def _inline(piece: Inline) -> str:
+    match piece:
+        case Math():
+            latex = piece.latex
+            for command, portable in _PORTABLE.items():
+                latex = latex.replace(command, portable)
+            return f"${' '.join(latex.split())}$"
+        case Typed(text):
+            return as_code(text)
+        case Link(text):
+            return f"**{as_markdown(text).strip()}**"
+    return as_markdown(piece)

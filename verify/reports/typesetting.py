@@ -1,0 +1,323 @@
+"""An expression of the claim language in a paper's notation.
+
+It is set from the syntax that the user typed, so definitions keep their names. Each part comes
+with how tightly it binds, and gets brackets wherever its place asks for more.
+"""
+
+import ast
+import re
+from collections.abc import Collection, Sequence
+from enum import IntEnum
+from typing import NamedTuple
+
+from ...errors import InputError
+from ...symbolic.language import syntax
+from ...symbolic.language.claims import ClaimFile
+from ...symbolic.language.names import REDUCERS
+from .notation import (
+    BREAK,
+    COMMA,
+    GAP,
+    THIN,
+    Math,
+    fenced,
+    fraction,
+    grid,
+    joined,
+    name,
+    numeral,
+    root,
+    row,
+    scripts,
+    sign,
+    symbol,
+    under,
+    words,
+)
+
+Binding = IntEnum("Binding", "QUANTIFIER IMPLIES OR AND RELATION SUM OPERATOR PRODUCT SCRIPT ATOM")
+
+_RELATIONS = {
+    **{ast.Eq: "=", ast.NotEq: "≠", ast.Lt: "<", ast.LtE: "≤", ast.Gt: ">", ast.GtE: "≥"},
+    **{ast.In: "∈", ast.NotIn: "∉"},
+}
+_CONSTANTS = {
+    **{"ones": symbol("𝟏"), "zeros": symbol("𝟎"), "eye": symbol("𝐈"), "inf": symbol("∞")},
+    **{"reals": symbol("ℝ"), "integers": symbol("ℤ"), "actions": symbol("𝒜")},
+    "profiles": scripts(symbol("𝒜"), above=name("N")),
+}
+_SORTS = {
+    **dict.fromkeys(["A", "L", "eye", "diag", "outer", "transpose"], "matrix"),
+    **dict.fromkeys(["ones", "zeros", "unit", "everyone", "switch"], "vector"),
+    **dict.fromkeys(["profile", "vector", "integer-vector"], "vector"),
+    **dict.fromkeys(["all", "any", "implies", "nash", "connected", "regular"], "condition"),
+}
+_TRANSPOSE = symbol("⊤")
+
+
+class Part(NamedTuple):
+    math: Math
+    binding: Binding = Binding.ATOM
+
+
+def typeset(text: str, file: ClaimFile | None, parameters: Collection[str] = ()) -> Math | None:
+    """The text as mathematics, or None if it is not an expression."""
+    try:
+        source = syntax.parse(text)
+        return _Typesetter(source, file, parameters).set(source.tree)
+    except (InputError, RecursionError):
+        return None
+
+
+class _Typesetter:
+    def __init__(
+        self, source: syntax.Source, file: ClaimFile | None, parameters: Collection[str]
+    ) -> None:
+        self.source = source
+        self.variables = file.variables if file else {}
+        self.definitions = file.definitions if file else {}
+        names = (node for node in ast.walk(source.tree) if isinstance(node, ast.Name))
+        bound = {node.id for node in names if isinstance(node.ctx, ast.Store)}
+        self.own = {*self.variables, *self.definitions, *parameters, *bound}
+
+    def set(self, node: ast.expr, at_least: int = 0) -> Math:
+        math, binding = self.part(node)
+        return math if binding >= at_least else fenced(math)
+
+    def listed(self, nodes: Sequence[ast.expr]) -> Math:
+        return joined(map(self.set, nodes), row(COMMA, BREAK))
+
+    def part(self, node: ast.expr) -> Part:
+        match node:
+            case ast.Constant(bool() as truth):
+                return Part(words(str(truth).lower()))
+            case ast.Constant(int() | float()):
+                return _number(self.source.segment(node))
+            case ast.Constant(str() as text):
+                return Part(words(text, typed=True))
+            case ast.Name(word):
+                return Part(name(word) if word in self.own else _CONSTANTS.get(word) or name(word))
+            case ast.UnaryOp(ast.Not(), operand):
+                return Part(row(symbol("¬"), self.set(operand, Binding.ATOM)), Binding.PRODUCT)
+            case ast.UnaryOp(ast.USub() | ast.UAdd() as op, operand):
+                mark = symbol("−" if isinstance(op, ast.USub) else "+")
+                return Part(row(mark, self.set(operand, Binding.OPERATOR)), Binding.SUM)
+            case ast.BinOp(left, op, right):
+                return self.binary(left, op, right)
+            case ast.BoolOp(op, operands):
+                mark, binding = ("∧", Binding.AND) if type(op) is ast.And else ("∨", Binding.OR)
+                parts = (self.set(operand, Binding.RELATION) for operand in operands)
+                return Part(joined(parts, row(THIN, sign(mark), THIN)), binding)
+            case ast.Compare(left, ops, rights) if all(type(op) in _RELATIONS for op in ops):
+                return self.comparison(left, ops, rights)
+            case ast.IfExp():
+                return Part(self.cases(node), Binding.OPERATOR)
+            case ast.Subscript(whole, index):
+                indices = index.elts if isinstance(index, ast.Tuple) else [index]
+                entry = scripts(self.set(whole, Binding.ATOM), below=self.indices(indices))
+                return Part(entry, Binding.SCRIPT)
+            case ast.List([ast.List(), *_] as rows):
+                cells = [[self.set(cell) for cell in getattr(r, "elts", [r])] for r in rows]
+                return Part(fenced(grid(cells)))
+            case ast.List(items) | ast.Tuple(items):
+                return Part(fenced(self.listed(items)))
+            case ast.ListComp(body, clauses):
+                entries = scripts(fenced(self.set(body)), below=joined(self.clauses(clauses)))
+                return Part(entries, Binding.SCRIPT)
+            case ast.Call(ast.Name(word), arguments, []):
+                special = None if word in self.own else self.built_in(word, arguments)
+                if special is None and not arguments:
+                    return Part(name(word))
+                return special or Part(row(name(word), fenced(self.listed(arguments))))
+        raise InputError("this is not part of the claim language.")
+
+    def indices(self, nodes: Sequence[ast.expr]) -> Math:
+        letters = all(isinstance(node, ast.Name) and len(node.id) == 1 for node in nodes)
+        return row(*map(self.set, nodes)) if letters else joined(map(self.set, nodes))
+
+    def binary(self, left: ast.expr, op: ast.operator, right: ast.expr) -> Part:
+        match op:
+            case ast.Add() | ast.Sub():
+                mark = sign("+" if isinstance(op, ast.Add) else "−")
+                terms = self.set(left, Binding.SUM), mark, self.set(right, Binding.OPERATOR)
+                return Part(row(*terms), Binding.SUM)
+            case ast.Div():
+                return Part(fraction(self.set(left), self.set(right)), Binding.PRODUCT)
+            case ast.FloorDiv():
+                return Part(fenced(fraction(self.set(left), self.set(right)), "⌊", "⌋"))
+            case ast.Mod():
+                operands = (self.set(side, Binding.SCRIPT) for side in (left, right))
+                return Part(joined(operands, row(GAP, words("mod"), GAP)), Binding.RELATION)
+            case ast.Pow():
+                if isinstance(left, ast.Subscript) and isinstance(left.slice, ast.Name):
+                    base, index = self.set(left.value, Binding.ATOM), self.set(left.slice)
+                    return Part(scripts(base, below=index, above=self.set(right)), Binding.SCRIPT)
+                power = scripts(self.set(left, Binding.ATOM), above=self.set(right))
+                return Part(power, Binding.SCRIPT)
+            case ast.Mult():
+                return self.product(self.factor(left), right)
+            case ast.MatMult():
+                if self.sort(left) in ("matrix", "row"):
+                    return self.product(self.factor(left), right)
+                if self.sort(left) == "vector":
+                    return self.product(self.transposed(left), right)
+                return self.product(self.factor(left), right, dotted=True)
+        raise InputError("this is not part of the claim language.")
+
+    def factor(self, node: ast.expr) -> Part:
+        """The left operand of a product, which may carry the product's sign."""
+        if isinstance(node, ast.UnaryOp) and isinstance(node.operand, ast.Name | ast.Constant):
+            return self.part(node)
+        return Part(self.set(node, Binding.PRODUCT), Binding.PRODUCT)
+
+    def product(self, left: Part, right: ast.expr, *, dotted: bool = False) -> Part:
+        math, binding = self.part(right)
+        if binding < Binding.OPERATOR:
+            math, binding = fenced(math), Binding.ATOM
+        # Side by side, 2 and 1/3 would read as 7/3.
+        numeric = re.match(r"[{ ]*(\d|\\frac)", math.latex)
+        between = sign("⋅") if dotted or numeric else row(BREAK, THIN)
+        return Part(row(left.math, between, math), min(left.binding, binding, Binding.PRODUCT))
+
+    def transposed(self, node: ast.expr) -> Part:
+        if isinstance(node, ast.BinOp) and isinstance(node.op, ast.Mult):
+            if isinstance(node.right, ast.Name) and self.sort(node.right) == "vector":
+                scalar = self.factor(node.left)
+                return Part(
+                    row(scalar.math, THIN, self.transposed(node.right).math), scalar.binding
+                )
+        return Part(scripts(self.set(node, Binding.ATOM), above=_TRANSPOSE), Binding.PRODUCT)
+
+    def sort(self, node: ast.expr, depth: int = 0) -> str | None:
+        """Matrix, vector, row or condition, where that is plain. It only picks the notation."""
+        match node:
+            case ast.Compare() | ast.BoolOp() | ast.UnaryOp(ast.Not()):
+                return "condition"
+            case ast.Name(word) | ast.Call(ast.Name(word)):
+                if word in self.definitions and depth < 3:
+                    return self.sort(syntax.parse(self.definitions[word].body).tree, depth + 1)
+                if word in self.variables:
+                    return _SORTS.get(self.variables[word].domain)
+                return None if word in self.own else _SORTS.get(word)
+            case ast.BinOp(left, ast.MatMult(), right):
+                first, second = self.sort(left, depth), self.sort(right, depth)
+                if first == "matrix":
+                    return second
+                return "row" if first and second == "matrix" else None
+            case ast.BinOp(left, _, right):
+                return self.sort(left, depth) or self.sort(right, depth)
+            case ast.UnaryOp(_, inner) | ast.IfExp(_, inner):
+                return self.sort(inner, depth)
+        return "vector" if isinstance(node, ast.List | ast.ListComp) else None
+
+    def comparison(self, left: ast.expr, ops: list[ast.cmpop], rights: list[ast.expr]) -> Part:
+        if len(ops) == 1 and "condition" in (self.sort(left), self.sort(rights[0])):
+            mark = sign("⇔" if isinstance(ops[0], ast.Eq) else "⇎")
+            sides = (self.set(side, Binding.RELATION) for side in (left, rights[0]))
+            if isinstance(ops[0], ast.Eq | ast.NotEq):
+                return Part(joined(sides, row(THIN, mark, THIN)), Binding.IMPLIES)
+        parts = [self.set(left, Binding.SUM)]
+        for op, right in zip(ops, rights, strict=True):
+            member = isinstance(op, ast.In | ast.NotIn)
+            side = self.collection(right) if member else self.set(right, Binding.SUM)
+            parts += [sign(_RELATIONS[type(op)]), side]
+        return Part(row(*parts), Binding.RELATION)
+
+    def collection(self, node: ast.expr) -> Math:
+        if isinstance(node, ast.List | ast.Tuple):
+            return fenced(self.listed(node.elts), "{", "}")
+        return self.set(node, Binding.SUM)
+
+    def cases(self, node: ast.expr) -> Math:
+        rows = []
+        while isinstance(node, ast.IfExp):
+            rows.append([self.set(node.body), row(words("if"), GAP, self.set(node.test))])
+            node = node.orelse
+        return fenced(grid([*rows, [self.set(node), words("otherwise")]], align="l"), "{", "")
+
+    def clauses(self, clauses: Sequence[ast.comprehension]) -> list[Math]:
+        lines = []
+        for clause in clauses:
+            line = self.set(clause.target)
+            if getattr(clause.iter, "id", "") != "players":
+                line = row(line, sign("∈"), self.collection(clause.iter))
+            lines += [line, *map(self.set, clause.ifs)]
+        return lines
+
+    def reduction(self, word: str, body: ast.expr, clauses: Sequence[ast.comprehension]) -> Part:
+        lines = self.clauses(clauses)
+        if word in ("all", "any"):
+            mark = symbol("∀" if word == "all" else "∃")
+            head = row(mark, THIN, joined(lines, row(COMMA, THIN)), symbol(":"), BREAK, GAP)
+            return Part(row(head, self.set(body)), Binding.QUANTIFIER)
+        if word in ("mean", "var"):
+            head = under("mean" if word == "mean" else "Var", lines)
+            return Part(row(head, fenced(self.set(body), "[", "]")), Binding.PRODUCT)
+        head = under({"sum": "∑", "prod": "∏"}.get(word, word), lines)
+        return Part(row(head, self.set(body, Binding.OPERATOR)), Binding.OPERATOR)
+
+    def built_in(self, word: str, arguments: list[ast.expr]) -> Part | None:
+        """The built-ins that papers write in a notation of their own."""
+        atom = Binding.ATOM
+        match word, arguments:
+            case _, [ast.GeneratorExp(body, clauses) | ast.ListComp(body, clauses)] if (
+                word in REDUCERS
+            ):
+                return self.reduction(word, body, clauses)
+            case "abs", [x]:
+                return Part(fenced(self.set(x), "|", "|"))
+            case "sqrt", [x]:
+                return Part(root(self.set(x)), Binding.SCRIPT)
+            case "implies", [p, q]:
+                sides = (self.set(side, Binding.OR) for side in (p, q))
+                return Part(joined(sides, row(THIN, sign("⇒"), THIN)), Binding.IMPLIES)
+            case "edges", [graph]:
+                return Part(row(words("E"), fenced(self.set(graph))))
+            case "size", [graph]:
+                return Part(fenced(row(words("E"), fenced(self.set(graph))), "|", "|"))
+            case (("nbrs" | "deg"), [graph, i]):
+                head = symbol("𝒩") if word == "nbrs" else name("deg")
+                return Part(row(scripts(head, below=self.set(graph)), fenced(self.set(i))))
+            case "adj", [graph, *ends] if "A" not in self.own:
+                matrix = row(name("A"), fenced(self.set(graph)))
+                return Part(scripts(matrix, below=self.indices(ends)), Binding.SCRIPT)
+            case "add_edge", [graph, *ends]:
+                edge = fenced(self.listed(ends))
+                return Part(row(self.set(graph, Binding.SUM), sign("+"), edge), Binding.SUM)
+            case "switch", [ast.Name() as profile, ast.Name() as i, x]:
+                others = scripts(self.set(profile), below=row(symbol("−"), self.set(i)))
+                return Part(fenced(joined([self.set(x), others])))
+            case "switch", [profile, i, x]:
+                change = fenced(row(self.set(i), sign("↦"), self.set(x)), "[", "]")
+                return Part(row(self.set(profile, atom), change))
+            case "everyone", [x]:
+                return Part(row(self.set(x, Binding.PRODUCT), THIN, symbol("𝟏")), Binding.PRODUCT)
+            case "unit", [i]:
+                return Part(scripts(symbol("𝐞"), below=self.set(i)))
+            case "transpose", [matrix]:
+                return Part(scripts(self.set(matrix, atom), above=_TRANSPOSE), Binding.SCRIPT)
+            case "outer", [u, v]:
+                right = scripts(self.set(v, atom), above=_TRANSPOSE)
+                return Part(row(self.set(u, Binding.PRODUCT), THIN, right), Binding.PRODUCT)
+            case "limit", [body, x, point]:
+                head = under("lim", [row(self.set(x), sign("→"), self.set(point))])
+                return Part(row(head, self.set(body, Binding.OPERATOR)), Binding.OPERATOR)
+            case "diff", [body, *by] if by:
+                partial = symbol("∂")
+                top = scripts(partial, above=numeral(str(len(by)))) if by[1:] else partial
+                head = fraction(top, joined((row(partial, self.set(x)) for x in by), THIN))
+                return Part(row(head, THIN, self.set(body, Binding.SCRIPT)), Binding.OPERATOR)
+        return None
+
+
+def _number(typed: str) -> Part:
+    parts = re.fullmatch(r"([\d.]+)(?:[eE]\+?(-?)0*(\d+))?", typed.replace("_", ""))
+    if parts is None:
+        raise InputError("this is not a decimal number.")
+    if parts[3] is None:
+        return Part(numeral(parts[1]))
+    exponent = row(symbol("−"), numeral(parts[3])) if parts[2] else numeral(parts[3])
+    power = scripts(numeral("10"), above=exponent)
+    return Part(
+        power if parts[1] == "1" else row(numeral(parts[1]), sign("×"), power), Binding.PRODUCT
+    )
