@@ -1,0 +1,223 @@
+"""Entries of vectors and graphs, unknown functions, and the elementary functions.
+
+Where the language leaves a value undefined, 1/0 and log 0 are 0 here, and log x is log |x|.
+"""
+
+from collections.abc import Sequence
+from fractions import Fraction
+
+from .logic import by_cases, exists, for_all, indicator, nonzero, positive, same, zero
+from .terms import (
+    ONE,
+    PLAYER,
+    POSITIVE,
+    SUBSET,
+    ZERO,
+    Atom,
+    Monomial,
+    Poly,
+    Rational,
+    add,
+    atom,
+    bind,
+    builds,
+    constant,
+    fresh,
+    product,
+    rank_of,
+    remembered,
+    substitute,
+    term,
+)
+
+_SMALL_PRIMES = (2, 3, 5, 7, 11, 13)
+
+
+@builds("array")
+def array(variables: Sequence[Atom], entry: Poly) -> Atom:
+    """A vector or a matrix as one argument, given by its entry."""
+    return bind("array", variables, entry)
+
+
+@builds("at")
+def at(vector: Atom, *indices: Poly) -> Poly:
+    if vector.op == "array":
+        return substitute(vector.args[0], dict(zip(vector.bound, indices, strict=True)))
+    if vector.kind in ("graph", "digraph"):
+        return adjacent(vector, *indices)
+    if actions := vector.data.domain.actions:
+        return add(plays(action, vector, *indices) * action for action in actions)
+    return by_cases(lambda index: atom("at", vector, index).value, *indices)
+
+
+@builds("plays")
+def plays(action: Rational, profile: Atom, index: Poly) -> Poly:
+    """The indicator of an action. That of the first action is 1 less all others."""
+    if profile.op == "array":
+        return same(at(profile, index), constant(action))
+    first, *others = profile.data.domain.actions
+    if action == first:
+        return ONE - add(plays(other, profile, index) for other in others)
+    return by_cases(lambda k: atom("plays", profile, k, data=action).value, index)
+
+
+@builds("adj")
+def adjacent(graph: Atom, tail: Poly, head: Poly) -> Poly:
+    if graph.op == "array":
+        return at(graph, tail, head)
+
+    def arc(*ends: Poly) -> Poly:
+        ordered = sorted(ends, key=rank_of) if graph.kind == "graph" else ends
+        return ZERO if ends[0] == ends[1] else atom("adj", graph, *ordered).value
+
+    return by_cases(arc, tail, head)
+
+
+def reads_only_players(target: Poly | Atom, vector: Atom) -> bool:
+    """Whether every index of a vector or a graph is plainly a player."""
+    entries = (part for part in target.inside if part.args[:1] == (vector,))
+    return all(index.is_player or not index for part in entries for index in part.args[1:])
+
+
+@builds("connected")
+def connected(adjacency: Atom) -> Atom:
+    return atom("connected", adjacency)
+
+
+def bipartite(adjacency: Atom) -> Atom:
+    side, i, j = fresh([SUBSET, PLAYER, PLAYER], adjacency)
+    within = at(adjacency, i.value, j.value) * same(at(side, i.value), at(side, j.value))
+    return exists([side], for_all([i, j], zero(within)))
+
+
+@builds("apply")
+def apply(name: str, *args: Poly | Atom) -> Poly:
+    """The value of a function about which nothing is known."""
+
+    def value(*numbers: Poly) -> Poly:
+        given = iter(numbers)
+        every = (next(given) if isinstance(arg, Poly) else arg for arg in args)
+        return atom("apply", *every, data=name).value
+
+    return by_cases(value, *(arg for arg in args if isinstance(arg, Poly)))
+
+
+@builds("inverse")
+@remembered
+def inverse(poly: Poly) -> Poly:
+    def of_factor(factor: Atom, n: int) -> Poly:
+        if factor.op == "N":
+            return term([(factor, -n)])
+        if factor.op == "exp":
+            return exp(-factor.args[0])
+        return (factor.args[0] if factor.op == "inverse" else opaque(factor.value)) ** n
+
+    def opaque(divisor: Poly) -> Poly:
+        return atom("inverse", divisor * (1 / divisor.content)).value * (1 / divisor.content)
+
+    def plain(divisor: Poly) -> Poly:
+        if len(divisor.terms) != 1:
+            return opaque(divisor) if divisor else ZERO
+        [(monomial, c)] = divisor.items
+        return product(of_factor(*pair) for pair in monomial) * (1 / Fraction(c))
+
+    return by_cases(plain, poly)
+
+
+@builds("exp")
+@remembered
+def exp(poly: Poly) -> Poly:
+    def plain(exponent: Poly) -> Poly:
+        scale = Fraction(1)
+        for factor in exponent.atoms:
+            count = exponent.terms.get(((factor, 1),), 0)
+            base = factor.args[0] if factor.op == "log" else ZERO
+            if base.is_constant and base.constant_term > 0 and 0 < abs(count // 1) <= 512:
+                scale *= Fraction(base.constant_term) ** (count // 1)
+                exponent -= factor.value * (count // 1)
+        return (atom("exp", exponent).value if exponent else ONE) * scale
+
+    return by_cases(plain, poly)
+
+
+def _log_of_integer(number: int) -> Poly:
+    found = ZERO
+    for prime in _SMALL_PRIMES:
+        while number % prime == 0:
+            number //= prime
+            found += atom("log", constant(prime)).value
+    return found + atom("log", constant(number)).value if number > 1 else found
+
+
+@builds("log")
+@remembered
+def log(poly: Poly) -> Poly:
+    def of_monomial(monomial: Monomial) -> Poly:
+        # Only factors that cannot vanish come out: log(x*y) is not log x + log y at x = 0.
+        rest = term(pair for pair in monomial if pair[0].sign < POSITIVE)
+        whole = add(of_factor(a) * n for a, n in monomial if a.sign == POSITIVE)
+        if rest == ONE:
+            return whole
+        return atom("log", rest).value + whole * indicator(nonzero(rest))
+
+    def of_factor(factor: Atom) -> Poly:
+        if factor.op == "inverse":
+            return -log(factor.args[0])
+        return factor.args[0] if factor.op == "exp" else atom("log", factor.value).value
+
+    def plain(argument: Poly) -> Poly:
+        if len(argument.terms) != 1:
+            return atom("log", argument).value if argument else ZERO
+        [(monomial, c)] = argument.items
+        if c != 1 and term(monomial).sign < POSITIVE:
+            return atom("log", argument).value
+        scale = _log_of_integer(abs(c.numerator)) - _log_of_integer(c.denominator)
+        return scale + of_monomial(monomial)
+
+    return by_cases(plain, poly)
+
+
+@builds("root")
+def root(degree: int, poly: Poly) -> Poly:
+    """The nonnegative root of a nonnegative number."""
+
+    def plain(radicand: Poly) -> Poly:
+        return radicand if radicand in (ZERO, ONE) else atom("root", radicand, data=degree).value
+
+    return by_cases(plain, poly)
+
+
+def power(base: Poly, exponent: Poly) -> Poly:
+    def plain(x: Poly, y: Poly) -> Poly:
+        if y.is_constant:
+            whole, part = divmod(abs(y.constant_term), 1)
+            value = x ** int(whole) * root(part.denominator, x) ** part.numerator
+            return value if y.constant_term >= 0 else inverse(value)
+        above, below = indicator(positive(x)), indicator(positive(-x))
+        signed = above + below * alternating(y) if below else above
+        return signed * exp(y * log(x)) + indicator(zero(x)) * indicator(zero(y))
+
+    return by_cases(plain, base, exponent)
+
+
+def alternating(exponent: Poly) -> Poly:
+    """(-1) to an integer power."""
+    return 1 - 2 * remainder(exponent, constant(2))
+
+
+@builds("floor")
+def floor(poly: Poly) -> Poly:
+    def plain(x: Poly) -> Poly:
+        whole = add(term(m) * (c // 1) for m, c in x.items if term(m).whole)
+        rest = x - whole
+        return whole if rest.is_constant else whole + atom("floor", rest).value
+
+    return by_cases(plain, poly)
+
+
+def remainder(dividend: Poly, divisor: Poly) -> Poly:
+    return dividend - divisor * floor(dividend * inverse(divisor))
+
+
+def is_integer(poly: Poly) -> Atom:
+    return zero(poly - floor(poly))

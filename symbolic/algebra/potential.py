@@ -1,0 +1,121 @@
+"""A game's exact potential, from its payoff alone.
+
+If P is a potential, then what player i gains over the first action is P's part that involves i.
+Summed over the players, this counts each term of P once for each player in it. So P follows by
+dividing each term by its degree, from the highest degree down. With real actions the same holds
+for a_i dU/da_i, by Euler's theorem. The result is only a candidate: `defect` says if it is one.
+"""
+
+from fractions import Fraction
+
+from .calculus import derivative
+from .functions import array, at, plays
+from .logic import same
+from .sums import is_pattern, prefix, total
+from .terms import (
+    INTEGER,
+    PLAYER,
+    REAL,
+    ZERO,
+    Atom,
+    Domain,
+    Monomial,
+    Poly,
+    UnsupportedError,
+    add,
+    constant,
+    fresh,
+    substitute,
+    term,
+    without,
+)
+
+
+def switched(profile: Atom, player: Poly, action: Poly) -> Atom:
+    """The profile in which one player has another action."""
+    [k] = fresh([PLAYER], profile, player, action)
+    own = at(profile, k.value)
+    return array([k], own + same(k.value, player) * (action - own))
+
+
+def everyone(action: Poly) -> Atom:
+    return array(fresh([PLAYER], action), action)
+
+
+def any_action(profile: Atom, *avoid: Poly | Atom) -> tuple[Atom, Poly]:
+    """A fresh variable for an action of the game, and its value."""
+    actions = profile.data.domain.actions
+    [variable] = fresh([Domain("action", actions) if actions else REAL], profile, *avoid)
+    return variable, at(variable, ZERO) if actions else variable.value
+
+
+def defect(payoff: Poly, potential: Poly, player: Atom, profile: Atom, action: Poly) -> Poly:
+    """By how much a switch changes the payoff more than the potential."""
+    gap = payoff - potential
+    return substitute(gap, {profile: switched(profile, player.value, action)}) - gap
+
+
+def candidate_potential(payoff: Poly, player: Atom, profile: Atom) -> Poly:
+    common = Poly({m: c for m, c in payoff.items if player not in term(m).inside})
+    common = Poly({m: c for m, c in common.items if _degree(m, profile) is None})
+    own = payoff - common
+    own, tolls = _without_tolls(own, player, profile)
+    found, left = common + tolls, _involvement(own, player, profile)
+    while left:
+        degrees = {monomial: _degree(monomial, profile) or 0 for monomial in left.terms}
+        top = max(degrees.values())
+        leading = Poly({m: c for m, c in left.items if degrees[m] == top})
+        if top:
+            found += leading * Fraction(1, top)
+            left -= _involvement(leading * Fraction(1, top), player, profile)
+        if not top or any((_degree(m, profile) or 0) >= top for m in left.terms):
+            raise UnsupportedError("no exact potential was found")
+    return found
+
+
+def _involvement(poly: Poly, player: Atom, profile: Atom) -> Poly:
+    if actions := profile.data.domain.actions:
+        idle = switched(profile, player.value, constant(actions[0]))
+        return total([player], poly - substitute(poly, {profile: idle}))
+    [step] = fresh([REAL], poly)
+    scaled = switched(profile, player.value, at(profile, player.value) * (1 + step.value))
+    slope = derivative(substitute(poly, {profile: scaled}), step)
+    return total([player], substitute(slope, {step: ZERO}))
+
+
+def _degree(monomial: Monomial, profile: Atom) -> int | None:
+    """The number of actions in a product, or None if it is not a polynomial in them."""
+    found = 0
+    for factor, n in monomial:
+        if profile not in factor.inside:
+            continue
+        inner = _degree(factor.args[0].items[0][0], profile) if is_pattern(factor) else None
+        if inner is None and factor.op not in ("plays", "at"):
+            return None
+        found += n * (1 if inner is None else inner)
+    return found
+
+
+def _without_tolls(payoff: Poly, player: Atom, profile: Atom) -> tuple[Poly, Poly]:
+    """Splits off each term [i plays x] * f(load of x), with Rosenthal's potential for it."""
+    actions = profile.data.domain.actions
+    tolls = Poly({m: c for m, c in payoff.items if _degree(m, profile) is None})
+    if not actions or not tolls:
+        return payoff, ZERO
+    [index] = fresh([INTEGER], payoff)
+    marks = {x: plays(x, profile, player.value) for x in actions}
+    loads = {x: total([player], marks[x]) for x in actions}
+    found = ZERO
+    for action in actions:
+        rivals = [marks[x].atoms[0] for x in actions[1:] if x != action]
+        own = [marks[action].atoms[0]] if action != actions[0] else []
+        paid = add(
+            term(without(m, *own)) * c for m, c in tolls.items if not set(rivals) & set(dict(m))
+        )
+        unknown = next(a for a in loads[action].atoms if is_pattern(a))
+        load = (loads[action] - index.value - 1).solved_for(unknown) or ZERO
+        paid = substitute(paid, {unknown: load})
+        if not paid.inside.isdisjoint([player, profile]):
+            raise UnsupportedError("no exact potential was found")
+        found += prefix([index], paid, loads[action])
+    return payoff - tolls, found

@@ -1,0 +1,231 @@
+"""Normal forms and formulas, written in the claim language."""
+
+import itertools
+from collections.abc import Collection, Iterable, Sequence
+from fractions import Fraction
+
+from .logic import conjuncts, disjuncts, negation
+from .notation import Group, groups, in_reading_order
+from .terms import ONE, Atom, Poly, Rational, term, without
+from .translation import COLUMN, ROW
+
+_LETTERS = {"player": "ijkl", "profile": "bcs", "vector": "bcs", "integer": "nm", "real": "yz"}
+_RANGES = {"player": "players", "integer": "integers", "real": "reals"}
+
+
+class Writer:
+    """Gives each bound variable and each witness a name that the user's file does not have."""
+
+    def __init__(self, taken: Collection[str] = ()) -> None:
+        self._taken = set(taken)
+        self._names: dict[Atom, str] = {}
+
+    def poly(self, poly: Poly) -> str:
+        return _signed_sum(self._group(group) for group in groups(poly))
+
+    def array(self, entry: Poly, sort: str) -> str:
+        """A number, or a vector or a matrix from its entry at ROW and COLUMN."""
+        if sort == "number":
+            return self.poly(entry)
+        if sort == "vector":
+            return self._vector(ROW, entry)
+        return (
+            _signed_sum(self._matrix_term(term(m), c) for m, c in entry.items)
+            if entry
+            else "0 * eye"
+        )
+
+    def formula(self, formula: Atom) -> str:
+        holds, core = (False, formula.args[0]) if formula.op == "not" else (True, formula)
+        if core.op == "and":
+            parts = conjuncts(core) if holds else disjuncts(formula)
+            nested = (f"({self.formula(p)})" if _is_compound(p) else self.formula(p) for p in parts)
+            return (" and " if holds else " or ").join(nested) or str(holds)
+        if core.op == "all":
+            clauses = self._enter(core.bound)
+            body = self.formula(core.args[0] if holds else negation(core.args[0]))
+            return self._leave(core.bound, f"{'all' if holds else 'any'}({body} {clauses})")
+        if core.op == "connected":
+            return f"{'' if holds else 'not '}connected({self._argument(core.args[0])})"
+        signs = ("<=", ">") if core.op == "positive" else ("!=", "==")
+        return self.comparison(core.args[0], signs[holds])
+
+    def comparison(self, poly: Poly, sign: str) -> str:
+        """`poly sign 0`, solved for its parameter if it has just one."""
+        unknowns = [a for a in poly.atoms if a.kind in ("real", "integer")] or poly.atoms
+        bound = poly.solved_for(unknowns[0]) if len(unknowns) == 1 else None
+        left = Poly({monomial: c for monomial, c in poly.items if c > 0})
+        if bound is not None:
+            rising = poly.terms[((unknowns[0], 1),)] > 0
+            sign = sign if rising else sign.translate(str.maketrans("<>", "><"))
+            return f"{self.poly(unknowns[0].value)} {sign} {self.poly(bound)}"
+        return f"{self.poly(left)} {sign} {self.poly(left - poly)}"
+
+    def name(self, variable: Atom) -> str:
+        if variable.data.witness_of is None and variable.data.text.isidentifier():
+            return variable.data.text
+        if variable not in self._names:
+            letters = _LETTERS.get(variable.kind, "x")
+            numbered = (f"{letters[0]}{n}" for n in itertools.count(1))
+            options = numbered if variable.data.witness_of else itertools.chain(letters, numbered)
+            used = self._taken.union(self._names.values())
+            self._names[variable] = next(name for name in options if name not in used)
+        return self._names[variable]
+
+    def _enter(self, variables: Sequence[Atom]) -> str:
+        return " ".join(
+            f"for {self.name(v)} in {_RANGES.get(v.kind, 'profiles')}" for v in variables
+        )
+
+    def _leave(self, variables: Sequence[Atom], text: str) -> str:
+        for variable in variables:
+            self._names.pop(variable, None)
+        return text
+
+    def _group(self, group: Group) -> str:
+        pairs = []
+        for base, n in group.powers:
+            if base.as_atom and base.as_atom.op == "inverse":
+                base, n = base.as_atom.args[0], -n
+            if base.as_atom:
+                pairs.append((self._atom(base.as_atom), n))
+            else:
+                terms = (
+                    Group(Fraction(c), tuple((a.value, k) for a, k in m))
+                    for m, c in in_reading_order(base)
+                )
+                pairs.append((f"({_signed_sum(map(self._group, terms))})", n))
+        return _quotient(group.scale, pairs)
+
+    def _argument(self, argument: Poly | Atom) -> str:
+        if isinstance(argument, Poly):
+            return self.poly(argument)
+        if argument.kind:
+            return self.name(argument)
+        if len(argument.bound) == 1:
+            return self._vector(argument.bound[0], argument.args[0])
+        graphs = sorted(self.name(part) for part in argument.free if "graph" in part.kind)
+        plain = argument.args[0].as_atom and len(graphs) == 1
+        return graphs[0] if plain else f"a graph made from {', '.join(graphs) or 'given edges'}"
+
+    def _vector(self, index: Atom, entry: Poly) -> str:
+        factor = entry.as_atom
+        if index not in entry.inside:
+            return {"0": "zeros", "1": "ones"}.get(text := self.poly(entry), f"everyone({text})")
+        if factor and _is_entry(factor) and factor.args[1:] == (index.value,):
+            return self.name(factor.args[0])
+        if (
+            factor
+            and factor.merges
+            and (other := factor.args[0].args[0].solved_for(index)) is not None
+        ):
+            return f"unit({self.poly(other)})"
+        clauses = self._enter([index])
+        return self._leave([index], f"[{self.poly(entry)} {clauses}]")
+
+    def _matrix_term(self, entry: Poly, c: Rational) -> str:
+        [(monomial, _)] = entry.items
+        both = [a for a in entry.atoms if {ROW, COLUMN} <= a.inside]
+        left, right = (
+            term(p for p in without(monomial, *both) if index in p[0].inside)
+            for index in (ROW, COLUMN)
+        )
+        scalar = term(without(monomial, *both, *left.atoms, *right.atoms)) * c
+        rows, columns = self._vector(ROW, left), self._vector(COLUMN, right)
+        if not both:
+            matrix = f"outer({rows}, {columns})"
+        else:
+            chain = [f"diag({rows})"] * (left != ONE) + [self._link(both)]
+            matrix = " @ ".join(chain + [f"diag({columns})"] * (right != ONE))
+        scale = self.poly(scalar)
+        return {"1": matrix, "-1": f"-{matrix}"}.get(scale, f"{scale} * {matrix}")
+
+    def _link(self, factors: Sequence[Atom]) -> str:
+        """The matrix whose entry is a product of factors that read both indices."""
+        if len(factors) == 1 and factors[0].merges:
+            return "eye"
+        ends = factors[0].args[1:]
+        if len(factors) == 1 and factors[0].op == "adj" and {*ends} == {ROW.value, COLUMN.value}:
+            matrix = f"A({self.name(factors[0].args[0])})"
+            backward = factors[0].args[0].kind == "digraph" and ends[0] != ROW.value
+            return f"transpose({matrix})" if backward else matrix
+        clauses, weight = self._enter([ROW, COLUMN]), self.poly(term((a, 1) for a in factors))
+        text = f"sum({weight} * outer(unit({self.name(ROW)}), unit({self.name(COLUMN)})) {clauses})"
+        return self._leave([ROW, COLUMN], text)
+
+    def _atom(self, factor: Atom) -> str:
+        if factor.bound:
+            return self._leave(factor.bound, self._binder(factor))
+        if factor.kind or factor.op == "N":
+            return self.name(factor) if factor.kind else "N"
+        if factor.op == "holds":
+            return f"(1 if {self.formula(factor.args[0])} else 0)"
+        if factor.op == "exp" and (power := as_power(factor.args[0])):
+            return f"{power[0]}**{_bracketed(self.poly(power[1]))}"
+        args = [self._argument(arg) for arg in factor.args]
+        match factor.op:
+            case "at" | "plays":
+                entry = args[0] if factor.args[0].kind == "action" else f"{args[0]}[{args[1]}]"
+                return entry if _is_entry(factor) else f"(1 if {entry} == {factor.data} else 0)"
+            case "root":
+                return (
+                    f"sqrt({args[0]})" if factor.data == 2 else f"(({args[0]})**(1/{factor.data}))"
+                )
+            case "floor":
+                return f"(({args[0]}) // 1)"
+        return f"{factor.data or factor.op}({', '.join(args)})"
+
+    def _binder(self, binder: Atom) -> str:
+        clauses, names = self._enter(binder.bound), ", ".join(map(self.name, binder.bound))
+        match binder.op:
+            case "max":
+                test = "" if not binder.args[0].args else f" if {self.formula(binder.args[0])}"
+                return f"max({self.poly(binder.args[1])} {clauses}{test})"
+            case "prefix":
+                clauses = f"for {names} in range({self.poly(binder.args[1])})"
+            case "edges":
+                clauses = f"for {names} in edges({self.name(binder.args[1])})"
+        return f"sum({self.poly(binder.args[0])} {clauses})"
+
+
+def as_power(exponent: Poly) -> tuple[Rational, Poly] | None:
+    """A constant b and an x for which exp(exponent) is b**x."""
+    logs = [a for a in exponent.atoms if a.op == "log" and a.args[0].is_constant]
+    if len(logs) != 1 or set(powers := exponent.powers_of(logs[0])) != {1}:
+        return None
+    return logs[0].args[0].constant_term, powers[1]
+
+
+def _is_entry(factor: Atom) -> bool:
+    """Whether an atom is a vector's entry itself, as the indicator of 1 is among 0 and 1."""
+    binary = factor.op == "plays" and factor.args[0].data.domain.actions == (0, 1)
+    return factor.op == "at" or binary
+
+
+def _is_compound(formula: Atom) -> bool:
+    return "and" in (formula.op, negation(formula).op)
+
+
+def _bracketed(text: str) -> str:
+    return text if text.isalnum() else f"({text})"
+
+
+def _quotient(scale: Fraction, powers: Sequence[tuple[str, int]]) -> str:
+    def raised(base: str, n: int) -> str:
+        plain = "**" not in base or base.endswith(")") and not base[0].isdigit()
+        return base if n == 1 else f"{base if plain else f'({base})'}**{n}"
+
+    top = [str(abs(scale.numerator))] * (abs(scale.numerator) != 1)
+    bottom = [str(scale.denominator)] * (scale.denominator != 1)
+    top += [raised(base, n) for base, n in powers if n > 0]
+    bottom += [raised(base, -n) for base, n in powers if n < 0]
+    text = "-" * (scale < 0) + (" * ".join(top) or "1")
+    if not bottom:
+        return text
+    return f"{text}/{bottom[0]}" if len(bottom) == 1 else f"{text}/({' * '.join(bottom)})"
+
+
+def _signed_sum(terms: Iterable[str]) -> str:
+    ordered = sorted(terms, key=lambda text: text.startswith("-"))
+    rest = (f" - {text[1:]}" if text.startswith("-") else f" + {text}" for text in ordered[1:])
+    return ordered[0] + "".join(rest) if ordered else "0"

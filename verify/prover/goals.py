@@ -1,0 +1,102 @@
+"""Splits what is to be shown into cases, each a set of formulas that must contradict each other."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+from ...symbolic.algebra.logic import (
+    FALSE,
+    TRUE,
+    conjunction,
+    conjuncts,
+    disjuncts,
+    indicator,
+    negation,
+)
+from ...symbolic.algebra.terms import ONE, ZERO, Atom, Poly, rank_of, renaming, substitute
+from .lemmas import witnesses
+
+MAX_SPLITS = 3
+MAX_PARTS = 12
+
+
+@dataclass(frozen=True)
+class Case:
+    formulas: tuple[Atom, ...]
+    conditions: tuple[Atom, ...]
+    """The conditions that single the case out."""
+
+
+def cases(assumptions: Sequence[Atom], goal: Atom) -> Iterator[Case]:
+    """The goal follows if each case is contradictory. Cases that plainly are so are left out."""
+    for denial in _denials(goal):
+        yield from _split((denial, *assumptions), ())
+
+
+def _denials(goal: Atom) -> Iterator[Atom]:
+    """One formula for each way in which the goal could fail."""
+    if goal.op == "all":
+        yield from _denials(substitute(goal.args[0], renaming(goal.bound, witnesses(goal))))
+    elif goal.op == "and" and len(goal.args) <= MAX_PARTS:
+        for part in goal.args:
+            yield from _denials(part)
+    elif negation(goal).op == "and" and len(options := disjuncts(goal)) > 1:
+        premises = [negation(option) for option in options[:-1]]
+        yield from (conjunction(denial, *premises) for denial in _denials(options[-1]))
+    else:
+        yield negation(goal)
+
+
+def _split(formulas: Sequence[Atom], conditions: tuple[Atom, ...]) -> Iterator[Case]:
+    whole = propagated(formulas)
+    if whole is FALSE:
+        return
+    tests = [
+        part.args[0]
+        for part in sorted(whole.inside, key=rank_of)
+        if part.op == "holds" and part.free <= whole.free and _is_scalar(part.args[0])
+    ]
+    if not tests or len(conditions) == MAX_SPLITS:
+        yield Case(conjuncts(whole), conditions)
+        return
+    for condition in (tests[0], negation(tests[0])):
+        yield from _split((*conjuncts(whole), condition), (*conditions, condition))
+
+
+def _is_scalar(formula: Atom) -> bool:
+    return all(part.op in ("symbol", "N", "positive", "zero", "inverse") for part in formula.inside)
+
+
+def propagated(formulas: Sequence[Atom]) -> Atom:
+    """The conjunction, with what each formula fixes put into the others."""
+    parts = list(conjuncts(conjunction(*formulas)))
+    for _ in range(2):
+        for position in range(len(parts)):
+            if changes := fixed_by(parts[position]):
+                parts = [
+                    p if n == position else substitute(p, changes) for n, p in enumerate(parts)
+                ]
+        parts = list(conjuncts(conjunction(*parts)))
+    return conjunction(*parts)
+
+
+def fixed_by(fact: Atom) -> dict[Atom, Poly | Atom]:
+    """What may be replaced where a formula holds."""
+    holds, core = (False, fact.args[0]) if fact.op == "not" else (True, fact)
+    if core.op == "and":
+        return {}
+    changes: dict[Atom, Poly | Atom] = {core: TRUE if holds else FALSE}
+    if core.op in ("positive", "zero"):
+        poly = core.args[0]
+        if len(poly.atoms) == 1 and poly.atoms[0].boolean:
+            switch, truth = poly.atoms[0].value, indicator(fact)
+            if truth in (switch, 1 - switch):
+                changes[poly.atoms[0]] = ONE if truth == switch else ZERO
+        for variable in poly.atoms[::-1] if fact.op == "zero" else ():
+            value = poly.solved_for(variable) if variable.kind else None
+            if value is not None and (
+                variable.kind == "real"
+                or value.whole
+                and (variable.kind == "integer" or value.is_player or value.is_constant)
+            ):
+                return {variable: value}
+    return changes
