@@ -1,0 +1,90 @@
+"""Anonymous worlds that read only the loads x = sum of the agents' contributions.
+
+Such a world is *separable* when G = sum_d phi_d(x_d) over its D resources. A utility that is linear
+in G then splits too, into one term for each resource, and that term depends only on the agent's
+action and the others' load there. With whole contributions, a table of about D N K numbers holds
+the whole game. The exact moments, the equilibria and the compiled learners all read that table.
+"""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from .rules import Array
+from .worlds import CrowdSeats, World
+
+MAX_TABLE = 1 << 24
+
+
+@dataclass(frozen=True, eq=False, kw_only=True, repr=False)
+class LoadWorld(World):
+    """Its rule takes loads, and gives G or, if the world is separable, each resource's part."""
+
+    separable: bool
+
+    @property
+    def crowd_width(self) -> int:
+        return self.actions.size
+
+    def values(self, states: Array) -> Array:
+        return self.at_loads(states.sum(axis=1))
+
+    def among(self, others: Array, own: Array) -> Array:
+        return self.at_loads(others @ self.contributions(own.dtype == object) + own)
+
+    def at_loads(self, loads: Array) -> Array:
+        return self.parts(loads).sum(axis=1) if self.separable else self.rule(loads, ())
+
+    def parts(self, loads: Array) -> Array:
+        return self.rule(loads, loads.shape[1:])
+
+    def portions(self, loads: Array, own: Array, *, net: bool) -> Array:
+        """Each resource's part, shared in proportion to load. If `net`, less its part when idle."""
+        parts = self.parts(loads)
+        if net:
+            parts = parts - self.parts(loads[:1] * 0)
+        return parts * (own / np.where(own == 0, 1, loads))
+
+    @cached_property
+    def steps(self) -> Array | None:
+        """What each action adds to each resource's row of the table, if the world has a table."""
+        steps = self.actions - self.actions.min(axis=0)
+        entries = self.actions.size * self.agents * steps.max()
+        if self.separable and (steps == steps.round()).all() and entries <= MAX_TABLE:
+            return steps.astype(np.int64)
+        return None
+
+    @cached_property
+    def grid(self) -> "ResourceSeats":
+        others = self.agents - 1
+        low, high = others * self.actions.min(axis=0), others * self.actions.max(axis=0)
+        rows = np.arange(round((high - low).max()) + 1)
+        return ResourceSeats(self, np.minimum(low + rows[:, None], high))
+
+
+@dataclass(frozen=True, eq=False)
+class ResourceSeats:
+    """Seats indexed by resource, the others' load on it, and action. Each sees one resource."""
+
+    world: LoadWorld
+    others: Array
+
+    @cached_property
+    def value(self) -> Array:
+        return np.concatenate([self.clamped(own) for own in self.world.actions], axis=2)
+
+    def clamped(self, clamp: Any) -> Array:
+        return self.world.parts(self.others + clamp).T[:, :, None]
+
+
+def shared(seats: Any, *, net: bool) -> Array:
+    """What each seat in a separable world gets when the resources are shared among their users."""
+    world: LoadWorld = seats.world
+    if isinstance(seats, ResourceSeats):
+        columns = [world.portions(seats.others + own, own, net=net).T for own in world.actions]
+        return np.stack(columns, axis=2)
+    assert isinstance(seats, CrowdSeats)
+    loads = seats.others @ world.contributions(seats.exact) + seats.contributions
+    return world.portions(loads, seats.contributions, net=net).sum(axis=1)[seats.kinds]

@@ -1,0 +1,34 @@
+"""What each action pays in each situation, in exact arithmetic, where the world allows it."""
+
+import numpy as np
+
+from ...numeric.rewards.rules import Array
+from ...numeric.rewards.situations import Situations
+from ...numeric.rewards.utilities import Reward
+from ...numeric.rewards.worlds import World
+from ..exact import reals
+
+MAX_EXACT_WORK = 500_000
+
+_sign = np.frompyfunc(reals.sign, 1, 1)
+
+
+def is_exact(world: World, reward: Reward) -> bool:
+    """Whether the reward comes from tables and formulas, with no Python function's rounding."""
+    return all(rule.exactly for rule in (world.rule, reward.rule) if rule)
+
+
+def can_list_exactly(situations: Situations, reward: Reward) -> bool:
+    world = situations.world
+    width = world.crowd_width if situations.counted else world.width
+    work = len(situations) * world.choices * max(world.choices, reward.cost * width)
+    return is_exact(world, reward) and work <= MAX_EXACT_WORK
+
+
+def exact_table(situations: Situations, reward: Reward) -> Array:
+    return situations.table(reward, situations.world.uniform, exact=True)
+
+
+def exact_order(table: Array) -> Array:
+    """By situation and two actions, the sign of what the second pays beyond the first."""
+    return _sign(table[:, None, :] - table[:, :, None]).astype(np.int8)
