@@ -62,6 +62,22 @@ def bin_profiles(own: NDArray[np.uint32], pair: NDArray[np.uint32], span: int) -
     return bins
 
 
+@njit(cache=True, nogil=True)
+def with_node(
+    by_count: NDArray[np.int64], node: NDArray[np.int64], edge: NDArray[np.int64]
+) -> NDArray[np.int64]:
+    """The bins once a node joins, from those by how many of its neighbours play action 1."""
+    degree, size = len(by_count) - 1, by_count.shape[1]
+    bins = np.zeros(size, np.int64)
+    for count in range(degree + 1):
+        for action in range(2):
+            gain = node[action] + (degree - count) * edge[action, 0] + count * edge[action, 1]
+            before, after = by_count[count], bins[gain:]
+            for place in range(len(after)):
+                after[place] += before[place]
+    return bins
+
+
 @njit(cache=True, nogil=True, fastmath={"reassoc", "contract"})
 def total_and_largest(
     graphs: NDArray[np.uint16], low: NDArray[Any], high: NDArray[Any]

@@ -14,13 +14,14 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from ..games.factors import Factors, FactorSum, Integers, integer_type
+from ..games.factors import Factors, FactorSum, Integers, integer_type, magnitude
 
 MAX_SPAN = 1 << 22
 """Potentials that differ by less than this are counted in bins, and the others by sorting."""
 _BATCH_PROFILES = 1 << 19
 _WORTH_COMPILING = 1 << 26
 _LONG_ROW = 1 << 14
+_PROFILES_PER_BIN = 4
 
 
 @dataclass(frozen=True, eq=False)
@@ -37,10 +38,11 @@ class EdgePotential:
 
     def span(self, nodes: int, edges: int) -> int:
         """A bound on the difference between two numerators of the potential."""
-        return nodes * int(np.ptp(self.node)) + edges * int(np.ptp(self.edge))
+        node, edge = (int(table.max()) - int(table.min()) for table in (self.node, self.edge))
+        return nodes * node + max(edges, 1) * edge
 
     def on(self, nodes: int, edges: NDArray[np.int64]) -> FactorSum:
-        largest = nodes * int(abs(self.node).max()) + len(edges) * int(abs(self.edge).max())
+        largest = nodes * magnitude(self.node) + (len(edges) + 1) * magnitude(self.edge)
 
         def repeated(scopes: NDArray[np.int64], table: Integers) -> Factors:
             table = table.astype(integer_type(largest))
@@ -102,10 +104,9 @@ def count_profiles(graphs: NDArray[np.uint8], potential: EdgePotential) -> Itera
     long_job = profiles >= _LONG_ROW and profiles * len(graphs) >= _WORTH_COMPILING
     if long_job and span < MAX_SPAN:
         step = MAX_SPAN // (span + 1)
-        own = np.broadcast_to(node, (nodes, len(node)))
+        node, edge = node.astype(np.int64), edge.astype(np.int64)
         for start in range(0, len(graphs), step):
-            pairs = (np.multiply.outer(graph, edge) for graph in graphs[start : start + step])
-            bins = np.array([binned(own, pair, span) for pair in pairs])
+            bins = np.array([_bins(g, node, edge, span) for g in graphs[start : start + step]])
             yield from_bins(bins, potential.denominator)
         return
     # Sorted potentials may all differ, and then a batch's counts grow with its size squared.
@@ -115,6 +116,31 @@ def count_profiles(graphs: NDArray[np.uint8], potential: EdgePotential) -> Itera
         batch = graphs[start : start + step].astype(dtype)
         values = _potentials(batch, node.astype(dtype), edge.astype(dtype))
         yield from_values(values, potential.denominator)
+
+
+def _bins(graph: NDArray[np.uint8], node: Integers, edge: Integers, span: int) -> Integers:
+    """How many profiles give the potential each value from 0 to `span`.
+
+    With two actions, a node's terms depend only on how many of its neighbours play the second.
+    So a few unjoined nodes are left out, those numbers are binned too, and the nodes go back in.
+    """
+    from .kernels import with_node
+
+    degrees = graph.sum(axis=1).tolist()
+    own = np.tile(node, (len(graph), 1))
+    left_out: list[int] = []
+    size = span + 1
+    for i in np.argsort(degrees)[:-1].tolist() if len(node) == 2 else ():
+        room = min(MAX_SPAN, 2 ** (len(graph) - len(left_out)) // _PROFILES_PER_BIN)
+        if size * (degrees[i] + 1) <= room and not graph[i, left_out].any():
+            left_out.append(i)
+            own[graph[i] == 1, 1] += size
+            size *= degrees[i] + 1
+    kept = np.delete(np.arange(len(graph)), left_out)
+    bins = binned(own[kept], np.multiply.outer(graph[kept][:, kept], edge), size - 1)
+    for i in reversed(left_out):
+        bins = with_node(bins.reshape(degrees[i] + 1, -1), node, edge)
+    return bins
 
 
 def _potentials(graphs: NDArray[Any], node: Integers, edge: Integers) -> Integers:
@@ -158,7 +184,7 @@ def binned(own: Integers, pair: Integers, span: int) -> NDArray[np.int64]:
 def from_bins(bins: NDArray[np.int64], denominator: int) -> Spectra:
     counts = np.zeros_like(bins)
     for row, by_value in zip(counts, bins, strict=True):
-        by_gap = np.trim_zeros(by_value[::-1], "f")
+        by_gap = by_value[np.flatnonzero(by_value)[-1] :: -1]
         row[: len(by_gap)] = by_gap
     gaps = np.flatnonzero(counts.any(axis=0))
     return Spectra(gaps, counts[:, gaps], denominator)

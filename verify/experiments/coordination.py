@@ -126,8 +126,9 @@ def _whichever_is_drawn(regular: dict[str, Floats], sample: Floats) -> Result:
     facts = []
     for name, curve in regular.items():
         facts.append(f"{name} beats {_wins(curve, sample)}")
-        if len(last := BETAS[(curve < sample).all(axis=0)]):
-            facts[-1] += f", and loses to all at beta = {', '.join(f'{beta:g}' for beta in last)}"
+        losses = (curve < sample).sum(axis=0)
+        if losses.any():
+            facts[-1] += f" (it loses to {losses.max()} at beta = {BETAS[losses.argmax()]:g})"
     mean = sample.mean(axis=0)
     leads = {name: 100 * (curve / mean - 1) for name, curve in regular.items()}
     chart = _chart(

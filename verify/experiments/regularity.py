@@ -42,6 +42,12 @@ class Finding:
     theta: Fraction | None = None
     beta: Fraction | None = None
 
+    def __str__(self) -> str:
+        if self.status != "fails":
+            return self.status
+        where = f"theta = {self.theta}, beta = {self.beta}"
+        return f"fails, as {self.irregular} beats {self.regular} at {where}"
+
 
 @dataclass(frozen=True)
 class Size:
@@ -55,7 +61,7 @@ class Size:
     """Remark 2: at each θ and β, some near-regular graph is at least as good as all others."""
 
 
-def survey(sizes: Sequence[tuple[int, int]], spread: Spread = ALL_CORES) -> Iterator[Size]:
+def survey(sizes: Sequence[tuple[int, int]], *, spread: Spread = ALL_CORES) -> Iterator[Size]:
     """Settle both statements for each pair (nodes, edges)."""
 
     def finding(status: Any, *witness: str) -> Finding:
