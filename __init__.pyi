@@ -2,10 +2,12 @@ from .errors import GameproofError as GameproofError
 from .errors import InputError as InputError
 from .errors import InternalError as InternalError
 from .errors import TooLargeError as TooLargeError
+from .numeric.network import Network as Network
 from .numeric.readers.graphs import read_graph as read_graph
 from .symbolic.language.claim_file import load as load
 from .symbolic.language.claim_file import loads as loads
 from .verify import rewards as rewards
+from .verify import strategies as strategies
 from .verify.analysis.equilibria import nash as nash
 from .verify.analysis.game import game as game
 from .verify.analysis.game import read_nfg as read_nfg
@@ -23,5 +25,7 @@ from .verify.networks.comparison import compare as compare
 from .verify.networks.designing import best_edges as best_edges
 from .verify.networks.designing import design as design
 from .verify.replaying import replay as replay
+from .verify.reports.script import witness_script as witness_script
 from .verify.results import Report as Report
 from .verify.results import Result as Result
+from .verify.search.options import SearchOptions as SearchOptions
