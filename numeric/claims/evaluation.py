@@ -226,19 +226,19 @@ class Scope:
         only_beta = body.op == "mu" and body.args[1] == variable
         if not only_beta or any(variable.value in body.args[k].free for k in (0, 4)):
             return logic.UNREAD
-        payoffs, state, flaw = self._game(body)
+        payoffs, state, flaw = self.game(body)
         limit = chains.frozen(payoffs, state)
         self.run.spend(6 * numbers.effort(payoffs.table))
         return Value(limit.data, worst([limit.flaw, flaw]))
 
     def _mu(self, node: Node) -> Value:
-        payoffs, state, flaw = self._game(node)
+        payoffs, state, flaw = self.game(node)
         beta = self.value(node.args[1])
         law, effort = chains.stationary(payoffs, beta.data, state)
         self.run.spend(effort + 8 * self.run.players * STEP_EFFORT)
         return Value(law.data, worst([law.flaw, flaw, beta.flaw]))
 
-    def _game(self, node: Node) -> tuple[chains.Payoffs, Array, Flaw]:
+    def game(self, node: Node) -> tuple[chains.Payoffs, Array, Flaw]:
         """For `mu`: the payoffs, the index of the profile that is asked about, and their flaw."""
         profile, _, player, state, payoff = node.args
         actions, players = self.run.actions or (), self.run.players

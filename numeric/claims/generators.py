@@ -193,15 +193,12 @@ def reduced(scope: Scope, node: Node) -> Value:
 
 
 def _sum(terms: Number, counted: Array | None, loop: _Loop) -> Number:
-    axes = list(loop.axes)
-    if counted is not None and not isinstance(terms, Exact):
-        terms = choose(counted, terms, ZERO)  # A product with 0 would keep an infinite radius.
-    elif counted is not None:
-        weights = numbers.integers(counted)
-        terms = numbers.contract(weights, terms, *axes.pop())
-    for axis, count in axes:
-        terms = numbers.total(terms, axis, count)
-    return terms
+    if counted is None:
+        return numbers.totals(terms, loop.axes)
+    if isinstance(numbers.primal(terms), numbers.Ball):
+        # A product with 0 would keep an infinite radius.
+        return numbers.totals(choose(counted, terms, ZERO), loop.axes)
+    return numbers.contract(numbers.integers(counted), terms, loop.axes)
 
 
 def _maximum(terms: Number, counted: Array | None, loop: _Loop) -> Number:

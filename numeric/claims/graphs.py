@@ -9,7 +9,7 @@ from .layout import COLUMN, ROW, Array
 
 def _closure(steps: Array) -> Array:
     """Who can be reached from whom in any number of steps."""
-    reach = np.maximum(steps, np.eye(steps.shape[-1]))
+    reach = np.maximum(steps, np.eye(steps.shape[-1])).astype(np.float32)
     for _ in range((steps.shape[-1] - 1).bit_length()):
         reach = np.minimum(reach @ reach, 1)
     return reach

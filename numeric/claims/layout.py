@@ -6,6 +6,7 @@ variable in scope. An axis that a value does not depend on has length 1, so a su
 computed once for all values of the variables that it does not read.
 """
 
+from collections.abc import Sequence
 from math import prod
 from typing import Any
 
@@ -90,25 +91,25 @@ def summed(array: Array, axis: int, count: int) -> Array:
     return array * count if length(array, axis) == 1 else array.sum(axis, keepdims=True)
 
 
-def contracted(left: Array, right: Array, axis: int) -> Array:
-    """The sum along an axis of a product, which is never held whole."""
+def contracted(left: Array, right: Array, axes: Sequence[int]) -> Array:
+    """The sum of a product, which is never held whole, along axes on which both factors vary."""
     rank = max(left.ndim, right.ndim)
-    left, right, axis = lifted(left, -rank), lifted(right, -rank), axis + rank
+    left, right, inner = lifted(left, -rank), lifted(right, -rank), [axis + rank for axis in axes]
     if left.size * right.size < 10_000:
-        return (left * right).sum(axis, keepdims=True)
-    shape = [max(sizes) for sizes in zip(left.shape, right.shape, strict=True)]
-    shape[axis] = 1
+        return (left * right).sum(tuple(inner), keepdims=True)
+    shape = [1 if k in inner else max(left.shape[k], right.shape[k]) for k in range(rank)]
     require_room(tuple(shape))
     live = [k for k in range(rank) if shape[k] > 1]
     rows = [k for k in live if right.shape[k] == 1]
     columns = [k for k in live if left.shape[k] == 1]
     if min(prod(shape[k] for k in own) for own in (rows, columns)) < 4:
         every = list(range(rank))
-        return np.einsum(left, every, right, every, every[:axis] + every[axis + 1 :]).reshape(shape)
+        kept = [k for k in every if k not in inner]
+        return np.einsum(left, every, right, every, kept).reshape(shape)
     if rows[-1] > columns[-1]:  # The last axis stays the fastest in memory.
         left, right, rows, columns = right, left, columns, rows
     shared = [k for k in live if k not in rows and k not in columns]
-    result = _stacked(left, shared, rows, [axis]) @ _stacked(right, shared, [axis], columns)
+    result = _stacked(left, shared, rows, inner) @ _stacked(right, shared, inner, columns)
     order = shared + rows + columns
     result = result.reshape([shape[k] for k in order]).transpose(np.argsort(order))
     return np.ascontiguousarray(result).reshape(shape)

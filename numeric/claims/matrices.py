@@ -96,11 +96,11 @@ def _with_edge(scope: Scope, node: Node, graph: Number, i: Number, j: Number) ->
 def _product(scope: Scope, left_sort: str, right_sort: str, left: Number, right: Number) -> Number:
     players, spare = scope.run.players, scope.next_axis
     if right_sort == "vector":
-        result = _moved(numbers.contract(left, right, COLUMN, players), ROW, COLUMN)
+        result = _moved(numbers.contract(left, right, [(COLUMN, players)]), ROW, COLUMN)
     elif left_sort == "vector":
-        result = numbers.contract(_moved(left, COLUMN, ROW), right, ROW, players)
+        result = numbers.contract(_moved(left, COLUMN, ROW), right, [(ROW, players)])
     else:
         left, right = _moved(left, COLUMN, spare), _moved(right, ROW, spare)
-        result = numbers.contract(left, right, spare, players)
+        result = numbers.contract(left, right, [(spare, players)])
     scope.run.spend(numbers.effort(result) * (1 + players // 8))
     return result

@@ -11,7 +11,7 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
-from math import gcd, inf, lcm
+from math import gcd, inf, lcm, prod
 
 import numpy as np
 
@@ -50,6 +50,8 @@ class Dual:
 
 
 Number = Exact | Ball | Dual
+Axes = Sequence[tuple[int, int]]
+"""Each axis, with the number of terms along it."""
 
 
 def rationals(values: Sequence[Fraction | int], shape: tuple[int, ...] = POINT) -> Exact:
@@ -78,7 +80,7 @@ def effort(x: Number) -> int:
     if isinstance(x, Ball):
         return 8 * x.middle.size
     wide = x.numerator.dtype == object
-    return x.numerator.size * (60 + x.bound.bit_length() // 8 if wide else 1)
+    return x.numerator.size * (150 + x.bound.bit_length() // 8 if wide else 1)
 
 
 def rearranged(x: Number, move: Callable[[Array], Array]) -> Number:
@@ -250,18 +252,29 @@ def total(x: Number, axis: int, count: int) -> Number:
     return Ball(summed(x.middle, axis, count), error * (1 + (count + 4) * ROUNDING))
 
 
-def contract(x: Number, y: Number, axis: int, count: int) -> Number:
-    """The sum of `count` products along an axis."""
+def totals(x: Number, axes: Axes) -> Number:
+    for axis, count in axes:
+        x = total(x, axis, count)
+    return x
+
+
+def contract(x: Number, y: Number, axes: Axes) -> Number:
+    """The sum of products along some axes."""
+    if x is ZERO or y is ZERO:
+        return ZERO
     if isinstance(x, Dual) or isinstance(y, Dual):
-        return _leibniz(lambda u, v: contract(u, v, axis, count), *_parts(x, y))
+        return _leibniz(lambda u, v: contract(u, v, axes), *_parts(x, y))
     if isinstance(x, Ball) or isinstance(y, Ball) or not _affordable(x, y):
-        return total(multiply(x, y), axis, count)
-    if length(x.numerator, axis) == 1:
-        return multiply(x, total(y, axis, count))
-    if length(y.numerator, axis) == 1:
-        return multiply(total(x, axis, count), y)
-    x, y = _with_room(x, y, lambda x, y: x.bound * y.bound * count)
-    return _exact_product(x, y, contracted(x.numerator, y.numerator, axis), count)
+        return totals(multiply(x, y), axes)
+    for k, (axis, count) in enumerate(axes):
+        if length(x.numerator, axis) == 1 or length(y.numerator, axis) == 1:
+            constant, other = (x, y) if length(x.numerator, axis) == 1 else (y, x)
+            return contract(constant, total(other, axis, count), [*axes[:k], *axes[k + 1 :]])
+    if not axes:
+        return multiply(x, y)
+    terms = prod(count for _, count in axes)
+    x, y = _with_room(x, y, lambda x, y: x.bound * y.bound * terms)
+    return _exact_product(x, y, contracted(x.numerator, y.numerator, [a for a, _ in axes]), terms)
 
 
 def reciprocal(x: Number) -> Number:

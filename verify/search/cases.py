@@ -19,7 +19,6 @@ from ...symbolic.language.tree import Node
 from . import families
 from .problem import Problem, is_total
 
-MAX_LISTED_NODES = 8
 _MAX_PAIRS = 15
 _MAX_PROFILES = 1 << 15
 
@@ -39,7 +38,7 @@ def labelled_graphs(nodes: int, directed: bool, codes: Array) -> Array:
 @lru_cache(maxsize=16)
 def _listed_graphs(nodes: int, directed: bool, up_to_relabelling: bool) -> Array | None:
     if up_to_relabelling and not directed:
-        return unlabelled.graphs(nodes) if nodes <= MAX_LISTED_NODES else None
+        return unlabelled.graphs(nodes)
     bits = nodes * (nodes - 1) // (1 if directed else 2)
     if up_to_relabelling and nodes <= 5:
         return _digraphs_by_degree(nodes)
@@ -68,8 +67,12 @@ class Cases:
     unlabelled: frozenset[str]
     samples: int = 64
     """How many values stand in for a variable that has too many."""
-    listing: bool = True
-    """Whether long lists are wanted, or only samples."""
+    listed_nodes: int = 8
+    """Up to this size long lists are wanted. Beyond it there are only samples."""
+
+    @property
+    def listing(self) -> bool:
+        return self.players <= self.listed_nodes
 
     def tables(self) -> list[Table]:
         return [self.table(name) for name in self.problem.discrete]
@@ -115,7 +118,9 @@ class Cases:
         players = self.players
         if players > COMFORTABLE // 4:
             raise TooLargePointError
-        most = min(_MAX_PROFILES if self.listing else 4 * self.samples, COMFORTABLE * 2 // players)
+        most = min(
+            _MAX_PROFILES if self.listed_nodes else 4 * self.samples, COMFORTABLE * 2 // players
+        )
         if name in self.unlabelled and comb(players + actions - 1, actions - 1) <= most:
             rising = itertools.combinations_with_replacement(range(actions), players)
             return np.array(list(rising)), True
@@ -134,13 +139,13 @@ def narrowed(
     """
     left: list[Node] = []
     listed = list(listed)
-    for assumption in given:
+    for assumption in given if all(map(len, listed)) else ():
         homes = [k for k, table in enumerate(listed) if assumption.free <= table.columns.keys()]
         if homes and all(map(is_total, left)):
-            if not len(listed[homes[0]]):
-                continue
             truth = answers(run, assumption, listed[homes[0]])
             listed[homes[0]] = listed[homes[0]].take(np.flatnonzero(truth != FALSE))
+            if not len(listed[homes[0]]):
+                break
             if truth.max() <= FALSE:
                 continue
         left.append(assumption)

@@ -29,6 +29,8 @@ class Covered:
     """Why the plain evaluator could not settle a point that it tried."""
     suspected: bool = False
     """Whether the claim seems false at such a point."""
+    out_of_order: bool = False
+    """Whether the search stopped at a counterexample before all with fewer edges were read."""
     rounded: bool = False
     effort: int = 0
     counterexample: Assignment | None = None
@@ -38,7 +40,7 @@ class Covered:
     """How every value of the parameters was covered, in every case before any counterexample."""
 
     def is_whole(self, problem: Problem) -> bool:
-        listed = not (self.sampled or self.unsettled or problem.parameters)
+        listed = not (self.sampled or self.unsettled or self.out_of_order or problem.parameters)
         return listed or self.vacuous or self.symbolic is not None
 
 
@@ -69,8 +71,7 @@ def _cases_text(problem: Problem, group: Sequence[Covered]) -> str:
     for name in problem.discrete:
         domain = problem.domains[name]
         if name in first.sampled:
-            kind = "named and random" if domain != "player" else "some"
-            parts.append(f"{kind} {domain}s {name} only")
+            parts.append(f"a sample of {domain}s {name}")
         elif name in problem.graphs:
             counts = [_graph_count(name, problem, covered) for covered in group]
             number = f" ({sum(filter(None, counts)):,})" if all(counts) else ""
@@ -86,10 +87,17 @@ def scope_text(problem: Problem, levels: Iterable[Covered], *, sized: bool) -> s
     """`sized` is whether the claim depends on N at all."""
     ordered = sorted(levels, key=lambda covered: covered.players)
     parts = []
-    for _, run in itertools.groupby(ordered, lambda c: (c.sampled, c.unlabelled - c.sampled)):
+    # Sizes at which the graphs are listed are told one by one. All the rest are samples.
+    main = set(problem.graphs or problem.discrete)
+    samples = [c for c in ordered if c.sampled & main and (c.players > 7 or c.sampled >= main)]
+    listed = [covered for covered in ordered if covered not in samples]
+    for _, run in itertools.groupby(listed, lambda c: (c.sampled, c.unlabelled - c.sampled)):
         group = list(run)
         sizes = sizes_text(c.players for c in group) if sized else ""
         parts.append(": ".join(filter(None, [sizes, _cases_text(problem, group)])))
+    if samples:
+        kind = "named and random graphs" if problem.graphs else "a sample of the cases"
+        parts.append(f"{sizes_text(c.players for c in samples)}: {kind} only")
     if problem.parameters:
         parts.append(_parameters_text(problem, ordered, sized))
     if doubtful := [c for c in ordered if c.unsettled and not c.symbolic]:

@@ -22,10 +22,11 @@ from ..exact.values import Assignment
 from . import points
 from .cases import Cases, narrowed
 from .coverage import Covered
-from .parameters import Sampler, batches
+from .parameters import Sampler, batches, tame_first
 from .problem import Problem, is_rational
 
 _FIRST_ROWS = 4
+_MOST_CASES_FOR_WILD_ROWS = 3000
 _PILOT_SHARE = 16
 _SET_UP_EFFORT = 1_500_000
 _SLOWEST_REPLAY = 4_000_000
@@ -42,7 +43,8 @@ class Budget:
     """What it is worth to keep every case."""
     rows: int
     plain_steps: int
-    listing: bool = True
+    listed_nodes: int = 8
+    """Graphs are listed up to this size. With 0 there are samples of profiles too."""
 
 
 class _LabelsMatteredError(Exception):
@@ -62,17 +64,17 @@ def explore(
     """None if not even one point of this size can be read. `listed` replaces a variable's table."""
     if points.plain_steps(problem, players) > _SLOWEST_REPLAY and players > 8:
         return None
-    cases = Cases(problem, players, unlabelled, listing=budget.listing)
+    cases = Cases(problem, players, unlabelled, listed_nodes=budget.listed_nodes)
     again = {"deadline": deadline, "hints": hints, "listed": listed}
     try:
         return _Level(problem, players, budget, deadline, cases, hints).covered(listed)
     except _LabelsMatteredError:
         return explore(problem, players, budget, unlabelled=frozenset(), **again)
     except (OutOfEffortError, TooLargePointError):
-        if not budget.listing or listed:
+        if not budget.listed_nodes or listed is not None:
             return None
         return explore(
-            problem, players, replace(budget, listing=False), unlabelled=unlabelled, **again
+            problem, players, replace(budget, listed_nodes=0), unlabelled=unlabelled, **again
         )
 
 
@@ -95,9 +97,9 @@ class _Level:
         self.rows = 0
 
     def covered(self, listed: Table | None) -> Covered:
-        own = listed.columns if listed else {}
-        cases = [self.cases.table(name) for name in self.problem.discrete if name not in own]
-        cases = self._narrowed([*cases, listed] if listed else cases)
+        own = [] if listed is None else [listed]
+        others = [name for name in self.problem.discrete if not any(name in t.columns for t in own)]
+        cases = self._narrowed([*own, *map(self.cases.table, others)])
         vacuous = any(table.whole and not len(table) for table in cases)
         if tables.points(cases):
             rows = Sampler(self.problem, self.players, cases, self.budget.rows, self.hints).rows()
@@ -139,6 +141,9 @@ class _Level:
 
     def _sweep_rows(self, cases: list[Table], rows: Table) -> list[Table]:
         """Sweep as many rows as the budget allows. Returns the cases that were kept."""
+        if tables.points(cases) > _MOST_CASES_FOR_WILD_ROWS:
+            rows, tame = tame_first(rows)
+            rows = rows.thinned(max(tame, _FIRST_ROWS))
         first = rows.thinned(_FIRST_ROWS)
         cases, first, spent = self._sweep_first(cases, first)
         self.rows = last = len(first)
@@ -183,7 +188,7 @@ class _Level:
         if count > most:
             return 8.0 * count
         longest = max(cases, key=len, default=tables.NOTHING)
-        if len(longest) < 4 * _PILOT_SHARE or count < 4000:
+        if len(longest) < 4 * _PILOT_SHARE or count < 4000 or most == inf:
             return 0
         part = replace(longest, whole=True).thinned(len(longest) // _PILOT_SHARE)
         before = self.run.effort

@@ -167,22 +167,18 @@ class Sampler:
 
     def _solved(self, rows: Table) -> Table:
         """The rows, moved onto the equations wherever those are linear in the chosen entries."""
-        if self._equations:
-            with suppress(TooWideError):
-                solved = self._solve(rows.laid(-1), self._equations)
-                columns = {
-                    name: replace(
-                        x,
-                        numerator=np.broadcast_to(
-                            x.numerator, rows.laid(-1)[name].numerator.shape
-                        ).reshape(1, -1, len(rows)),
-                    )
-                    for name, x in solved.items()
-                    if isinstance(x, Exact)
-                }
-                if len(columns) == len(solved):
-                    return _interleaved(tables.of_numbers(columns), rows)
-        return rows
+        if not self._equations:
+            return rows
+        try:
+            solved, columns = self._solve(rows.laid(-1), self._equations), {}
+        except TooWideError:
+            return rows
+        for name, column in rows.columns.items():
+            if not isinstance(x := solved[name], Exact):
+                return rows
+            entries = x.numerator.reshape(1, -1, x.numerator.shape[-1])
+            columns[name] = replace(x, numerator=np.broadcast_to(entries, column.numerator.shape))
+        return _interleaved(tables.of_numbers(columns), rows)
 
     def _solve(self, values: dict, equations: list[tuple[Node, str, int]]) -> dict:
         if not equations:
@@ -223,8 +219,7 @@ def batches(rows: Table, *, zeros_apart: bool) -> Iterator[Table]:
         yield rows
         return
     groups: list[tuple[object, list[int], list[int]]] = []
-    for row, (denominators, zeros, large) in enumerate(_shapes(rows)):
-        wild = large or max(denominators) > _MAX_DENOMINATOR
+    for row, (denominators, zeros, wild) in enumerate(_shapes(rows)):
         kind = (wild, zeros if zeros_apart else None)
         for other, common, members in groups:
             joint = list(map(lcm, common, denominators))
@@ -239,13 +234,20 @@ def batches(rows: Table, *, zeros_apart: bool) -> Iterator[Table]:
         yield replace(part, columns={n: numbers.tightened(x) for n, x in part.columns.items()})
 
 
+def tame_first(rows: Table) -> tuple[Table, int]:
+    """The rows with those of very large or very fine numbers last, and how many come before."""
+    wild = np.array([shape[2] for shape in _shapes(rows)] if rows.columns else [False])
+    return rows.take(np.argsort(wild, kind="stable")), int((~wild).sum())
+
+
 def _shapes(rows: Table) -> Iterator[tuple[tuple[int, ...], tuple[bool, ...], bool]]:
-    """For each row: its variables' denominators, which of them are 0, and whether any is large."""
-    denominators, zeros, large = [], [], np.zeros(len(rows), bool)
+    """For each row: its variables' denominators, which of them are 0, and whether it is wild."""
+    denominators, zeros, wild = [], [], np.zeros(len(rows), bool)
     for column in rows.columns.values():
         entries = numbers.wide(column.numerator[0])
         common = np.gcd(np.gcd.reduce(entries, 0), np.array(column.denominator, object))
         denominators.append([column.denominator // divisor for divisor in common])
         zeros.append((entries == 0).all(0))
-        large |= (abs(entries) > 500 * column.denominator).any(0)
-    return zip(zip(*denominators, strict=True), zip(*zeros[:3], strict=True), large, strict=True)
+        wild |= (abs(entries) > 500 * column.denominator).any(0)
+        wild |= np.array(denominators[-1], object) > _MAX_DENOMINATOR
+    return zip(zip(*denominators, strict=True), zip(*zeros[:3], strict=True), wild, strict=True)

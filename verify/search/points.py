@@ -142,12 +142,12 @@ def with_short_tables(problem: Problem, witness: Assignment) -> Assignment:
 def plain_steps(problem: Problem, players: int) -> int:
     """About how many steps the plain evaluator takes at one point."""
     actions = len(problem.statement.actions or (0,))
-    return 20 + sum(_steps(condition, players, actions) for condition in problem.conditions)
+    return 20 + sum(steps_of(condition, players, actions) for condition in problem.conditions)
 
 
 @lru_cache(maxsize=4096)
-def _steps(node: Node, players: int, actions: int) -> int:
-    inner = sum(_steps(arg, players, actions) for arg in node.args)
+def steps_of(node: Node, players: int, actions: int) -> int:
+    inner = sum(steps_of(arg, players, actions) for arg in node.args)
     states = actions ** min(players, 64)
     if node.op in REDUCTIONS:
         lengths = {"actions": actions, "profiles": max(states, 30), "edges": 1 + players**2 // 4}

@@ -7,6 +7,7 @@ operations and not by the clock, so a claim gets the same scope on every machine
 import itertools
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
+from math import inf
 
 from ...symbolic.language.tree import Statement
 from ..exact.values import Assignment
@@ -27,11 +28,13 @@ _QUICK_EFFORT = 8e7
 _SMALL = Budget(usual=8e7, most=1e9, rows=200, plain_steps=40_000)
 _LARGEST_LISTED = Budget(usual=7e8, most=3.5e9, rows=200, plain_steps=40_000)
 _ONE_MORE = Budget(usual=1e8, most=4e8, rows=40, plain_steps=20_000)
-_SAMPLED = Budget(usual=1e7, most=6e7, rows=24, plain_steps=4_000, listing=False)
+_SAMPLED = Budget(usual=1e7, most=6e7, rows=24, plain_steps=4_000, listed_nodes=0)
 _SUGGESTED = replace(_SAMPLED, most=3e8, plain_steps=20_000)
 _SAMPLING_EFFORT = 4e8
 _SUGGESTED_EFFORT = 8e8
 _CONSECUTIVE = 5
+_SYMBOLIC_STEPS = 200_000
+_PROOF_STEPS = 4_000_000
 
 _DEFAULTS = SearchOptions()
 
@@ -98,17 +101,18 @@ class _Search:
             yield
 
     def fully(self, options: SearchOptions) -> Iterator[None]:
-        yield from self._listed_sizes()
-        yield from self._symbolically()
+        yield from self._listed_sizes(options.max_nodes or inf)
         if options.max_nodes and not self.refuted_at:
-            yield from self._in_shards(options)
+            yield from self._up_to(options.max_nodes, options)
         if not self.refuted_at:
             yield from self._sampled_sizes()
+        # Last, because Z3 may ignore its time limit.
+        yield from self._symbolically()
 
-    def _listed_sizes(self) -> Iterator[None]:
+    def _listed_sizes(self, largest: float) -> Iterator[None]:
         """The smallest sizes, for as long as their cases can be listed."""
         last = None
-        for players in self.sizes.ascending():
+        for players in itertools.takewhile(lambda size: size <= largest, self.sizes.ascending()):
             if budget := self._listing_budget(players, last):
                 self._visit(players, budget)
             last = self.levels.get(players)
@@ -135,10 +139,38 @@ class _Search:
         return _ONE_MORE if cheap and not last.sampled and players <= reach else None
 
     def _symbolically(self) -> Iterator[None]:
-        yield
+        """Cover the parameters whole, from the smallest size on."""
+        from .bounded import cover
 
-    def _in_shards(self, options: SearchOptions) -> Iterator[None]:
-        yield
+        could_prove = self.sizes.all_scanned and not self.refuted_at
+        steps = _PROOF_STEPS if could_prove else _SYMBOLIC_STEPS
+        for players in itertools.islice(self.sizes.ascending(), 64 if could_prove else 8):
+            if players > (self.refuted_at or players) or steps <= 0:
+                return
+            covered = self.levels.get(players)
+            if covered and covered.is_whole(self.problem) and not (could_prove and covered.rounded):
+                continue
+            attempt = cover(self.problem, covered or Covered(players=players), steps, self.deadline)
+            found, steps = attempt.covered, attempt.steps_left
+            if covered or found.symbolic or found.counterexample or found.undefined:
+                self.levels[players] = found
+            yield
+
+    def _up_to(self, nodes: int, options: SearchOptions) -> Iterator[None]:
+        """List what is not yet listed up to a size, whatever that costs."""
+        sizes = [
+            players
+            for players in itertools.takewhile(nodes.__ge__, self.sizes.ascending())
+            if players not in self.levels or self.levels[players].sampled
+        ]
+        if not self.problem.graphs:
+            yield from self._sample(sizes, replace(_SMALL, most=inf), inf)
+            return
+        from .long import in_shards
+
+        for covered in in_shards(self.problem, sizes, self.unlabelled, options, self.deadline):
+            self.levels[covered.players] = covered
+            yield
 
     def _sampled_sizes(self) -> Iterator[None]:
         """Samples at larger sizes: those that the claim suggests, a ladder, then the gaps."""

@@ -1,0 +1,357 @@
+"""A claim in one case (N, graphs, profiles, players), with its parameters left as letters.
+
+Each part gives its value and the condition on which it is defined, so that a solver's freedom at
+x/0 never counts. Parts without letters go to the plain evaluator.
+"""
+
+import itertools
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import suppress
+from fractions import Fraction
+from functools import reduce
+from math import prod
+from typing import Any
+
+from ...numeric.claims.structure import COMPARISONS, kink
+from ...symbolic.language.tree import REDUCTIONS, Node
+from ..exact import operations
+from ..exact.evaluator import Evaluator
+from ..exact.failures import Undecided, Undefined
+from ..exact.values import Graph
+from . import terms
+from .letters import Letters, flattened
+from .points import steps_of
+from .potentials import energy_levels
+from .problem import Problem
+from .terms import Formula, Scalar, Term, Truth, UnsupportedError, both, compared, either, negated
+
+Environment = Mapping[str, Any]
+Grounded = tuple[Any, Truth]
+"""A value, and the condition on which it is defined."""
+
+_BY_ARITHMETIC = ("add", "sub", "neg", "mul", "diag", "outer", "trace", "transpose", "matmul")
+_INDICES = {"at": (1,), "switch": (1,), "entry": (1, 2), "matrix_power": (1,)}
+_MAX_POWER = 64
+_TERM_STEPS = 4
+"""What a step with letters costs, in steps of the plain evaluator."""
+
+
+class Grounder:
+    def __init__(self, problem: Problem, players: int, allowance: int) -> None:
+        self.problem, self.players, self.allowance = problem, players, allowance
+        self.letters = Letters()
+        self.unknowns = {name: self._unknown(name) for name in problem.parameters}
+        self._symbolic = set(problem.parameters)
+        self._plain = Evaluator(players, problem.statement.actions)
+        self._kept: dict[object, tuple[Grounded, list[Any]]] = {}
+
+    def _unknown(self, name: str) -> Any:
+        domain = self.problem.domains[name]
+        if domain == "function":
+            return name
+        whole = domain.startswith("integer")
+        if domain.endswith("vector"):
+            return tuple(self.letters.unknown(whole=whole) for _ in range(self.players))
+        return self.letters.unknown(whole=whole)
+
+    def case(self, values: Environment) -> tuple[Truth, Truth, Truth]:
+        """The conditions on which the assumptions are met, the claim fails, and it is undefined."""
+        env = {**values, **self.unknowns}
+        *given, says = self.problem.conditions
+        met, defined = _in_order(self.read(each, env) for each in given)
+        met = both(defined, met)
+        holds, meaningful = (True, True) if met is False else self.read(says, env)
+        undefined = either(negated(defined), both(met, negated(meaningful)))
+        return met, both(met, meaningful, negated(holds)), undefined
+
+    def read(self, node: Node, env: Environment) -> Grounded:
+        if node.op == "var":
+            return env[node.value], True
+        if node.size < 10:
+            return self._read(node, env)
+        inputs = [env[name] for name in sorted(node.free)]
+        key = (node, *inputs)
+        if key not in self._kept:
+            self._kept[key] = self._read(node, env), inputs
+        return self._kept[key][0]
+
+    def spend(self, steps: int) -> None:
+        self.allowance -= steps
+        if self.allowance < 0:
+            raise UnsupportedError
+
+    def _read(self, node: Node, env: Environment) -> Grounded:
+        if node.free.isdisjoint(self._symbolic):
+            self.spend(steps_of(node, self.players, len(self.problem.statement.actions or (0,))))
+            try:
+                with suppress(Undecided):
+                    if _is_rational(value := self._plain.value(node, env)):
+                        return value, True
+            except Undefined:
+                return self._anything(node.sort), False
+        value, defined = self._with_letters(node, env)
+        sizes = (len(x.coefficients) for x in flattened(value) if isinstance(x, Term))
+        self.spend(_TERM_STEPS * (1 + sum(sizes)))
+        return value, defined
+
+    def _anything(self, sort: str) -> Any:
+        if sort in ("graph", "digraph"):
+            return Graph(self.players, frozenset(), sort == "digraph")
+        return False if sort == "condition" else operations.of_no_terms("sum", sort, self.players)
+
+    def _with_letters(self, node: Node, env: Environment) -> Grounded:
+        op, args = node.op, node.args
+        if op in ("and", "or", "implies"):
+            # `p or q` is `not (not p and not q)`, and `implies(p, q)` is `not (p and not q)`.
+            flips = [op == "or" or (op == "implies" and k == 1) for k in range(len(args))]
+            parts = (
+                _flipped(self.read(arg, env), flip) for arg, flip in zip(args, flips, strict=True)
+            )
+            return _flipped(_in_order(parts), op != "and")
+        if op in ("all", "any"):
+            return _flipped(self._every(node, 1, env), op == "any")
+        if op in REDUCTIONS:
+            return self._reduction(node, env)
+        if special := _SPECIAL_FORMS.get(op):
+            return special(self, node, env)
+        if op == "limit":
+            raise UnsupportedError
+        operands = [self.read(arg, env) for arg in args]
+        value, defined = self._strict(node, *(operand for operand, _ in operands))
+        return value, both(*(defined for _, defined in operands), defined)
+
+    def _strict(self, node: Node, *x: Any) -> Grounded:
+        op = node.op
+        if op in COMPARISONS:
+            return _comparison(op, *x), True
+        if op in _BY_ARITHMETIC or op in _INDICES:
+            indices = [x[k] for k in _INDICES.get(op, ())]
+            if any(not isinstance(k, int) or not 0 <= k <= max(self.players, 9) for k in indices):
+                raise UnsupportedError
+            return operations.STRICT[op](*x), True
+        match op, *x:
+            case "not", p:
+                return negated(p), True
+            case "everyone", entry:
+                return (entry,) * self.players, True
+            case "div", top, bottom:
+                return operations.scale(terms.reciprocal(bottom), top), compared("ne", bottom, 0)
+            case "pow", base, int() | Fraction() as exponent:
+                return self._power(base, Fraction(exponent))
+            case "sqrt", base:
+                return self._power(base, Fraction(1, 2))
+            case "exp", exponent:
+                return terms.exp(exponent), True
+            case "abs", number:
+                return terms.larger(number, number * -1), True
+            case "greatest" | "least", *numbers:
+                return _extreme(numbers, 1 if op == "greatest" else -1), True
+            case "mod", top, bottom:
+                ratio = terms.text(top * terms.reciprocal(bottom))
+                left = top - bottom * terms.atom(f"(to_real (to_int {ratio}))")
+                return left, compared("ne", bottom, 0)
+            case "whole", Term() as number:
+                return number, compared(
+                    "eq", number, terms.atom(f"(to_real (to_int {number.text}))")
+                )
+            case "apply", *arguments:
+                return self.letters.applied(node.value, tuple(arguments)), True
+        raise UnsupportedError
+
+    def _power(self, base: Scalar, exponent: Fraction) -> Grounded:
+        if max(abs(exponent.numerator), exponent.denominator) > _MAX_POWER:
+            raise UnsupportedError
+        defined: Truth = compared("ne", base, 0) if exponent < 0 else True
+        if exponent.denominator > 1:
+            defined = both(compared("ge", base, 0), defined)
+            base = self.letters.root(base, exponent.denominator)
+        return prod(
+            [terms.reciprocal(base) if exponent < 0 else base] * abs(exponent.numerator)
+        ), defined
+
+    def _if(self, node: Node, env: Environment) -> Grounded:
+        test, defined = self.read(node.args[0], env)
+        if isinstance(test, bool):
+            value, also = self.read(node.args[1 if test else 2], env)
+            return value, both(defined, also)
+        (then, first), (otherwise, second) = (self.read(arg, env) for arg in node.args[1:])
+        return _chosen(test, then, otherwise), both(defined, terms.branch(test, first, second))
+
+    def _guard(self, node: Node, env: Environment) -> Grounded:
+        test, defined = self.read(node.args[0], env)
+        if test is False:
+            return self._anything(node.sort), False
+        value, also = self.read(node.args[1], env)
+        return value, both(defined, test, also)
+
+    def _vector(self, node: Node, env: Environment) -> Grounded:
+        variable, body = node.args
+        entries = [self.read(body, {**env, variable.value: i}) for i in range(self.players)]
+        return tuple(entry for entry, _ in entries), both(*(defined for _, defined in entries))
+
+    def _diff(self, node: Node, env: Environment) -> Grounded:
+        variable, body = node.args
+        if kink(node):
+            raise UnsupportedError
+        (name, _), letter = self.letters.bound()
+        self._symbolic.add(variable.value)
+        moved = self.read(body, {**env, variable.value: letter})[0]
+        return terms.slope_at_zero(moved, name), self.read(body, {**env, variable.value: 0})[1]
+
+    def _mu(self, node: Node, env: Environment) -> Grounded:
+        if not (node.args[0].free | node.args[4].free).isdisjoint(self._symbolic):
+            raise UnsupportedError
+        beta, defined = self.read(node.args[1], env)
+        own, counts = energy_levels(self.problem, self.players, node, env)
+        self.spend(sum(counts.values()) * self.players // 8)
+        mass = terms.total(terms.exp(beta * (level - own)) * n for level, n in counts.items())
+        return terms.reciprocal(mass), defined
+
+    def _elements(self, clause: Node, env: Environment) -> Iterator[Environment]:
+        """The bindings of a clause over a finite range, which must not depend on a letter."""
+        values, *variables = clause.args
+        bounds = [self.read(arg, env) for arg in values.args]
+        if any(isinstance(bound, Term) or defined is not True for bound, defined in bounds):
+            raise UnsupportedError
+        x, actions = [bound for bound, _ in bounds], self._plain.actions or ()
+        elements = {
+            "players": lambda: zip(range(self.players)),
+            "actions": lambda: zip(actions),
+            "profiles": lambda: zip(itertools.product(actions, repeat=self.players)),
+            "range": lambda: zip(range(*map(int, x))),
+            "nbrs": lambda: zip(x[0].neighbours[x[1]]),
+            "edges": lambda: sorted(x[0].edges),
+        }
+        for element in elements[values.op]():
+            self.spend(1)
+            yield {**env, **{v.value: each for v, each in zip(variables, element, strict=True)}}
+
+    def _every(self, node: Node, position: int, env: Environment) -> Grounded:
+        """`all` from one clause on. For `any` the body is negated."""
+        if position == len(node.args):
+            return _flipped(self.read(node.args[0], env), node.op == "any")
+        clause = node.args[position]
+        if clause.op == "where":
+            test, defined = self.read(clause.args[0], env)
+            holds, also = (True, True) if test is False else self._every(node, position + 1, env)
+            return either(negated(test), holds), both(defined, either(negated(test), also))
+        values = clause.args[0].op
+        real_profiles = values == "profiles" and self.problem.statement.actions is None
+        if values not in ("reals", "integers") and not real_profiles:
+            return _in_order(
+                self._every(node, position + 1, e) for e in self._elements(clause, env)
+            )
+        count, name = self.players if real_profiles else 1, clause.args[1].value
+        declared, letters = zip(
+            *(self.letters.bound(whole=values == "integers") for _ in range(count)), strict=True
+        )
+        self._symbolic.add(name)
+        inside = {**env, name: letters if real_profiles else letters[0]}
+        holds, defined = self._every(node, position + 1, inside)
+        # A defined exception settles it. Without one, every value must be defined.
+        exception = terms.exists(list(declared), both(defined, negated(holds)))
+        gap = terms.exists(list(declared), negated(defined))
+        return negated(exception), either(exception, negated(gap))
+
+    def _terms(
+        self, node: Node, position: int, env: Environment, counted: Truth
+    ) -> Iterator[tuple[Truth, Any, Truth]]:
+        """Each term: the condition that it counts, its value, and the condition that all is well."""
+        if position == len(node.args):
+            value, defined = self.read(node.args[0], env)
+            yield counted, value, either(negated(counted), defined)
+        elif (clause := node.args[position]).op == "for":
+            for inner in self._elements(clause, env):
+                yield from self._terms(node, position + 1, inner, counted)
+        else:
+            test, defined = self.read(clause.args[0], env)
+            yield False, None, either(negated(counted), defined)
+            if (still := both(counted, test)) is not False:
+                yield from self._terms(node, position + 1, env, still)
+
+    def _reduction(self, node: Node, env: Environment) -> Grounded:
+        listed = list(self._terms(node, 1, env, True))
+        defined = both(*(fine for _, _, fine in listed))
+        found = [(counted, value) for counted, value, _ in listed if counted is not False]
+        zero = self._anything(node.sort)
+
+        def added(values: Sequence[Any]) -> Any:
+            parts = [_chosen(c, value, zero) for (c, _), value in zip(found, values, strict=True)]
+            return (
+                terms.total(parts) if node.sort == "number" else reduce(operations.add, parts, zero)
+            )
+
+        values = [value for _, value in found]
+        if node.op == "sum":
+            return added(values), defined
+        if node.op == "prod":
+            return prod(terms.chosen(counted, value, 1) for counted, value in found), defined
+        defined = both(defined, either(*(counted for counted, _ in found)))
+        if node.op in ("max", "min"):
+            # A term that does not count is replaced by one that does.
+            some = reduce(lambda rest, term: terms.chosen(*term, rest), found, 0)
+            candidates = [terms.chosen(counted, value, some) for counted, value in found]
+            return _extreme(candidates or [0], 1 if node.op == "max" else -1), defined
+        share = terms.reciprocal(terms.total(terms.chosen(c, 1, 0) for c, _ in found))
+        mean = operations.scale(share, added(values))
+        if node.op == "mean":
+            return mean, defined
+        return share * added([value * value for value in values]) - mean * mean, defined
+
+
+_SPECIAL_FORMS: dict[str, Callable[[Grounder, Node, Environment], Grounded]] = {
+    "if": Grounder._if,
+    "guard": Grounder._guard,
+    "vector": Grounder._vector,
+    "diff": Grounder._diff,
+    "mu": Grounder._mu,
+}
+
+
+def _is_rational(value: Any) -> bool:
+    if isinstance(value, tuple):
+        return all(map(_is_rational, value))
+    return isinstance(value, int | Fraction | Graph)
+
+
+def _flipped(condition: Grounded, flip: bool) -> Grounded:
+    return (negated(condition[0]), condition[1]) if flip else condition
+
+
+def _in_order(conditions: Iterator[Grounded]) -> Grounded:
+    """Their conjunction, in which each is read only if all before it are true."""
+    earlier: list[Truth] = []
+    needs: list[Truth] = []
+    for holds, defined in conditions:
+        if defined is not True:
+            needs.append(either(negated(both(*earlier)), defined))
+        earlier.append(holds)
+        if holds is False:
+            break
+    return both(*earlier), both(*needs)
+
+
+def _comparison(op: str, x: Any, y: Any) -> Truth:
+    if isinstance(x, bool | Formula):
+        equal = terms.branch(x, y, negated(y))
+    elif isinstance(x, tuple | Graph):
+        equal = both(
+            *(compared("eq", *pair) for pair in zip(flattened(x), flattened(y), strict=True))
+        )
+    else:
+        return compared(op, x, y)
+    return equal if op == "eq" else negated(equal)
+
+
+def _chosen(test: Truth, then: Any, otherwise: Any) -> Any:
+    if isinstance(then, tuple):
+        return tuple(_chosen(test, *pair) for pair in zip(then, otherwise, strict=True))
+    if isinstance(then, Graph):
+        raise UnsupportedError
+    choose = terms.branch if isinstance(then, bool | Formula) else terms.chosen
+    return choose(test, then, otherwise)
+
+
+def _extreme(numbers: Sequence[Scalar], sign: int) -> Scalar:
+    different = {terms.text(number): number * sign for number in numbers}
+    return reduce(terms.larger, different.values()) * sign
