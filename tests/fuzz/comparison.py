@@ -1,0 +1,125 @@
+"""Sets the product's verdict on a claim against the brute force."""
+
+import json
+import time
+from dataclasses import dataclass, replace
+
+from fuzz.brute_force import MAX_PLAYERS, is_finite, survey
+from fuzz.meaning import Graph, Vector, real
+
+import gameproof
+from gameproof.verify.checking import Settings, judged
+from gameproof.verify.exact import values
+from gameproof.verify.findings import Proof
+from gameproof.verify.judge import Judge
+from gameproof.verify.search.options import SearchOptions
+from gameproof.verify.workers import Stopped, Workers
+
+SEARCH = SearchOptions(max_nodes=MAX_PLAYERS, jobs=1)
+REPAIR_EVERY = 10
+"""Looking for a correction costs more than the verdict, so only some claims get one."""
+
+
+@dataclass(frozen=True)
+class Finding:
+    number: int
+    truth: str
+    """true (no counterexample is known), false, undefined or vacuous."""
+    verdict: str
+    seconds: float = 0
+    wrong: str = ""
+    """How the product said more than is so."""
+    missed: bool = False
+    """The brute force has a counterexample, and the product rightly claimed no more than it saw."""
+
+
+def claim_file(case):
+    actions = [str(action) for action in case.actions] if case.actions else "real"
+    lines = [f"actions = {json.dumps(actions)}"]
+    for table, entries in (("variables", case.variables), ("define", case.define)):
+        lines += [f"[{table}]", *(f'"{key}" = "{value}"' for key, value in entries.items())]
+    lines += ["[[claim]]", 'id = "generated"', f"given = {json.dumps(case.given)}"]
+    return "\n".join([*lines, f'says = "{case.says}"', ""])
+
+
+def plain(value):
+    """A value of a witness, in the brute force's terms."""
+    match value:
+        case values.Graph():
+            return Graph(value.nodes, value.edges, value.directed)
+        case tuple():
+            return Vector(map(plain, value))
+        case values.FunctionTable():
+            table = {plain(arguments): plain(result) for arguments, result in value.table}
+            return lambda *arguments: table.get(arguments, plain(value.default))
+        case values.Algebraic():
+            return real(root(value))
+    return value
+
+
+def root(number):
+    def sign(x):
+        return sum(c * x**k for k, c in enumerate(reversed(number.poly))) > 0
+
+    low, high = number.low, number.high
+    for _ in range(280):
+        middle = (low + high) / 2
+        low, high = (middle, high) if sign(middle) == sign(low) else (low, middle)
+    return low
+
+
+def replayed(case, point):
+    return case.outcome({name: plain(value) for name, value in point.items()}, exact=False)
+
+
+def fault(case, result, known):
+    """What is wrong with a result, given the points that the brute force knows."""
+    against = known.get("fails") or known.get("undefined")
+    listed_whole = is_finite(case) and "sampl" not in result.scope and "time" not in result.scope
+    if result.verdict == "proved" and against:
+        return f"proved, but not at {against}"
+    if result.verdict == "checked" and against and listed_whole:
+        return f"checked on {result.scope}, but not at {against}"
+    if result.verdict == "refuted":
+        if (outcome := replayed(case, result.witness)) != "fails":
+            return f"refuted at {result.witness}, where the outcome is `{outcome}`"
+        if listed_whole and "fails" in known and known["fails"]["N"] < result.witness["N"]:
+            return f"{result.scope}, but it already fails at {known['fails']}"
+    if result.undefined_at and (outcome := replayed(case, result.undefined_at)) != "undefined":
+        return f"called undefined at {result.undefined_at}, where the outcome is `{outcome}`"
+    if result.repair:
+        claim = result.repair.result.claim
+        repaired = replace(case, says=claim.says, given=claim.given)
+        if wrong := fault(repaired, result.repair.result, survey(repaired)):
+            return f"its correction, {claim.says} given {claim.given}, is {wrong}"
+    return ""
+
+
+def proves(workers, claim, seconds):
+    deadline = time.monotonic() + seconds
+    try:
+        answer = workers.call(deadline, "prover.proving:prove", claim.statement, deadline)
+    except Stopped:
+        return False
+    return isinstance(answer, Proof)
+
+
+def compare(number, case, timeout):
+    started, known = time.monotonic(), survey(case)
+    (claim,) = gameproof.loads(claim_file(case)).claims
+    with Workers() as workers:
+        if number % REPAIR_EVERY == 0:
+            result = judged(claim, Settings(timeout=timeout, search=SEARCH), workers)
+        else:
+            result = Judge(workers, time.monotonic() + timeout, SEARCH).verdict(claim)
+        wrong = fault(case, result, known)
+        false = "fails" in known or result.verdict == "refuted"
+        undefined = "undefined" in known or result.undefined_at is not None
+        # The search refutes most false claims before the prover sees them, which could hide an
+        # unsound rule. So the prover also gets them alone.
+        if (false or undefined) and not wrong and proves(workers, claim, timeout / 8):
+            wrong = "the prover alone proves it"
+    met = "holds" in known or bool(result)
+    truth = "false" if false else "undefined" if undefined else "true" if met else "vacuous"
+    seconds, missed = round(time.monotonic() - started, 2), false and result.verdict != "refuted"
+    return Finding(number, truth, result.verdict, seconds, wrong, missed)
