@@ -1,1 +1,1 @@
-"""Log-linear learning as a Markov chain: simulated, or solved whole."""
+"""Log-linear learning as a Markov chain: simulated on large games, solved on small ones."""

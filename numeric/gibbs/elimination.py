@@ -17,7 +17,7 @@ import numpy as np
 from ...errors import TooLargeError
 from ..games.factors import FactorSum, Indices, Integers
 from .arithmetic import Arithmetic, Plain, Split, joint_sums
-from .law import FROZEN, Floats, Law, Optimum, OutOfRangeError, marginals_of, scaled
+from .law import FROZEN, Floats, Law, Optimum, OutOfRangeError, excess_bits, marginals_of, shortened
 from .ordering import find_order
 from .peeling import Peeling
 from .schedule import schedule
@@ -29,7 +29,6 @@ _MAX_KEPT = 2**27
 """The most entries that are kept for the way back, which marginals need."""
 _MAX_LONG_TABLE = 2**23
 """The widest table of Python integers, which take 50 bytes each."""
-_SHORT_BITS = 60
 _MIN_PLAIN_LOG = 1e-4
 """Each plain step may add 1e-16 to the log mass, which must be this much a step to keep 12 digits."""
 
@@ -77,28 +76,28 @@ class Elimination(Law):
         # Rounding moves a profile by under 1 a table, so a wider lead than that is a true one.
         profile, tied = self._trace(short, slack=0 if unit else len(self._places))
         if tied and not unit:
-            profile, tied = self._trace(self._long(exact), slack=0)
+            self._require_narrow()
+            profile, tied = self._trace(exact, slack=0)
         return profile, self._peeling.complete(profile) or tied
 
     def _shorten(self, exact: Integers) -> tuple[Integers, int]:
         """The core's tables in the shortest dtype, and their unit: 0 if they had to be rounded."""
         unit = int(np.gcd.reduce(exact)) or 1
         reach = self._reach(exact)
-        if (reach // unit).bit_length() > _SHORT_BITS:
-            return (exact >> (reach.bit_length() - _SHORT_BITS)).astype(np.int64), 0
+        if excess_bits(reach // unit):
+            return (exact >> excess_bits(reach)).astype(np.int64), 0
         return (exact // unit).astype(np.min_scalar_type(-2 * (reach // unit) - 1)), unit
 
     def _reach(self, exact: Integers) -> int:
         return sum(np.maximum.reduceat(np.abs(exact), self._starts).tolist())
 
-    def _long(self, exact: Integers) -> Integers:
+    def _require_narrow(self) -> None:
         widest = max(math.prod(step.blocks) for step in self._steps)
         if widest > _MAX_LONG_TABLE:
             raise TooLargeError(
                 f"settling ties between payoffs of so many digits needs a table of {widest:,} long "
                 f"integers, and the limit is {_MAX_LONG_TABLE:,}"
             )
-        return exact
 
     def _trace(self, values: Integers, slack: int) -> tuple[Indices, bool]:
         tables: dict[int, Integers] = {t: values[place] for t, place in enumerate(self._places)}
@@ -139,13 +138,13 @@ class Elimination(Law):
             plain = Plain(rate)
             return work(plain, plain.tables(tops, logs, self._places))
         short, unit = self._shorten(tops)
-        if not unit:
-            unit = 1 << (self._reach(tops).bit_length() - _SHORT_BITS)
-            if rate * unit <= 1:
-                logs = logs + scaled(tops % unit, rate)
-            else:
-                short, unit = self._long(tops), 1
-        split = Split(rate * unit)
+        if unit:
+            split = Split(rate * unit)
+        else:
+            short, remainders, rate = shortened(tops, rate, self._reach(tops))
+            split, logs = Split(rate), logs + remainders
+            if short.dtype == object:
+                self._require_narrow()
         return work(split, split.tables(short, logs, self._places))
 
     def _log_mass(self, rate: Fraction) -> float:

@@ -24,6 +24,7 @@ SAFE_EXPONENT = 600.0
 """Weights within this exponent of 1 lose nothing to underflow or overflow."""
 
 _LARGEST_COUNT = 10**12
+_SHORT_BITS = 60
 
 
 class OutOfRangeError(ArithmeticError):
@@ -37,6 +38,22 @@ def scaled(numerators: Integers, rate: Fraction) -> Floats:
     cap = rate.denominator * FROZEN.numerator
     products = np.clip(numerators.ravel() * rate.numerator, -cap, cap)
     return (products / rate.denominator).astype(float).reshape(numerators.shape)
+
+
+def excess_bits(reach: int) -> int:
+    """How many low bits must go for sums up to `reach` to fit an int64."""
+    return max(0, reach.bit_length() - _SHORT_BITS)
+
+
+def shortened(tops: Integers, rate: Fraction, reach: int) -> tuple[Integers, Floats, Fraction]:
+    """The exponents `rate * tops` as `new rate * new tops + remainders`, in int64 if that is safe.
+
+    It is safe while the remainders are at most 1, since floats then hold them to full accuracy.
+    """
+    unit = 1 << excess_bits(reach)
+    if unit > 1 and rate * unit > 1:
+        return tops, np.zeros(tops.shape), rate
+    return (tops // unit).astype(np.int64), scaled(tops % unit, rate), rate * unit
 
 
 def log_sum(logs: Floats) -> float:

@@ -1,0 +1,109 @@
+"""The mixing time and the spectral gap of a chain, from powers of its transition matrix.
+
+Squaring a matrix of probabilities only adds positive terms, and rescaling its rows to sum to 1 stops
+rounding from compounding. So the powers keep their accuracy even where the gap is far below the
+precision of floats. In the power at which the chain is about to mix, the second eigenvalue stands
+well clear of 1, and is easy to find.
+"""
+
+import math
+from collections import deque
+from dataclasses import dataclass
+
+import numpy as np
+
+from ..gibbs.law import Floats
+
+MAX_PROFILES = 2**12
+_MAX_SQUARINGS = 800
+"""What underflows, below 10^-300 a step, cannot add up to anything in 2^800 steps."""
+_MAX_WORK = 2**42
+_KEPT_BITS = 44
+_DENSE_EIGENVALUES = 512
+_SLACK = 1 + 1e-12
+"""A distance that equals epsilon exactly must not be rounded to above it."""
+
+
+@dataclass(frozen=True)
+class Relaxation:
+    mixing_time: int | float
+    """An int while it is right to the last digit."""
+    gap: float | None
+    gap_digits: int
+    """How many of the gap's digits can be trusted, up to 12."""
+
+
+def longest_log_time(profiles: int) -> float:
+    """The logarithm of the longest mixing time that is computed for so many profiles."""
+    return min(_MAX_SQUARINGS, _MAX_WORK // profiles**3) * math.log(2)
+
+
+def relaxation(
+    matrix: Floats, law: Floats, epsilon: float, *, reversible: bool
+) -> Relaxation | None:
+    """None if the chain mixes more slowly than `longest_log_time` allows."""
+    # Large matrices keep only every few powers, and make up the rest by repeated products.
+    stride = 1 + len(matrix) // 2048
+    kept: deque[tuple[int, Floats]] = deque(maxlen=_KEPT_BITS // stride + 1)
+    power, slow = matrix, (1, matrix)
+    for squarings in range(round(longest_log_time(len(matrix)) / math.log(2)) + 1):
+        distance = _distances(power, law).max()
+        if distance > 0.25:
+            slow = 2**squarings, power
+        if distance > epsilon * _SLACK and squarings % stride == 0:
+            kept.append((2**squarings, power))
+        if distance <= min(epsilon, 0.25) * _SLACK:
+            return Relaxation(_mixing_time(kept, law, epsilon), *_gap(*slow, law, reversible))
+        power = _product(power, power)
+    return None
+
+
+def _product(first: Floats, second: Floats) -> Floats:
+    product = first @ second
+    product /= product.sum(axis=1, keepdims=True)
+    product[product < 1e-300] = 0
+    return product
+
+
+def _distances(rows: Floats, law: Floats) -> Floats:
+    return np.abs(rows - law).sum(axis=1) / 2
+
+
+def _mixing_time(powers: deque[tuple[int, Floats]], law: Floats, epsilon: float) -> int | float:
+    """A start's distance only falls, so each search for a digit keeps just the unmixed starts."""
+    if not powers:
+        return int(1 - law.min() > epsilon * _SLACK)
+    time, rows = powers[-1]
+    for steps, power in reversed(powers):
+        while (unmixed := _distances(later := _product(rows, power), law) > epsilon * _SLACK).any():
+            time, rows = time + steps, later[unmixed]
+    return time + 1 if time < 10**11 else float(time)
+
+
+def _gap(steps: int, power: Floats, law: Floats, reversible: bool) -> tuple[float | None, int]:
+    def from_modulus(modulus: float, steps: int) -> float:
+        return -math.expm1(math.log(modulus) / steps) if modulus > 1e-14 else 1.0
+
+    if reversible:
+        roots = np.sqrt(law)
+        symmetric = np.sqrt(power) * np.sqrt(power.T) - np.outer(roots, roots)
+        return from_modulus(np.abs(np.linalg.eigvalsh(symmetric)).max(), steps), 12
+    # Eigenvalues of other chains can be ill-conditioned. Two powers then disagree.
+    gap = from_modulus(_largest_modulus(power - law), steps)
+    again = from_modulus(_largest_modulus(_product(power, power) - law), 2 * steps)
+    if not (gap > 0 and abs(gap - again) < 1e-3 * gap):
+        return None, 0
+    digits = int(-math.log10(max(abs(gap - again) / gap, 1e-13))) - 1
+    return (gap if digits == 12 else float(f"{gap:.{digits}g}")), digits
+
+
+def _largest_modulus(matrix: Floats) -> float:
+    if len(matrix) > _DENSE_EIGENVALUES:
+        from scipy.sparse.linalg import ArpackError, eigs
+
+        start = np.random.default_rng(0).random(len(matrix))
+        try:
+            return np.abs(eigs(matrix, 3, v0=start, maxiter=50, return_eigenvectors=False)).max()
+        except ArpackError:
+            return math.inf
+    return np.abs(np.linalg.eigvals(matrix)).max()
