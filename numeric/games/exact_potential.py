@@ -9,7 +9,17 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from .factors import Factors, FactorSum, Integers, add_by, batched, compact, profile_count, take
+from .factors import (
+    Factors,
+    FactorSum,
+    Indices,
+    Integers,
+    add_by,
+    batched,
+    compact,
+    profile_count,
+    take,
+)
 from .game import Game
 from .squares import cross, squares
 from .views import decided
@@ -38,6 +48,7 @@ def path_potential(game: Game, scales: Integers | None = None) -> FactorSum:
     """The gains on the path from the first profile, each times its mover's scale, added up."""
     count = len(game.sizes)
     if game.lookups is not None:
+        game.require_factors()
         gains = (
             (scope, table if scales is None else table.astype(object) * scales[player])
             for player in range(count)
@@ -51,6 +62,17 @@ def path_potential(game: Game, scales: Integers | None = None) -> FactorSum:
         nodes, edges = nodes * scales[:, None], edges * scales[pairs[:, :1], None]
     factors = Factors(np.arange(count)[:, None], nodes), Factors(pairs, edges)
     return FactorSum(game.sizes, factors, game.denominator)
+
+
+def path_gains_at(game: Game, profiles: Indices, scales: Integers | None = None) -> Integers:
+    """The numerators of `path_potential` at some profiles, without any table."""
+    total, seen = np.zeros(len(profiles), game.own.dtype), np.zeros_like(profiles)
+    for player, actions in enumerate(profiles.T):
+        options = game.options(player, seen)
+        gains = options[np.arange(len(profiles)), actions] - options[:, 0]
+        total = total + (gains if scales is None else gains.astype(object) * scales[player])
+        seen[:, player] = actions
+    return total
 
 
 def _path_gains(game: Game, player: int) -> Iterator[tuple[list[int], Integers]]:

@@ -10,14 +10,17 @@ With equal steps it is a function of a load, such as the number of neighbours wh
 stays small however many members it has.
 """
 
-from collections.abc import Hashable, Iterator, Sequence
+import math
+from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
+from fractions import Fraction
 from functools import cached_property
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from .factors import Indices, Integers, require_table, spread
+from ...errors import InputError, TooLargeError
+from .factors import MAX_ENTRIES, Indices, Integers, require_table, spread
 
 
 @dataclass(frozen=True, eq=False)
@@ -84,6 +87,26 @@ class Game:
         played = zip(self.players, self.actions, np.asarray(profile).tolist(), strict=True)
         return {player: actions[action] for player, actions, action in played}
 
+    def numbered(self, profile: Mapping[Hashable, Hashable] | Iterable[Hashable]) -> Indices:
+        """The action numbers of a profile that is given by player, or in the players' order."""
+        count = len(self.players)
+        if isinstance(profile, Mapping):
+            for missed in (player for player in self.players if player not in profile):
+                raise InputError(f"The profile has no action for the player {missed!r}.")
+            labels = [profile[player] for player in self.players] if len(profile) == count else []
+        else:
+            labels = list(profile) if isinstance(profile, Iterable) else []
+        if len(labels) != count:
+            raise InputError(f"A profile has one action for each of the {count:,} players.")
+        numbers = []
+        for player, actions, label in zip(self.players, self.actions, labels, strict=True):
+            if isinstance(label, float) and label not in actions and math.isfinite(label):
+                label = Fraction(str(label))
+            if label not in actions:
+                raise InputError(f"{label!r} is not an action of the player {player!r}.")
+            numbers.append(actions.index(label))
+        return np.array(numbers, np.int64)
+
     def options(self, player: int, profiles: ArrayLike) -> Integers:
         """The numerators of what each of a player's actions pays: (..., N) to (..., actions)."""
         profiles = np.asarray(profiles)
@@ -106,6 +129,16 @@ class Game:
             for lookup in lookups.of(player):
                 span = lookups.span(lookup)
                 yield int(lookups.bases[lookup]), lookups.members[span], lookups.steps[span]
+
+    def require_factors(self) -> None:
+        """Refuse to write out lookups whose tables over their members would be too large."""
+        if lookups := self.lookups:
+            logs = np.add.reduceat(np.log(self.sizes[lookups.members]), lookups.starts[:-1])
+            if np.exp(np.minimum(logs, 600)).sum() > MAX_ENTRIES:
+                raise TooLargeError(
+                    f"A payoff reads {np.diff(lookups.starts).max():,} players through their load, "
+                    f"and tables over them would hold more than {MAX_ENTRIES:,} numbers."
+                )
 
     def factors(self, player: int) -> Iterator[tuple[list[int], Integers]]:
         """A player's payoff as a sum of tables, each with the players that it reads."""

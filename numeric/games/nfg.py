@@ -20,6 +20,7 @@ from .game import Game
 MAX_BYTES = 100_000_000
 MAX_PAYOFFS = 2**25
 MAX_PLAYERS = 31
+_MAX_BITS = 7000
 
 _TOKEN = re.compile(r'[\s,]*+("(?:[^"\\]++|\\.)*+"|[{}"]|[^\s,{}"]+|\Z)', re.DOTALL)
 _NUMBER = re.compile(
@@ -125,7 +126,7 @@ class _Reader:
         common = 1
         for denominator in {value.denominator for value in values}:
             common = math.lcm(common, denominator)
-            if common.bit_length() * len(values) > 2**33 or common.bit_length() > 2**17:
+            if common.bit_length() > min(_MAX_BITS, 2**33 / len(values)):
                 raise TooLargeError(
                     f"{self.name}: the payoffs' common denominator is too long. Round them."
                 )

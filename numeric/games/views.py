@@ -13,6 +13,7 @@ from numpy.typing import NDArray
 from ...errors import InputError, TooLargeError
 from .factors import Indices, Integers
 from .game import Game
+from .grouping import distinct_rows
 
 MAX_SUMS = 2**25
 """The most numbers that are held while one player's sums are listed."""
@@ -28,29 +29,6 @@ def decided(differences: Integers, error: Any) -> Integers:
     if np.any(error) and ((differences != 0) & (abs(differences) <= error)).any():
         raise InputError(UNDECIDED)
     return differences
-
-
-def distinct_rows(rows: NDArray[Any]) -> tuple[Indices, Indices]:
-    """One place of each distinct row, and for every row which of those it equals."""
-    if rows.dtype == object or len(rows) < 32:
-        known: dict[tuple[int, ...], int] = {}
-        codes = np.array([known.setdefault(tuple(r), len(known)) for r in rows.tolist()], np.int64)
-        places = np.empty(len(known), np.int64)
-        places[codes] = np.arange(len(codes))
-        return places, codes
-    keys = np.zeros(len(rows), np.uint64)
-    for column in rows.T:
-        keys += column.astype(np.uint64)
-        keys *= np.uint64(0x9E3779B97F4A7C15)
-        keys ^= keys >> np.uint64(29)
-    order = np.argsort(keys)
-    keys = keys[order]
-    opens = np.concatenate([[True], keys[1:] != keys[:-1]])
-    places, codes = order[opens], np.empty(len(rows), np.int64)
-    codes[order] = np.cumsum(opens) - 1
-    if len(places) == len(rows) or np.array_equal(rows[places[codes]], rows):
-        return places, codes
-    return distinct_rows(rows.astype(object))  # Two rows share a key.
 
 
 @dataclass(frozen=True, eq=False)

@@ -1,13 +1,13 @@
 """Games built from a payoff's tree, against the plain evaluator on every profile."""
 
 import itertools
-import json
 import random
 from fractions import Fraction
 
 import networkx as nx
 import numpy as np
 import pytest
+from games.cases import NEIGHBOURS, claim_file
 
 import gameproof
 from gameproof import InputError, TooLargeError
@@ -15,7 +15,6 @@ from gameproof.verify.exact.evaluator import evaluate
 from gameproof.verify.exact.failures import Undefined
 from gameproof.verify.exact.values import FunctionTable, Graph
 
-NEIGHBOURS = "sum(a[j] for j in nbrs(G, i))"
 PAIRWISE = [
     "sum(a[i] * (a[j] - t/N) for j in nbrs(G, i))",
     f"a[i] * ({NEIGHBOURS} - c(i))",
@@ -68,13 +67,6 @@ GRAPHS = [
     nx.union(nx.path_graph(3), nx.empty_graph([3])),
 ]
 COSTS = [Fraction(1, 3), 2, Fraction(-7, 10), 0]
-
-
-def claim_file(payoff, actions=(0, 1), variables='t = "real"\nc = "function(player)"'):
-    listed = json.dumps([str(action) for action in actions])
-    return gameproof.loads(
-        f'actions = {listed}\n[variables]\n{variables}\n[define]\n"U(G, i, a)" = "{payoff}"'
-    )
 
 
 def plain_payoffs(formula, graph):

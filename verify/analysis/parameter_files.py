@@ -110,7 +110,7 @@ def _label(table: Table, row: Row, cell: str, axis: Axis, known: Mapping[str, Ha
         number = whole_number(cell) or rational(cell)
         if axis is None or str(number) in known:
             return known.get(str(number), number)
-    hint = suggestion(cell, list(known)[:1000]) if 0 < len(known) and not is_number(cell) else ""
+    hint = suggestion(cell, list(known)[:1000]) if len(known) > 0 and not is_number(cell) else ""
     problem = "is not a number" if axis is None else "is no player or action of this game"
     raise table.error(row.line, f"`{cell}` {problem}. {hint[:200]}".strip())
 

@@ -63,7 +63,7 @@ class Binder:
             source, table = f" in {os.fspath(value)}", read_values(value, name, axes)
         elif callable(value):
             return self._calling(name, domains, value, result)
-        elif hasattr(value, "items") or np.iterable(value) and not isinstance(value, str):
+        elif hasattr(value, "items") or (np.iterable(value) and not isinstance(value, str)):
             source, table = "", dict(_entries(name, axes, value))
         else:
             everywhere = self._number(f"`{name}`", value, result)

@@ -32,7 +32,9 @@ _GRAPHS = ("graph", "digraph")
 
 @functools.cache
 def _coordination() -> ClaimFile:
-    return load(Path(__file__).parents[1] / "papers" / "coordination.claims.toml")
+    path = Path(__file__).parents[1] / "papers" / "coordination.claims.toml"
+    # The declarations are enough, and the claims below them take long to read.
+    return loads(path.read_text("utf-8").partition("\n[[")[0], name="the coordination game")
 
 
 def _claim_file(definition: Definition, parameters: Parameters) -> ClaimFile:

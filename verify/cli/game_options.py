@@ -3,6 +3,7 @@
 import argparse
 import json
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -20,30 +21,28 @@ class Loaded:
     game: Game
     network: Network | None
     """None for a game that has no graph."""
+    summary: str
+    """What was read."""
+    facts: dict[str, Any]
+    """The same, for JSON."""
 
-    @property
-    def summary(self) -> str:
-        """What was read."""
-        if self.network is not None:
-            return str(self.network)
-        sizes = self.game.sizes
-        actions = " x ".join(map(str, sizes)) if len(set(sizes)) > 1 else f"{sizes[0]}"
-        each = "" if len(set(sizes)) > 1 else " each"
-        return f"{counted(len(sizes), 'player')}, {actions} actions{each}"
 
-    @property
-    def facts(self) -> dict[str, Any]:
-        """What was read, for JSON."""
-        network = self.network
-        if network is None:
-            return {"nodes": len(self.game.players), "edges": None}
-        return {
-            "nodes": network.nodes,
-            "edges": network.size,
-            "directed": network.directed,
-            "weighted": network.weighted,
-            "notes": list(network.notes),
-        }
+def _described(network: Network | None, sizes: Sequence[int]) -> tuple[str, dict[str, Any]]:
+    if network is None:
+        alike = len(set(sizes)) == 1
+        actions = (
+            f"{counted(sizes[0], 'action')} each"
+            if alike
+            else f"{' x '.join(map(str, sizes))} actions"
+        )
+        return f"{counted(len(sizes), 'player')}, {actions}", {"nodes": len(sizes), "edges": None}
+    return str(network), {
+        "nodes": network.nodes,
+        "edges": network.size,
+        "directed": network.directed,
+        "weighted": network.weighted,
+        "notes": list(network.notes),
+    }
 
 
 def add_payoff_options(parser: argparse.ArgumentParser) -> None:
@@ -108,17 +107,18 @@ class Request:
     parameters: dict[str, Any]
     has_graph: bool
 
-    def loaded(self, game: Game) -> Loaded:
-        return Loaded(game, self.network if self.has_graph else None)
+    def described(self) -> tuple[str, dict[str, Any]]:
+        sizes = [len(self.payoff.formula.actions or ())] * self.network.nodes
+        return _described(self.network if self.has_graph else None, sizes)
 
 
-def read_request(arguments: argparse.Namespace) -> Request:
+def read_request(arguments: argparse.Namespace, *varied: str) -> Request:
     source, (definition, parameters) = arguments.source, read_payoff(arguments)
     if source is not None and source.lower().endswith(".toml") and definition is None:
         source, definition = None, source
     if source is None and definition is None:
         raise InputError("Give a graph file, a family such as cycle:10, or an .nfg file.")
-    payoff = Payoff.of(definition, parameters)
+    payoff = Payoff.of(definition, parameters | dict.fromkeys(varied))
     if source is None and payoff.graph is not None:
         raise InputError(
             f"{definition}: `U` reads a graph, so put one first, as in `gameproof "
@@ -136,6 +136,8 @@ def read_game(arguments: argparse.Namespace) -> Loaded:
             raise InputError(
                 f"{arguments.source}: holds a whole game, so leave out --game, --set and --players."
             )
-        return Loaded(read_nfg(arguments.source), None)
+        game = read_nfg(arguments.source)
+        return Loaded(game, None, *_described(None, game.sizes.tolist()))
     request = read_request(arguments)
-    return request.loaded(request.payoff.on(request.network, request.parameters))
+    game = request.payoff.on(request.network, request.parameters)
+    return Loaded(game, request.network if request.has_graph else None, *request.described())

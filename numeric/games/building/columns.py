@@ -13,6 +13,7 @@ from typing import Any
 import numpy as np
 
 from ..factors import Indices
+from ..grouping import distinct, unfold
 
 
 @dataclass(frozen=True, eq=False)
@@ -44,16 +45,6 @@ class Column:
         """A numpy array of the function's results, in the shape of the codes."""
         used, codes = distinct(self.codes, len(self.values))
         return np.array([function(self.values[code]) for code in used.tolist()], dtype)[codes]
-
-
-def distinct(keys: Indices, bound: int) -> tuple[Indices, Indices]:
-    """The distinct keys in order, all below `bound`, and each key's position among them."""
-    if bound > 4 * keys.size + 64:
-        used, codes = np.unique(keys, return_inverse=True)
-        return used, codes.reshape(keys.shape)
-    seen = np.zeros(bound, bool)
-    seen[keys] = True
-    return np.flatnonzero(seen), keys if seen.all() else (np.cumsum(seen) - 1)[keys]
 
 
 def combinations(columns: Sequence[Column]) -> tuple[list[Indices], Indices]:
@@ -88,12 +79,6 @@ def joined(parts: Sequence[tuple[Column, int]]) -> Column:
     codes = [column.rows(n) + offset for (column, n), offset in zip(parts, offsets, strict=False)]
     values = Column.listing([value for column, _ in parts for value in column.values])
     return Column(values.values, values.codes[np.concatenate([np.zeros(0, np.int64), *codes])])
-
-
-def unfold(lengths: Indices) -> tuple[Indices, Indices]:
-    """For groups of these lengths laid end to end, each place's group and its rank in it."""
-    groups = np.repeat(np.arange(len(lengths)), lengths)
-    return groups, np.arange(len(groups)) - (np.cumsum(lengths) - lengths)[groups]
 
 
 def fold(

@@ -20,7 +20,8 @@ import numpy as np
 from ....errors import TooLargeError
 from ..assembly import over_one_denominator
 from ..factors import Indices, add_by
-from .columns import Column, joined, unfold
+from ..grouping import unfold
+from .columns import Column, joined
 from .expression import FOLDS, ZERO, Expression, make, variable
 from .rows import Rows, require_rows
 from .scalars import OPERATIONS, Undefined, finished, simplest

@@ -10,7 +10,8 @@ from ...tree import Formula
 from ..assembly import merge_arcs, over_one_denominator
 from ..factors import Indices, Integers, add_by, compact, integer_type, magnitude
 from ..game import Game, Lookups
-from .columns import Column, distinct, unfold
+from ..grouping import distinct, unfold
+from .columns import Column
 from .expression import Expression, lower
 from .irrationals import rounded
 from .loads import Tables, lookups

@@ -14,7 +14,8 @@ from ....errors import InputError, TooLargeError
 from ...network import Network
 from ...tree import Node
 from ..factors import MAX_ENTRIES, Indices
-from .columns import Column, combinations, combine, fold, unfold
+from ..grouping import unfold
+from .columns import Column, combinations, combine, fold
 from .expression import FOLDS, PLAYER, Expression, constant
 from .scalars import OPERATIONS, Undefined, finished, simplest, strictly
 from .terms import sparse
@@ -159,7 +160,8 @@ class Rows:
         if values.op == "range":
             ranges = combine(range, *arguments)
             parents, ranks = each(ranges.mapped(_length, np.int64))
-            return parents, [combine(range.__getitem__, ranges.take(parents), _counts(ranks))]
+            nth = combine(lambda r, k: r.start + k * r.step, ranges.take(parents), _counts(ranks))
+            return parents, [nth]
         if values.op == "edges":
             parents, ranks = each(setting.network.size)
             return parents, [_counts(ends[ranks]) for ends in setting.network.edges.T]

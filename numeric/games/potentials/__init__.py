@@ -1,0 +1,1 @@
+"""Potentials weaker than exact ones, and the cycles that rule each kind out."""
