@@ -12,9 +12,9 @@ import networkx as nx
 import numpy as np
 from hypothesis import strategies as st
 
-from ..errors import InputError, TooLargeError
-from ..numeric.games.assembly import exact, table_game
-from ..numeric.games.game import Game
+from .errors import InputError, TooLargeError
+from .numeric.games.assembly import exact, table_game
+from .numeric.games.game import Game
 
 __all__ = ["games", "graphs", "profiles"]
 
