@@ -115,6 +115,7 @@ def test_holds_and_its_negation_fails(says):
         *[f"{name}(k for k in range(0))" for name in ("max", "min", "mean", "var")],
         *["a[-1]", "a[N]", "a[1/2]", "cost(4)", "size(add_edge(G, i, i))", "ignore(1/0)"],
         *["mu(G, everyone(2), 1)", "(1 if nash(G, everyone(1/2)) else 0)", "1 / (r*r - 2)"],
+        "diff(sqrt(theta - 1), theta)",
         *["limit(beta, beta, inf)", "limit(abs(beta)/beta, beta, 0)", "diff(1/(theta-1), theta)"],
         *["(1 if all(1/(x - 33) != 0 for x in reals) else 0)", "sum(1 for k in range(1/2))"],
     ],

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from fractions import Fraction
 
 from . import functions, reals
-from .failures import Undecided
+from .failures import Undecided, Undefined
 from .reals import Exact
 
 _tags = itertools.count()
@@ -111,5 +111,8 @@ def power(base: Scalar, exponent: Scalar) -> Scalar:
         return Dual(base.tag, power(base.value, exponent), slope)
     if reals.sign(_plain(base)) <= 0:
         functions.power(_plain(base), _plain(exponent))  # Undefined, if the power itself is.
+        crosses_zero = isinstance(base, Dual) and reals.sign(_plain(base.slope))
+        if crosses_zero and isinstance(exponent, Fraction):
+            raise Undefined("a derivative of a root at zero")
         raise Undecided("`diff` meets a power at the edge of its domain")
     return exp(exponent * log(base))
