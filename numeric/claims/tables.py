@@ -54,9 +54,14 @@ class Table:
 
         return {name: numbers.rearranged(column, lay) for name, column in self.columns.items()}
 
-    def entries(self, name: str, row: int = 0) -> list[Fraction]:
+    def entries(self, name: str, row: int = 0) -> list[int | Fraction]:
         column = self.columns[name]
-        return [Fraction(int(x), column.denominator) for x in column.numerator[:, :, row].flat]
+        return plain_numbers(column.numerator[:, :, row], column.denominator)
+
+
+def plain_numbers(numerators: Array, denominator: int) -> list[int | Fraction]:
+    integers = numbers.wide(numerators).ravel().tolist()
+    return [Fraction(x, denominator) if x % denominator else x // denominator for x in integers]
 
 
 def complexity(column: Exact) -> Array:

@@ -28,7 +28,9 @@ from .problem import Problem, is_rational
 _FIRST_ROWS = 4
 _MOST_CASES_FOR_WILD_ROWS = 3000
 _PILOT_SHARE = 16
-_SET_UP_EFFORT = 1_500_000
+_TABLE_EFFORT = 1_500_000
+_ENTRY_EFFORT = 8_000
+_PLAIN_STEP_EFFORT = 1_000
 _SLOWEST_REPLAY = 4_000_000
 _SHRINKING_EFFORT = 300_000_000
 
@@ -102,14 +104,13 @@ class _Level:
         cases = self._narrowed([*own, *map(self.cases.table, others)])
         vacuous = any(table.whole and not len(table) for table in cases)
         if tables.points(cases):
-            rows = Sampler(self.problem, self.players, cases, self.budget.rows, self.hints).rows()
-            *cases, rows = self._narrowed([*cases, rows])
+            sampler = Sampler(self.problem, self.players, cases, self.budget.rows, self.hints)
+            *cases, rows = self._narrowed([*cases, sampler.rows()])
             if tables.points([*cases, rows]):
                 cases = self._sweep_rows(cases, rows)
-                if self.tally.failing and not all(table.whole for table in cases):
-                    self._shrink(rows)
+                if self.tally.failing:
+                    self._shrink([rows, *sampler.lists.values()])
         sampled = frozenset(n for table in cases if not table.whole for n in table.columns)
-        set_up = _SET_UP_EFFORT * (len(self.problem.discrete) + 3 * len(self.problem.parameters))
         found = Covered(
             players=self.players,
             sampled=frozenset() if vacuous else sampled,
@@ -117,9 +118,17 @@ class _Level:
             rows=self.rows,
             vacuous=vacuous,
             rounded=self.run.rounded,
-            effort=self.run.effort + set_up,
+            effort=self.run.effort + self._set_up_effort(),
         )
         return self._settled(self._replayed(found))
+
+    def _set_up_effort(self) -> int:
+        """What making the tables costs, which the run does not count."""
+        problem, players = self.problem, self.players
+        entries = players * len(problem.named("profile", "vector", "integer-vector"))
+        entries += players**2 * len(problem.graphs) // 4
+        tables_made = len(problem.discrete) + 3 * len(problem.parameters)
+        return _TABLE_EFFORT * tables_made + _ENTRY_EFFORT * entries
 
     def _allow(self, effort: float) -> None:
         self.run.allowance = self.run.effort + effort
@@ -199,8 +208,8 @@ class _Level:
             return inf
         return (self.run.effort - before) * len(longest) / len(part)
 
-    def _shrink(self, rows: Table) -> None:
-        """Take edges from a sampled counterexample, and simplify its numbers, while it fails."""
+    def _shrink(self, parameters: list[Table]) -> None:
+        """Take edges from the counterexample, and simplify its numbers, while it still fails."""
         self.given, self.run.watch_labels = self.problem.statement.given, False
         self._allow(_SHRINKING_EFFORT)
         with suppress(OutOfEffortError, TooLargePointError):
@@ -209,8 +218,8 @@ class _Level:
                 for name in self.problem.graphs:
                     fewer = _with_fewer_edges(point, name, self.problem.domains[name] == "digraph")
                     self._sweep([_without(point, [name]), fewer], tables.NOTHING, tally)
-                if tally.failing is point:
-                    self._sweep([_without(point, self.problem.parameters)], rows, tally)
+                for rows in parameters if tally.failing is point else ():
+                    self._sweep([_without(point, list(rows.columns))], rows, tally)
                 if tally.failing is point:
                     break
                 self.tally.failing = tally.failing
@@ -234,7 +243,9 @@ class _Level:
         for point in tally.holding[::-1][: min(checks, 2)]:
             points.confirmed(self.problem, self._assignment(point), "holds")
         example = self._assignment(tally.met) if tally.met else None
-        return replace(found, example=example, held=tally.held)
+        replays = min(checks, 2) + bool(tally.undefined)
+        effort = replays * points.plain_steps(self.problem, self.players) * _PLAIN_STEP_EFFORT
+        return replace(found, example=example, held=tally.held, effort=found.effort + effort)
 
     def _settled(self, found: Covered) -> Covered:
         """With the doubts that the budget lets the plain evaluator settle."""
@@ -252,6 +263,7 @@ class _Level:
             self.run.spend(0)
             values = self._assignment(point)
             outcome, reason = explained_outcome(self.problem.original, values)
+            found = replace(found, effort=found.effort + steps * _PLAIN_STEP_EFFORT)
             if outcome == "undecided":
                 found = replace(found, undecided=reason, suspected=found.suspected or suspect)
                 if (failures := failures + 1) > 5:

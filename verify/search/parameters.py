@@ -59,32 +59,28 @@ class Sampler:
         """About `count` rows or fewer. They need not meet the assumptions."""
         if not self.problem.parameters:
             return tables.NOTHING
-        rough = {name: self._values(name, []) for name in self.problem.parameters}
-        others = self._combined(rough, 6)
-        lists = {
-            name: self._values(name, self._boundaries(name, others)) if scalar else rough[name]
-            for name in rough
-            for scalar in [self.problem.domains[name] in ("real", "integer")]
-        }
-        return self._solved(self._combined(lists, self.count))
+        return self._solved(self._combined(self.lists, self.count))
+
+    @cached_property
+    def lists(self) -> dict[str, Table]:
+        lists = {name: self._values(name, []) for name in self.problem.parameters}
+        others = self._combined(lists, 6).thinned(8) if len(lists) > 1 else tables.NOTHING
+        single = self.problem.named("real", "integer")
+        return lists | {n: self._values(n, self._boundaries(n, others)) for n in single}
 
     def _boundaries(self, name: str, others: Table) -> list[Fraction]:
         few = [table.thinned(24 if self.players <= 8 else 4) for table in self.cases]
         while tables.points(few) > 1000:
             few.sort(key=len)
             few[-1] = few[-1].thinned(len(few[-1]) // 2)
-        if len(self.problem.parameters) > 1:
-            few.append(others)
-        found = boundaries(self.problem, self.players, name, few, allowance=30_000_000)
+        found = boundaries(self.problem, self.players, name, [*few, others], allowance=30_000_000)
         hinted = [x for hint in self.hints if isinstance(x := hint.get(name), int | Fraction)]
         return [*map(Fraction, hinted), *found[:24]]
 
     def _values(self, name: str, edges: list[Fraction]) -> Table:
         domain = self.problem.domains[name]
         if domain == "function":
-            members = functions.members(48)
-            ranks = np.array([[0, k] for k in range(len(members))], float).T
-            return Table({name: tables.column_of(members)}, ranks, False)
+            return tables.of_numbers({name: tables.column_of(functions.members(48))})
         if domain.endswith("vector"):
             return tables.of_numbers({name: self._vectors(name, whole=domain != "vector")})
         constants = [x for c in self.problem.constants[:12] for x in (c, -c)]
@@ -92,10 +88,8 @@ class Sampler:
         values = _in_turn(_in_turn(_between(main), edges), _in_turn(_PLAIN, _around(main, _NEAR)))
         values += _in_turn(_between(edges), constants, _FAR, _around(edges[:6], _VERY_NEAR))
         if domain == "integer":
-            rounded = [rounding(x) for x in values for rounding in (floor, ceil)]
-            values = _in_turn(
-                map(Fraction, rounded), map(Fraction, range(41)), _around(main, [Fraction(1)])
-            )
+            values = _in_turn(values, _around(main, [Fraction(1)]), map(Fraction, range(41)))
+            values = [Fraction(rounding(x)) for x in values for rounding in (floor, ceil)]
         return tables.of_numbers({name: tables.column_of([[x] for x in dict.fromkeys(values)])})
 
     def _vectors(self, name: str, *, whole: bool) -> Exact:

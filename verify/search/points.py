@@ -1,6 +1,7 @@
 """Single points: as assignments, and before the plain evaluator, which has the last word."""
 
-from collections.abc import Iterator
+import itertools
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from fractions import Fraction
 from functools import lru_cache
@@ -29,11 +30,11 @@ def plain(x: Fraction) -> int | Fraction:
     return int(x) if x.denominator == 1 else x
 
 
-def _value(entries: list[Fraction], sort: str, players: int) -> Argument:
+def _value(entries: Sequence[int | Fraction], sort: str, players: int) -> Argument:
     if sort == "number":
-        return plain(entries[0])
+        return entries[0]
     if sort == "vector":
-        return tuple(map(plain, entries * (players // len(entries))))
+        return tuple(entries) * (players // len(entries))
     arcs = (divmod(k, players) for k, joined in enumerate(entries) if joined)
     directed = sort == "digraph"
     return Graph(players, frozenset((i, j) for i, j in arcs if directed or i < j), directed)
@@ -73,7 +74,7 @@ def _default(domain: str, players: int, actions: tuple[Fraction, ...] | None) ->
     if domain == "function":
         return FunctionTable(())
     first = actions[0] if actions and domain in ("action", "profile") else Fraction(0)
-    return _value([first], _SORTS.get(domain, "number"), players)
+    return _value([plain(first)], _SORTS.get(domain, "number"), players)
 
 
 def _function_tables(problem: Problem, players: int, point: Table) -> dict[str, FunctionTable]:
@@ -103,7 +104,7 @@ def _cells(values: list[Batched], sorts: list[str], players: int) -> Iterator[li
     arrays = [np.broadcast_to(x.numerator, places + x.numerator.shape[ROW:]) for x in exact]
     for place in np.ndindex(places):
         yield [
-            _value([Fraction(int(n), x.denominator) for n in array[place].flat], sort, players)
+            _value(tables.plain_numbers(array[place], x.denominator), sort, players)
             for x, array, sort in zip(exact, arrays, sorts, strict=True)
         ]
 
@@ -119,23 +120,29 @@ def confirmed(problem: Problem, point: Assignment, expected: Outcome) -> bool:
     return found == expected
 
 
-def with_short_tables(problem: Problem, witness: Assignment) -> Assignment:
-    """The counterexample without the entries of functions that it does not need."""
+def with_simple_tables(problem: Problem, witness: Assignment) -> Assignment:
+    """The counterexample with as few entries in its functions as will do, and those 1 or -1."""
     tries = 300_000 // plain_steps(problem, int(witness["N"]))  # pyright: ignore[reportArgumentType]
     for name in problem.named("function"):
-        function = witness[name]
-        assert isinstance(function, FunctionTable)
-        entries, size = list(function.table), max(1, len(function.table))
+
+        def accepted(entries: list[Any], name: str = name) -> bool:
+            nonlocal tries, witness
+            trial, tries = {**witness, name: FunctionTable(tuple(entries))}, tries - 1
+            fails = tries >= 0 and outcome(problem.original, trial) == "fails"
+            witness = trial if fails else witness
+            return fails
+
+        entries = list(getattr(witness[name], "table", ()))
+        size = len(entries)
         while size and tries > 0:
-            start = 0
-            while start < len(entries) and (tries := tries - 1) > 0:
-                fewer = entries[:start] + entries[start + size :]
-                trial = {**witness, name: FunctionTable(tuple(fewer), function.default)}
-                if outcome(problem.original, trial) == "fails":
-                    entries, witness = fewer, trial
-                else:
-                    start += size
+            for start in reversed(range(0, len(entries), size)):
+                if accepted(fewer := entries[:start] + entries[start + size :]):
+                    entries = fewer
             size //= 2
+        for k, value in itertools.product(range(min(len(entries), 32)), (1, -1)):
+            simpler = [*entries[:k], (entries[k][0], value), *entries[k + 1 :]]
+            if entries[k][1] not in (1, value) and accepted(simpler):
+                entries = simpler
     return witness
 
 

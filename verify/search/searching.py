@@ -13,7 +13,7 @@ from ...symbolic.language.tree import Statement
 from ..exact.values import Assignment
 from ..findings import Searched, Step
 from . import points
-from .coverage import Covered, scope_text, sizes_text
+from .coverage import Covered, listing, scope_text, sizes_text
 from .level import Budget, explore
 from .options import SearchOptions
 from .problem import Problem, prepared
@@ -77,6 +77,9 @@ class _Search:
 
     def _visit(self, players: int, budget: Budget) -> float:
         """Search one size, and return the effort."""
+        if undefined := self._first("undefined"):
+            # Nothing can be called checked any more, so only a cheap refutation is worth having.
+            budget = replace(budget, usual=budget.usual / 8, most=budget.most / 8)
         covered = explore(
             self.problem,
             players,
@@ -89,7 +92,7 @@ class _Search:
             self.unreachable.add(players)
             return budget.usual
         self.levels[players], self.unlabelled = covered, covered.unlabelled
-        return covered.effort
+        return covered.effort * (4 if undefined else 1)
 
     def quickly(self) -> Iterator[None]:
         effort = 0
@@ -211,20 +214,16 @@ class _Search:
     def finish(self) -> None:
         if players := self.refuted_at:
             covered = self.levels[players]
-            shorter = points.with_short_tables(self.problem, covered.counterexample or {})
+            shorter = points.with_simple_tables(self.problem, covered.counterexample or {})
             self.levels[players] = replace(covered, counterexample=shorter)
 
     def findings(self) -> Searched:
         failing = self.refuted_at
-        levels = [c for n, c in self.levels.items() if n <= (failing or n)]
-        scope = scope_text(self.problem, levels, sized=self.sizes.matters) if levels else ""
         if failing:
-            smallest = self._is_smallest(failing)
-            remark = (
-                "the smallest counterexample" if smallest else "smaller cases were only sampled"
-            )
-            witness = self.levels[failing].counterexample
-            return Searched(f"{remark}; searched {scope}", witness, smallest, example=witness)
+            smallest, witness = self._is_smallest(failing), self.levels[failing].counterexample
+            return Searched(self._remark(failing, smallest), witness, smallest, example=witness)
+        levels = self.levels.values()
+        scope = scope_text(self.problem, levels, sized=self.sizes.matters) if levels else ""
         if not levels and not self.unreachable:
             scope = self._no_size()
         return Searched(
@@ -234,6 +233,17 @@ class _Search:
             whole=self._proof(),
             obstacle=self._obstacle(),
         )
+
+    def _remark(self, failing: int, smallest: bool) -> str:
+        if not self.sizes.matters:
+            return "false for every N"
+        if smallest:
+            return f"no counterexample has fewer players{', or as many and fewer edges' * bool(self.problem.graphs)}"
+        smaller = [c for players, c in self.levels.items() if players <= failing]
+        gaps = len(smaller) < len(list(itertools.takewhile(failing.__ge__, self.sizes.ascending())))
+        if gaps or any(c.sampled or c.out_of_order for c in smaller) or not self.problem.parameters:
+            return "the smallest found; smaller cases were only sampled"
+        return f"the smallest found; smaller cases were only sampled in {listing(self.problem.parameters)}"
 
     def _no_size(self) -> str:
         if next(self.sizes.ascending(), None) is not None:

@@ -47,7 +47,7 @@ def _exact(value: Any) -> Number:
     coefficients = [Fraction(_exact(c)) for c in value.poly()]  # pyright: ignore[reportArgumentType]
     scale = lcm(*(c.denominator for c in coefficients))
     poly = tuple(int(c * scale) for c in reversed(coefficients))
-    for digits in range(2, _MAX_DIGITS):
+    for digits in range(_MAX_DIGITS):
         low = Fraction(floor(value.approx(2 * digits + 8).as_fraction() * 10**digits), 10**digits)
         root = Algebraic(poly, low, low + Fraction(1, 10**digits))
         inside = z3.And(value > str(root.low), value < str(root.high))
@@ -96,8 +96,9 @@ def solve(letters: Letters, goal: Truth, seconds: float, deadline: float) -> Sol
     for constant in [c for name, c in constants.items() if name in terms.text(goal)][
         :_MAX_SIMPLIFIED
     ]:
-        for candidate in _simpler(_exact(model.eval(constant, model_completion=True))):
-            pinned = constant == z3.RealVal(str(candidate), context)
+        now = _exact(model.eval(constant, model_completion=True))
+        wishes = [constant == z3.RealVal(str(candidate), context) for candidate in _simpler(now)]
+        for pinned in wishes + [constant > 0] * (isinstance(now, Algebraic) and now.low < 0):
             if isinstance(found := model_with([*fixed, pinned], 0.05), z3.ModelRef):
                 model = found
                 break
