@@ -24,16 +24,23 @@ MAX_PROFILES = 2**13
 class Chain:
     """Profiles are numbered as in an array with one axis a player."""
 
-    def __init__(self, game: Game, revision: str = REVISIONS[0], chance: float = 0.5) -> None:
+    def __init__(
+        self,
+        game: Game,
+        revision: str = REVISIONS[0],
+        chance: float = 0.5,
+        *,
+        limit: int = MAX_PROFILES,
+    ) -> None:
         if revision not in REVISIONS:
             raise InputError(
                 f"`{revision}` is no revision rule. {suggestion(str(revision), REVISIONS)}"
             )
-        self.count = profile_count(game.sizes, cap=MAX_PROFILES)
-        if self.count > MAX_PROFILES:
+        self.count = profile_count(game.sizes, cap=limit)
+        if self.count > limit:
             raise TooLargeError(
-                f"The chain has 10^{np.log10(game.sizes).sum():,.1f} profiles. Solving it takes the "
-                f"square of that in memory, and the limit is {MAX_PROFILES:,} profiles. Use "
+                f"The chain has {_how_many(game)} profiles. Solving it takes the "
+                f"square of that in memory, and the limit is {limit:,} profiles. Use "
                 "`simulate` for an estimate."
             )
         self.game, self.revision = game, revision
@@ -119,3 +126,8 @@ class Chain:
             moves = np.arange(self.shape[player]) - self.profiles[:, player, None]
             matrix[rows, rows + moves * math.prod(self.shape[player + 1 :])] = part
         return matrix
+
+
+def _how_many(game: Game) -> str:
+    count = profile_count(game.sizes, cap=10**12)
+    return f"{count:,}" if count <= 10**12 else f"about 10^{np.log10(game.sizes).sum():,.0f}"

@@ -24,7 +24,6 @@ from .layouts import layout
 Progress = Callable[[int, int], None]
 Outcome = TypeVar("Outcome")
 
-MAX_STEPS = 10**13
 _STEPS_AT_ONCE = 2**18
 """Between so many, progress is shown and an interrupt is heeded."""
 _MAX_INTERPRETED_STEPS = 50_000

@@ -9,10 +9,12 @@ well clear of 1, and is easy to find.
 import math
 from collections import deque
 from dataclasses import dataclass
+from fractions import Fraction
 
 import numpy as np
 
 from ..gibbs.law import Floats
+from .chain import Chain
 
 MAX_PROFILES = 2**12
 _MAX_SQUARINGS = 800
@@ -26,27 +28,32 @@ _SLACK = 1 + 1e-12
 
 @dataclass(frozen=True)
 class Relaxation:
-    mixing_time: int | float
+    mixing_time: int | float | None
     """An int while it is right to the last digit."""
     gap: float | None
-    gap_digits: int
-    """How many of the gap's digits can be trusted, up to 12."""
+    note: str | None = None
+    """Why a figure is missing, or has fewer than 12 digits."""
 
 
-def longest_log_time(profiles: int) -> float:
-    """The logarithm of the longest mixing time that is computed for so many profiles."""
-    return min(_MAX_SQUARINGS, _MAX_WORK // profiles**3) * math.log(2)
-
-
-def relaxation(
-    matrix: Floats, law: Floats, epsilon: float, *, reversible: bool
-) -> Relaxation | None:
-    """None if the chain mixes more slowly than `longest_log_time` allows."""
+def relaxation(chain: Chain, beta: Fraction, epsilon: float, *, reversible: bool) -> Relaxation:
+    most = min(_MAX_SQUARINGS, _MAX_WORK // chain.count**3)
+    too_slow = Relaxation(
+        None,
+        None,
+        f"No gap or mixing time: the chain needs over 2^{most} steps to mix, which is the limit at "
+        "this size. Lower beta.",
+    )
+    law = np.exp(chain.log_law(beta)).ravel()
+    # After the mixing time t, the likeliest profile is hit within 8 t n log2(2n) steps on average.
+    longest = chain.log_times(beta, law.argmax(keepdims=True)).max()
+    if longest > math.log(2**most * 8 * chain.count * math.log2(2 * chain.count)):
+        return too_slow
     # Large matrices keep only every few powers, and make up the rest by repeated products.
-    stride = 1 + len(matrix) // 2048
+    stride = 1 + chain.count // 2048
     kept: deque[tuple[int, Floats]] = deque(maxlen=_KEPT_BITS // stride + 1)
-    power, slow = matrix, (1, matrix)
-    for squarings in range(round(longest_log_time(len(matrix)) / math.log(2)) + 1):
+    power = chain.matrix(beta)
+    slow = 1, power
+    for squarings in range(most + 1):
         distance = _distances(power, law).max()
         if distance > 0.25:
             slow = 2**squarings, power
@@ -55,7 +62,7 @@ def relaxation(
         if distance <= min(epsilon, 0.25) * _SLACK:
             return Relaxation(_mixing_time(kept, law, epsilon), *_gap(*slow, law, reversible))
         power = _product(power, power)
-    return None
+    return too_slow
 
 
 def _product(first: Floats, second: Floats) -> Floats:
@@ -80,21 +87,26 @@ def _mixing_time(powers: deque[tuple[int, Floats]], law: Floats, epsilon: float)
     return time + 1 if time < 10**11 else float(time)
 
 
-def _gap(steps: int, power: Floats, law: Floats, reversible: bool) -> tuple[float | None, int]:
+def _gap(
+    steps: int, power: Floats, law: Floats, reversible: bool
+) -> tuple[float | None, str | None]:
     def from_modulus(modulus: float, steps: int) -> float:
         return -math.expm1(math.log(modulus) / steps) if modulus > 1e-14 else 1.0
 
     if reversible:
         roots = np.sqrt(law)
         symmetric = np.sqrt(power) * np.sqrt(power.T) - np.outer(roots, roots)
-        return from_modulus(np.abs(np.linalg.eigvalsh(symmetric)).max(), steps), 12
+        return from_modulus(np.abs(np.linalg.eigvalsh(symmetric)).max(), steps), None
     # Eigenvalues of other chains can be ill-conditioned. Two powers then disagree.
     gap = from_modulus(_largest_modulus(power - law), steps)
     again = from_modulus(_largest_modulus(_product(power, power) - law), 2 * steps)
     if not (gap > 0 and abs(gap - again) < 1e-3 * gap):
-        return None, 0
+        return None, "No gap: the eigenvalue is too sensitive to rounding to be trusted."
     digits = int(-math.log10(max(abs(gap - again) / gap, 1e-13))) - 1
-    return (gap if digits == 12 else float(f"{gap:.{digits}g}")), digits
+    if digits >= 11:
+        return gap, None
+    note = f"The gap is good to about {digits} digits: the eigenvalue is sensitive to rounding."
+    return float(f"{gap:.{digits}g}"), note
 
 
 def _largest_modulus(matrix: Floats) -> float:

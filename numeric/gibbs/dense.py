@@ -36,8 +36,9 @@ _MIN_PLAIN_LOG = 0.01
 class Dense(Law):
     method = "enumeration"
 
-    def __init__(self, potential: FactorSum, pairwise: Pairwise) -> None:
+    def __init__(self, potential: FactorSum, pairwise: Pairwise, seconds: float = math.inf) -> None:
         self.potential, self._pairwise = potential, pairwise
+        self._limit = min(seconds, MAX_SECONDS)
         players, size = pairwise.own.shape
         neighbours = [0] * players
         for i, j in pairwise.pairs.tolist():
@@ -46,9 +47,9 @@ class Dense(Law):
         self._parts = partition(neighbours, size)
         self.seconds = self._parts.seconds
         self._in_reach = (
-            self.seconds <= MAX_SECONDS and size ** len(self._parts.outer) <= _MAX_OUTER
+            self.seconds <= self._limit and size ** len(self._parts.outer) <= _MAX_OUTER
         )
-        self._patience = _SEARCH_SECONDS if self._in_reach else _QUICK_SEARCH_SECONDS
+        self._patience = min(seconds, _SEARCH_SECONDS if self._in_reach else _QUICK_SEARCH_SECONDS)
         self._too_warm = Fraction(0)
         """The largest rate at which a short search has run over its budget."""
 
@@ -74,7 +75,7 @@ class Dense(Law):
             log_mass = max(found.log_mass(), self.optimum.log_count)
             if log_mass >= _MIN_PLAIN_LOG:
                 return log_mass
-            found = self._search(rate / self._pairwise.scale, 1 + self.seconds)
+            found = self._search(rate / self._pairwise.scale, 0.2 + self.seconds)
             if found is None:
                 return log_mass
         return self.optimum.log_count + math.log1p(found[0] / self._maximum[2])
@@ -112,5 +113,5 @@ class Dense(Law):
             )
         return TooLargeError(
             f"enumerating {size}^{players} profiles would take about {self.seconds:.0e} s, and the "
-            f"limit is {MAX_SECONDS:.0f} s"
+            f"limit is {self._limit:g} s"
         )

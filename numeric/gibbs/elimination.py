@@ -25,6 +25,7 @@ from .schedule import schedule
 MAX_TABLE = 2**25
 MAX_ENTRIES = 2**32
 MAX_CORE = 100_000
+ENTRIES_PER_SECOND = 2e8
 _MAX_KEPT = 2**27
 """The most entries that are kept for the way back, which marginals need."""
 _MAX_LONG_TABLE = 2**23
@@ -38,7 +39,8 @@ Answer = TypeVar("Answer")
 class Elimination(Law):
     method = "elimination"
 
-    def __init__(self, potential: FactorSum, *, max_entries: float = MAX_ENTRIES) -> None:
+    def __init__(self, potential: FactorSum, seconds: float = math.inf) -> None:
+        max_entries = min(seconds * ENTRIES_PER_SECOND, MAX_ENTRIES)
         self.potential = potential
         self._peeling = Peeling(potential)
         players = np.flatnonzero(self._peeling.alive)
@@ -53,6 +55,7 @@ class Elimination(Law):
                 f"no order of elimination was found with tables of at most {MAX_TABLE:,} entries, "
                 f"and {max_entries:,.0f} in all"
             )
+        self.seconds = order.entries / ENTRIES_PER_SECOND
         self._steps = schedule(self._scopes, order.players, sizes)
         self._lengths = np.array([place.stop - place.start for _, place in core], np.int64)
         self._starts = np.cumsum(self._lengths) - self._lengths

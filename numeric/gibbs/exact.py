@@ -1,57 +1,53 @@
 """Picks the exact method that suits a potential's structure."""
 
 import contextlib
+import math
 
 import numpy as np
 
 from ...errors import TooLargeError
 from ..games.factors import MAX_ENTRIES, FactorSum, profile_count
-from . import dense, elimination
+from .dense import MAX_PLAYERS, Dense
+from .elimination import Elimination
 from .law import Law
 from .listing import Listing
 from .pairwise import centred
 
-EXACT_METHODS = ("enumeration", "elimination")
 _FEW_PROFILES = 2**16
-_ENTRIES_PER_SECOND = 2e8
-"""How fast elimination goes."""
 _DENSE_OVERHEAD_SECONDS = 0.03
 
 
-def exact_law(potential: FactorSum, method: str | None = None) -> Law:
-    """The law by the named method, or else by the cheaper one.
+def exact_law(potential: FactorSum, method: str | None = None, *, seconds: float = math.inf) -> Law:
+    """The law by "enumeration" or "elimination", or else by the cheaper, within predicted `seconds`.
 
     A `TooLargeError` gives the cost, as a clause for the caller's message. On a dense graph it may
     also come later, from a beta at which too many profiles matter.
     """
-    profiles = profile_count(potential.sizes)
     if method == "elimination":
-        return elimination.Elimination(potential)
-    if profiles <= _FEW_PROFILES:
+        return Elimination(potential, seconds)
+    if profile_count(potential.sizes) <= _FEW_PROFILES and len(potential.sizes) <= 32:
         return Listing(potential)
     if method == "enumeration":
-        return _enumeration(potential)
-    with contextlib.suppress(TooLargeError):
-        if len(potential.sizes) <= dense.MAX_PLAYERS:
-            cheap = _DENSE_OVERHEAD_SECONDS * _ENTRIES_PER_SECOND
-            return elimination.Elimination(potential, max_entries=cheap)
+        return _enumeration(potential, seconds)
+    if len(potential.sizes) <= MAX_PLAYERS:
+        with contextlib.suppress(TooLargeError):
+            return Elimination(potential, min(seconds, _DENSE_OVERHEAD_SECONDS))
     try:
-        enumeration = _enumeration(potential)
+        enumeration = _enumeration(potential, seconds)
     except TooLargeError as too_many:
         try:
-            return elimination.Elimination(potential)
+            return Elimination(potential, seconds)
         except TooLargeError as too_wide:
             raise TooLargeError(f"{too_many}; {too_wide}") from None
-    if isinstance(enumeration, dense.Dense):
-        entries = min(enumeration.seconds * _ENTRIES_PER_SECOND, elimination.MAX_ENTRIES)
+    if isinstance(enumeration, Dense) and enumeration.seconds > _DENSE_OVERHEAD_SECONDS:
         with contextlib.suppress(TooLargeError):
-            return elimination.Elimination(potential, max_entries=entries)
+            return Elimination(potential, min(seconds, enumeration.seconds))
     return enumeration
 
 
-def _enumeration(potential: FactorSum) -> Law:
-    if len(potential.sizes) <= dense.MAX_PLAYERS and (pairwise := centred(potential)):
-        return dense.Dense(potential, pairwise)
+def _enumeration(potential: FactorSum, seconds: float) -> Law:
+    if len(potential.sizes) <= MAX_PLAYERS and (pairwise := centred(potential)):
+        return Dense(potential, pairwise, seconds)
     if profile_count(potential.sizes) <= MAX_ENTRIES:
         return Listing(potential)
     digits = np.log10(potential.sizes).sum()

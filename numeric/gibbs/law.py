@@ -103,6 +103,8 @@ class Optimum:
 class Law(ABC):
     method: str
     potential: FactorSum
+    seconds: float
+    """Roughly how long one beta takes on a typical core. It is predicted, never timed."""
 
     @property
     @abstractmethod

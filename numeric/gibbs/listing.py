@@ -16,6 +16,7 @@ class Listing(Law):
         self.potential = potential
         self._table = potential.table()
         self._levels, self._counts = np.unique(self._table, return_counts=True)
+        self.seconds = self._table.size * 2e-8
 
     @property
     def optimum(self) -> Optimum:

@@ -1,0 +1,105 @@
+"""Whether independent chains look as if they share one stationary law.
+
+Each check can show that they do not. None can show that they do: all chains may miss a basin.
+"""
+
+import itertools
+import math
+from dataclasses import dataclass
+
+import numpy as np
+
+from ..gibbs.law import Floats
+
+MAX_R_HAT = 1.05
+MIN_EFFECTIVE = 100
+MIN_SWEEPS = 10
+_BATCHES = 20
+_MIN_VISITED_BATCHES = 10
+_ERRORS = 3.0
+_MOSTLY = 0.9
+
+
+@dataclass(frozen=True)
+class Diagnosis:
+    r_hat: float
+    """The largest split R-hat of the series: the spread of all chains over that within their halves."""
+    effective_samples: float
+    """The least of the series."""
+    basins: tuple[tuple[int, ...], ...]
+    """The chains, in groups that never met."""
+    sweeps: float
+    """How often a player revised, on average, in what was measured of one chain."""
+
+    @property
+    def stuck(self) -> bool:
+        return len(self.basins) > 1
+
+    @property
+    def converged(self) -> bool:
+        settled = self.r_hat <= MAX_R_HAT and self.effective_samples >= MIN_EFFECTIVE
+        return settled and self.sweeps >= MIN_SWEEPS and not self.stuck
+
+
+def diagnose(series: Floats, shares: Floats, sweeps: float) -> Diagnosis:
+    """`series` is (quantity, chain, time), and `shares` the time at each (chain, player, action)."""
+    chains, length = series.shape[1:]
+    if length < 8:
+        return Diagnosis(math.inf, 0.0, (tuple(range(chains)),), sweeps)
+    halves = np.concatenate([series[..., : length // 2], series[..., -(length // 2) :]], axis=1)
+    r_hats, sizes = zip(*map(_r_hat_and_size, halves), strict=True)
+    basin = list(range(chains))
+    for first, second in itertools.combinations(range(chains), 2):
+        if not _apart(series[:, first], series[:, second], shares[first], shares[second], sweeps):
+            basin = [basin[first] if each == basin[second] else each for each in basin]
+    basins = {name: tuple(c for c in range(chains) if basin[c] == name) for name in basin}
+    return Diagnosis(max(r_hats), min(sizes), tuple(basins.values()), sweeps)
+
+
+def share_interval(hits: Floats, steps: Floats) -> tuple[float, float] | None:
+    """A 99% interval for a share of time, by batch means, from running totals of (chain, time).
+
+    None if too few batches saw the event, or its absence, for their spread to mean anything.
+    """
+    cuts = np.unique(np.linspace(0, len(steps) - 1, _BATCHES + 1).astype(int))
+    means = np.diff(hits[:, cuts], axis=1) / np.diff(steps[cuts])
+    if min(np.count_nonzero(means > 0), np.count_nonzero(means < 1)) < _MIN_VISITED_BATCHES:
+        return None
+    error = means.std(ddof=1) / math.sqrt(means.size)
+    if len(means) > 1:
+        error = max(error, means.mean(axis=1).std(ddof=1) / math.sqrt(len(means)))
+    share = float((hits[:, -1] - hits[:, 0]).mean() / (steps[-1] - steps[0]))
+    return max(0.0, share - _ERRORS * float(error)), min(1.0, share + _ERRORS * float(error))
+
+
+def _r_hat_and_size(chains: Floats) -> tuple[float, float]:
+    """As in Gelman et al., Bayesian Data Analysis, 3rd edition, sections 11.4 and 11.5."""
+    length = chains.shape[1]
+    if not (spread := np.ptp(chains)):
+        return 1.0, chains.size
+    chains = (chains - chains.min()) / spread
+    within = chains.var(axis=1, ddof=1).mean()
+    pooled = within * (length - 1) / length + chains.mean(axis=1).var(ddof=1)
+    spectra = np.abs(np.fft.rfft(chains - chains.mean(axis=1, keepdims=True), 2 * length)) ** 2
+    covariances = np.fft.irfft(spectra.mean(axis=0))[: length // 2 * 2] / length
+    pairs = (1 - (within - covariances) / pooled).reshape(-1, 2).sum(axis=1)
+    time = 2 * pairs[np.logical_and.accumulate(pairs > 0)].sum() - 1
+    r_hat = math.sqrt(pooled / within) if within > 1e-20 else math.inf
+    return r_hat, float(chains.size / max(time, 1))
+
+
+def _apart(first: Floats, second: Floats, ones: Floats, others: Floats, sweeps: float) -> bool:
+    """Whether a quantity keeps to separate ranges without closing in, or a player to two actions."""
+    if sweeps < MIN_SWEEPS:
+        return False
+    gaps = np.maximum(
+        first.min(axis=1) - second.max(axis=1), second.min(axis=1) - first.max(axis=1)
+    )
+    third = first.shape[1] // 3
+    drifts = [np.abs((s[:, :third] - s[:, -third:]).mean(axis=1)) for s in (first, second)]
+    if (gaps > 2 * np.maximum(*drifts)).any():
+        return True
+    # In a short run some one of many players keeps to an action by luck.
+    long_enough = sweeps >= 20 + 10 * math.log(len(ones))
+    opposed = (np.maximum(ones, others) > _MOSTLY) & (np.minimum(ones, others) < 1 - _MOSTLY)
+    return long_enough and bool(opposed.any())
