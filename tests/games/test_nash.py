@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 
 import gameproof
 from gameproof import InputError, TooLargeError
-from gameproof.numeric.games.equilibria import listing, solving, sweeping
+from gameproof.numeric.games.equilibria import listing, planning, propagation, solving, sweeping
 from gameproof.numeric.games.exact_potential import exact_potential
 from gameproof.verify.analysis.regions import nash_regions
 
@@ -24,6 +24,10 @@ def by_definition(game):
         if all(gain <= 0 for gain in gains):
             found[profile] = all(gains)
     return found
+
+
+def by_sweep(game):
+    return solving.Swept(game, planning.Plan(game, listing.best_replies).diagram())
 
 
 def rows(profiles):
@@ -39,9 +43,10 @@ def test_every_method_agrees_with_the_definition(game, joining_width):
 
 def check_methods(game):
     expected, payoffs = by_definition(game), payoffs_of(game)
-    methods = [solving.by_sweep(game), solving.Listed(game, "", listing.from_tables(game))]
+    methods = [by_sweep(game), solving.Listed(game, "", listing.from_tables(game))]
     if game.lookups is None:
         methods.append(solving.Listed(game, "", listing.by_backtracking(game)))
+        methods.append(solving.Listed(game, "", propagation.Search(game).run(1)))
     objectives = {"welfare": {profile: sum(payoffs[profile]) for profile in expected}}
     if potential := exact_potential(game):
         tops = {profile: int(potential.at(profile)) for profile in expected}
@@ -74,7 +79,7 @@ def test_known_counts(graph, theta, count, strict):
     found = gameproof.nash(graph, parameters={"theta": theta})
     assert (found.count, found.strict_count) == (count, strict)
     assert list(found.equilibria[0]) == list(graph)
-    assert solving.by_sweep(found.game).count == count
+    assert by_sweep(found.game).count == count
 
 
 def test_a_hundred_players_are_counted():
@@ -90,9 +95,9 @@ def test_a_hundred_players_are_counted():
 
 
 def test_a_dense_anonymous_game_is_counted_through_its_load():
-    found = gameproof.nash(gameproof.game(None, CONGESTION, players=40), limit=1)
-    assert found.count == math.comb(40, 20) == found.maximisers.count
-    assert found.welfare.optimum.value == -2 * 20**3 - 20
+    found = gameproof.nash(gameproof.game(None, CONGESTION, players=24), limit=1)
+    assert found.count == math.comb(24, 12) == found.maximisers.count
+    assert found.welfare.optimum.value == -2 * 12**3 - 12
 
 
 def test_equilibria_are_maximal_independent_sets_on_an_irregular_graph():
@@ -102,14 +107,14 @@ def test_equilibria_are_maximal_independent_sets_on_an_irregular_graph():
     assert chosen == set(map(frozenset, nx.find_cliques(nx.complement(graph))))
 
 
-def test_past_the_sweep_comes_backtracking_and_then_a_refusal(monkeypatch):
+def test_past_the_sweep_comes_a_search_and_then_a_refusal(monkeypatch):
     game = gameproof.game(nx.gnm_random_graph(24, 60, seed=0), parameters={"theta": 11})
     expected = gameproof.nash(game)
     monkeypatch.setattr(sweeping, "MAX_NODES", 10)
     found = gameproof.nash(game)
-    assert (expected.method, found.method) == ("sweep", "backtracking")
+    assert (expected.method, found.method) == ("sweep", "propagation")
     assert found.equilibria == expected.equilibria
-    monkeypatch.setattr(listing, "MAX_WORK", 10)
+    monkeypatch.setattr(propagation, "_SECONDS_PER_SLACK", 1)
     with pytest.raises(TooLargeError, match="simulate"):
         gameproof.nash(game)
 

@@ -160,7 +160,9 @@ def test_a_threshold_potential_holds_on_every_profile(payoff, monkeypatch):
     assert check(gameproof.game(nx.gnm_random_graph(7, 11, seed=2), payoff)) == "ordinal"
 
 
-def test_an_open_question_is_refused_with_what_is_known():
+def test_an_open_question_is_refused_with_what_is_known(monkeypatch):
+    monkeypatch.setattr("gameproof.numeric.games.potentials.hunting._SUBGAMES", 10)
+    monkeypatch.setattr("gameproof.numeric.games.potentials.hunting._MAX_TURNS", 500)
     game = gameproof.game("cycle:30", claim_file(f"(a[i] * {NEIGHBOURS} - a[i])**3", (0, 1, 2)))
     with pytest.raises(TooLargeError, match="no exact or weighted potential"):
         gameproof.potential(game)

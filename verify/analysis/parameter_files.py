@@ -53,6 +53,8 @@ def _is_data(row: Row, axes: Sequence[Axis], spellings: Sequence[Mapping[str, Ha
     """A title or a header is passed over. If that loses a player's value, the player is missed."""
     if len(row.cells) <= len(axes):
         return False
+    if row.cells[0] in spellings[0]:
+        return True
     named = any(cell in spellings[0] or is_number(cell) for cell in row.cells[:2])
     return bool(row.cells[0]) and named and any(map(is_number, row.cells[len(axes) :]))
 

@@ -15,7 +15,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ...errors import InputError
-from ...numeric.games.factors import FactorSum, compact, profile_count, require_table
+from ...numeric.games.factors import Factors, FactorSum, compact, profile_count, require_table
 from ...numeric.games.game import Game
 from ...numeric.games.potentials.classifying import Kind, Rule, classify
 from ...numeric.games.potentials.walks import Walk
@@ -25,7 +25,7 @@ from .game import game
 from .payoff import Definition, Parameters
 
 _LISTED_PROFILES = 32
-_SHOWN_TERMS = 8
+_SHOWN_TERMS = 5
 _REASONS = {
     "exact": "the gains round this cycle do not add up to 0",
     "weighted": "no positive weights make the gains add up to 0 round {these}",
@@ -54,7 +54,7 @@ class Cycle:
         lines = [f"  from {display.tuple_text(played)}, with any others on their first action"]
         for move in self.moves[: display.SHOWN]:
             gain = display.number_text(move.gain)
-            lines.append(f"    {move.player} goes from {move.old} to {move.new} and gains {gain}")
+            lines.append(f"    `{move.player}` goes from {move.old} to {move.new} and gains {gain}")
         if len(self.moves) > display.SHOWN:
             lines.append(f"    and {len(self.moves) - display.SHOWN:,} more moves")
         return "\n".join(lines)
@@ -107,13 +107,17 @@ class Potential:
 
     def terms(self) -> Iterator[Term]:
         """Small tables that add up to the potential, unless it has a `rule` in their place."""
-        for batch in self._form.factors if isinstance(self._form, FactorSum) else ():
+        return itertools.chain.from_iterable(self._terms_by_shape())
+
+    def _terms_by_shape(self) -> Iterator[Iterator[Term]]:
+        def terms(batch: Factors) -> Iterator[Term]:
             shared = compact(batch.tables)
-            count = len(batch.scopes)
-            tables = np.broadcast_to(self._values(shared), batch.tables.shape)
-            used = np.broadcast_to((shared != 0).any(axis=tuple(range(1, shared.ndim))), count)
-            for k in np.flatnonzero(used):
-                yield Term(tuple(self.game.players[i] for i in batch.scopes[k].tolist()), tables[k])
+            used = (shared != 0).any(axis=tuple(range(1, shared.ndim)))
+            for k in np.flatnonzero(np.broadcast_to(used, len(batch.scopes))):
+                players = tuple(self.game.players[i] for i in batch.scopes[k].tolist())
+                yield Term(players, self._values(batch.tables[k]))
+
+        return map(terms, self._form.factors if isinstance(self._form, FactorSum) else ())
 
     @property
     def rule(self) -> str | None:
@@ -129,15 +133,15 @@ class Potential:
         elif self.rule:
             yield f"potential: {self.rule}"
         else:
-            yield "potential: the sum of these tables, each read at its players' actions"
-            terms = self.terms()
-            for players, table in itertools.islice(terms, _SHOWN_TERMS):
-                text = np.array2string(
-                    table, separator=", ", threshold=64, formatter={"all": display.number_text}
-                )
-                yield f"  {display.tuple_text(players)}  {' '.join(text.split())[:400]}"
-            if next(terms, None):
-                yield "  and more: `terms` has them all"
+            yield "potential: a sum of tables, each read at its players' actions"
+            for terms in itertools.islice(self._terms_by_shape(), _SHOWN_TERMS):
+                for players, table in itertools.islice(terms, _SHOWN_TERMS):
+                    text = np.array2string(
+                        table, separator=", ", threshold=64, formatter={"all": display.number_text}
+                    )
+                    yield f"  {display.tuple_text(players)}  {' '.join(text.split())[:400]}"
+                if next(terms, None):
+                    yield "  ..."
 
     def __str__(self) -> str:
         lines = [f"kind: {self.kind}"]

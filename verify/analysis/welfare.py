@@ -7,7 +7,8 @@ from fractions import Fraction
 import numpy as np
 
 from ...errors import TooLargeError
-from ...numeric.games.equilibria.solving import Extreme, Sweeper
+from ...numeric.games.equilibria.planning import Plan
+from ...numeric.games.equilibria.solving import Extreme, extreme
 from ...numeric.games.factors import FactorSum, batched, profile_count
 from ...numeric.games.game import Game
 from ...numeric.games.views import decided
@@ -28,9 +29,9 @@ class Maximisers:
     """Some or all of them."""
 
     @staticmethod
-    def of(game: Game, extreme: Extreme) -> "Maximisers":
-        profiles = tuple(map(game.labelled, extreme.profiles))
-        return Maximisers(display.payoff(game, extreme.value), extreme.count, profiles)
+    def of(game: Game, found: Extreme) -> "Maximisers":
+        profiles = tuple(map(game.labelled, found.profiles))
+        return Maximisers(display.payoff(game, found.value), found.count, profiles)
 
     def __str__(self) -> str:
         first = display.profile_text(self.profiles[0])
@@ -111,6 +112,5 @@ def _optimum(game: Game, limit: int) -> tuple[int, Maximisers]:
         found = exact_law(_welfare(game)).optimum
         value, profiles = display.payoff(game, found.value), (game.labelled(found.profile),)
         return found.value, Maximisers(value, found.count, profiles)
-    sweeper = Sweeper(game)
-    extreme = sweeper.extreme(sweeper.diagram(None, "welfare"), 1, limit)
-    return extreme.value, Maximisers.of(game, extreme)
+    swept = extreme(game, Plan(game, None, "welfare").diagram(), 1, limit)
+    return swept.value, Maximisers.of(game, swept)

@@ -58,7 +58,7 @@ def _degree(part: Expression, degree: Callable[[Expression], float]) -> float:
 
 
 def ignores_labels(part: Expression, players: frozenset[str]) -> bool:
-    """Whether the variables for these players, and for all others, serve only to tell them apart."""
+    """Whether these variables, and those for other players, serve only to tell players apart."""
 
     def is_player(arg: Expression) -> bool:
         return arg.op == "var" and arg.value in players

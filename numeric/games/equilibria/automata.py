@@ -78,7 +78,7 @@ class Compiler:
 
 
 def _merged(futures: Indices, layers: list[NDArray[Any]]) -> Indices:
-    """States for these rows of successors, one for each distinct row. Their moves become a layer."""
+    """A state for each distinct row of successors. Their moves become the first layer."""
     rows = futures.reshape(-1, futures.shape[-1])
     alive = rows.max(axis=1) != REJECTED
     places, codes = distinct_rows(rows[alive])

@@ -13,6 +13,7 @@ from numpy.typing import NDArray
 from ..factors import Integers, integer_type, magnitude
 from ..views import decided
 from .automata import REJECTED
+from .listing import in_order
 
 
 @dataclass(frozen=True, eq=False)
@@ -50,7 +51,7 @@ class Diagram:
         rows: Any = np.arange(len(nodes))
         for player, (parents, actions) in zip(self.order[::-1], trail[::-1], strict=True):
             profiles[player], rows = actions[rows], parents[rows]
-        return profiles.T[np.lexsort(profiles[::-1])]
+        return in_order(profiles)
 
     def best(self, sign: int, error: int) -> tuple[int, "Diagram"]:
         """The greatest objective, or the least for sign -1, and the paths that reach it."""

@@ -4,7 +4,7 @@ That number is the order's vertex separation, and a sweep's cost is exponential 
 """
 
 import heapq
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from typing import NamedTuple
 
 Neighbours = Sequence[Collection[int]]
@@ -29,17 +29,20 @@ def _improved(neighbours: Neighbours, order: list[int], width: int) -> list[int]
     return min(order, _beam(neighbours, width), key=lambda each: _cost(neighbours, each))
 
 
-def _cost(neighbours: Neighbours, order: list[int]) -> int:
-    free, fixed = [len(row) for row in neighbours], [False] * len(order)
-    boundary = total = 0
+def separations(neighbours: Neighbours, order: list[int]) -> Iterator[int]:
+    """After each player, the number of fixed ones who have a free neighbour."""
+    free, fixed, boundary = [len(row) for row in neighbours], [False] * len(order), 0
     for player in order:
         fixed[player] = True
         for other in neighbours[player]:
             free[other] -= 1
             boundary -= fixed[other] and not free[other]
         boundary += free[player] > 0
-        total += 3 ** min(boundary, 600)
-    return total
+        yield boundary
+
+
+def _cost(neighbours: Neighbours, order: list[int]) -> int:
+    return sum(3 ** min(boundary, 600) for boundary in separations(neighbours, order))
 
 
 def _depth_first(neighbours: Neighbours) -> list[int]:

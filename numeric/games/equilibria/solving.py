@@ -1,11 +1,9 @@
 """The set of a game's pure equilibria, by the method that its structure calls for."""
 
-import contextlib
-import math
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import cached_property, partial
-from typing import Any, Literal
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -14,18 +12,16 @@ from ....errors import TooLargeError
 from ..exact_potential import path_gains_at
 from ..factors import MAX_ENTRIES, Integers, profile_count
 from ..game import Game
-from ..views import View, decided, view
-from .automata import Automaton, Compiler
+from ..views import decided
 from .diagram import Diagram
 from .listing import best_replies, by_backtracking, from_tables, strict_replies
-from .order import careful_order, quick_order
-from .sweeping import MAX_WIDTH, sweep
-
-Objective = Literal["welfare", "potential"]
+from .planning import Objective, Plan
 
 MAX_PLAYERS = 200_000
+_LONG_SEARCH_SECONDS = 100
+_SHORT_SEARCH_SECONDS = 10
+_MAX_SEARCHED_ACTIONS = 4000
 _FEW_PROFILES = 2**20
-_NARROW = 2**15
 _FEW_ACTIONS = 4
 
 
@@ -96,68 +92,16 @@ def _error(game: Game) -> int:
     return 4 * game.error * len(game.sizes)
 
 
-class Sweeper:
-    """Sweeps over one game, with any conditions and objective."""
-
-    def __init__(self, game: Game) -> None:
-        self.game = game
-        self._views: dict[bool, list[View]] = {}
-
-    def views(self, *, whole: bool) -> list[View]:
-        if whole not in self._views:
-            players = range(len(self.game.sizes))
-            self._views[whole] = [view(self.game, player, whole=whole) for player in players]
-        return self._views[whole]
-
-    def diagram(
-        self, replies: Callable[..., NDArray[np.bool_]] | None, objective: Objective | None = None
-    ) -> Diagram:
-        """The profiles in which all play such replies, or else all profiles."""
-        neighbours = [
-            set(seen.members.tolist()) for seen in self.views(whole=objective == "welfare")
-        ]
-        for player, row in enumerate(neighbours):
-            for other in row:
-                neighbours[other].add(player)
-        order = quick_order(neighbours)
-        automata = self._automata(order, replies, objective)
-        with contextlib.suppress(TooLargeError):
-            return sweep(order, self.game.sizes, automata, _NARROW)
-        if (better := careful_order(neighbours, order)) is not order:
-            automata = self._automata(better, replies, objective)
-        return sweep(better, self.game.sizes, automata, MAX_WIDTH)
-
-    def _automata(
-        self,
-        order: list[int],
-        replies: Callable[..., NDArray[np.bool_]] | None,
-        objective: Objective | None,
-    ) -> list[Automaton]:
-        compiler, automata = Compiler(self.game, order), []
-        if replies is not None:
-            test = partial(replies, error=self.game.error)
-            automata += (
-                compiler.condition(*each, test) for each in enumerate(self.views(whole=False))
-            )
-        if objective == "welfare":
-            for player, seen in enumerate(self.views(whole=True)):
-                automata.append(compiler.objective(player, seen, lambda options: options))
-        if objective == "potential":
-            for player, seen in enumerate(self.views(whole=False)):
-                earlier = seen.only(seen.members < player)
-                automata.append(compiler.objective(player, earlier, lambda pay: pay - pay[:, :1]))
-        return automata
-
-    def extreme(self, diagram: Diagram, sign: int, limit: int) -> Extreme:
-        value, reaching = diagram.best(sign, _error(self.game))
-        return Extreme(value, reaching.count, reaching.first(limit))
+def extreme(game: Game, diagram: Diagram, sign: int, limit: int) -> Extreme:
+    value, reaching = diagram.best(sign, _error(game))
+    return Extreme(value, reaching.count, reaching.first(limit))
 
 
 @dataclass(frozen=True, eq=False)
 class Swept:
     """Equilibria that are too many to write out."""
 
-    sweeper: Sweeper
+    game: Game
     diagram: Diagram
     method = "sweep"
 
@@ -167,19 +111,14 @@ class Swept:
 
     @cached_property
     def strict_count(self) -> int:
-        return self.sweeper.diagram(strict_replies).count
+        return Plan(self.game, strict_replies).diagram().count
 
     def first(self, limit: int) -> NDArray[Any]:
         return self.diagram.first(limit)
 
     def extremes(self, objective: Objective, limit: int) -> tuple[Extreme, Extreme]:
-        diagram = self.sweeper.diagram(best_replies, objective)
-        return self.sweeper.extreme(diagram, -1, limit), self.sweeper.extreme(diagram, 1, limit)
-
-
-def by_sweep(game: Game) -> Swept:
-    sweeper = Sweeper(game)
-    return Swept(sweeper, sweeper.diagram(best_replies))
+        diagram = Plan(self.game, best_replies, objective).diagram()
+        return extreme(self.game, diagram, -1, limit), extreme(self.game, diagram, 1, limit)
 
 
 def solve(game: Game) -> Listed | Swept:
@@ -189,24 +128,41 @@ def solve(game: Game) -> Listed | Swept:
             f"Equilibria are counted for up to {MAX_PLAYERS:,} players, and this game has "
             f"{count:,}. To reach one, run `gameproof simulate` with a large --beta."
         )
-    backtracks = game.lookups is None and game.own.shape[1] <= _FEW_ACTIONS
-    if backtracks and profiles <= _FEW_PROFILES and count < 32:
-        return Listed(game, "backtracking", by_backtracking(game))
     if count < 32 and profiles <= max(_FEW_PROFILES, len(game.values)):
+        if game.lookups is None and game.own.shape[1] <= _FEW_ACTIONS:
+            return Listed(game, "backtracking", by_backtracking(game))
         return Listed(game, "tables", from_tables(game))
-    try:
-        found = by_sweep(game)
-    except TooLargeError as refusal:
-        with contextlib.suppress(TooLargeError):
-            if backtracks:
-                return Listed(game, "backtracking", by_backtracking(game))
-            if profiles <= MAX_ENTRIES:
-                return Listed(game, "tables", from_tables(game))
-        digits = sum(map(math.log10, game.sizes.tolist()))
-        raise TooLargeError(
-            f"The equilibria among these 10^{digits:.0f} profiles are out of reach. {refusal} Use "
-            "a smaller or sparser graph or, to reach single equilibria, run `gameproof simulate` "
-            "with a large --beta."
-        ) from None
-    few = found.count * count <= _FEW_PROFILES
-    return Listed(game, found.method, found.first(found.count)) if few else found
+    refusals = []
+    for method in _methods(game):
+        try:
+            return method()
+        except TooLargeError as refusal:
+            refusals.append(str(refusal))
+    raise TooLargeError(
+        f"The equilibria among these 10^{np.log10(game.sizes).sum():,.0f} profiles are out of "
+        f"reach. {' '.join(refusals[len(refusals) // 2 :])} Use a smaller or sparser graph or, to "
+        "reach single equilibria, run `gameproof simulate` with a large --beta."
+    )
+
+
+def _methods(game: Game) -> Iterator[Callable[[], Listed | Swept]]:
+    """For a large game, from the cheapest. How far each gets is hard to foresee."""
+    (count, size), plan = game.own.shape, Plan(game, best_replies)
+
+    def swept(diagram: Callable[[], Diagram]) -> Listed | Swept:
+        found = Swept(game, diagram())
+        few = found.count * count <= _FEW_PROFILES
+        return Listed(game, found.method, found.first(found.count)) if few else found
+
+    yield partial(swept, plan.narrow)
+    if game.lookups is None and size < 16 and count * size <= _MAX_SEARCHED_ACTIONS:
+        from .propagation import Search
+
+        search = Search(game)
+        yield lambda: Listed(game, "propagation", search.run(_SHORT_SEARCH_SECONDS))
+        yield partial(swept, plan.wide)
+        yield lambda: Listed(game, "propagation", search.run(_LONG_SEARCH_SECONDS))
+    elif count < 32 and profile_count(game.sizes) <= MAX_ENTRIES:
+        yield lambda: Listed(game, "tables", from_tables(game))
+    else:
+        yield partial(swept, plan.wide)

@@ -7,7 +7,7 @@ demands then meet early, and nodes that differ only in who makes a demand become
 
 import math
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from typing import Any
 
@@ -20,7 +20,6 @@ from ..grouping import distinct, distinct_rows
 from .automata import REJECTED, Automaton, product
 from .diagram import Diagram
 
-MAX_WIDTH = 2**22
 MAX_NODES = 2**25
 _MAX_CELLS = 2**27
 _JOINING_WIDTH = 200
@@ -40,14 +39,16 @@ class _Run:
 
 
 class _Front:
-    def __init__(self, automata: Sequence[Automaton]) -> None:
+    def __init__(self) -> None:
         self.remembering: list[_Run] = []
         self.waiting: dict[int, list[_Run]] = defaultdict(list)
+
+    def start(self, automata: Iterable[Automaton]) -> None:
         for automaton in automata:
             self.waiting[automaton.members[0]].append(_Run(automaton))
 
     def read(self, player: int, shape: tuple[int, int]) -> tuple[Indices, NDArray[Any] | None]:
-        """Extends each node by each action. Gives the steps that live on, and the weights of all."""
+        """Extends each node by each action. Gives the steps that live on, and all weights."""
         alive, moved, weight = np.ones(shape, bool), {}, None
         for run in self.waiting.pop(player, ()):
             moves = run.rest.moves[0]
@@ -120,9 +121,10 @@ def _absorb(outer: _Run, inner: _Run, alive: NDArray[np.bool_]) -> bool:
 
 
 def sweep(
-    order: list[int], sizes: Indices, automata: Sequence[Automaton], max_width: int
+    order: list[int], sizes: Indices, automata: Callable[[int], Iterable[Automaton]], max_width: int
 ) -> Diagram:
-    front, layers, weights, width, total = _Front(automata), [], [], 1, 0
+    """`automata(player)` gives each automaton once, no later than at its first member."""
+    front, layers, weights, width, total = _Front(), [], [], 1, 0
     for done, player in enumerate(order):
         shape = width, int(sizes[player])
         cases, total = math.prod(shape), total + width
@@ -131,6 +133,7 @@ def sweep(
                 f"A sweep has {cases:,} cases open after {done:,} of {len(order):,} players, which "
                 "is past its limit."
             )
+        front.start(automata(player))
         steps, weight = front.read(player, shape)
         if len(steps) > _JOINING_WIDTH:
             steps = steps[front.join(len(steps))]

@@ -102,6 +102,6 @@ def _by_structure(game: Game, against: dict[Kind, tuple[Walk, ...]]) -> Finding:
         known += " It has a generalised ordinal one."
     raise TooLargeError(
         f"{known} A search found no cycle against more, and to settle the rest takes a table of "
-        f"10^{np.log10(game.sizes).sum():.0f} profiles. The limit is {MAX_PAYOFFS:,} payoffs, or 20 "
-        "players with two actions. Try the same payoff on a smaller graph."
+        f"10^{np.log10(game.sizes).sum():.0f} profiles. The limit is {MAX_PAYOFFS:,} payoffs, or "
+        "20 players with two actions. Try the same payoff on a smaller graph."
     )

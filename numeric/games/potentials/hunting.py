@@ -14,7 +14,7 @@ from .walks import Walk
 
 _SUBGAMES = 200
 _SUBGAME_PROFILES = 256
-_MAX_TURNS = 30_000
+_MAX_TURNS = 20_000
 
 
 def hunt(game: Game, suspects: Sequence[int], *, weak: bool) -> Walk | None:
@@ -22,6 +22,8 @@ def hunt(game: Game, suspects: Sequence[int], *, weak: bool) -> Walk | None:
     rng = random.Random(0)
     seen_by = functools.cache(functools.partial(view, game))
     for attempt in range(_SUBGAMES):
+        if attempt == _SUBGAMES // 10 and not weak and (cycle := _by_best_replies(game)):
+            return cycle
         seed = rng.choice(suspects) if attempt % 2 == 0 else rng.randrange(len(game.sizes))
         players = _near(game, seed, seen_by, rng)
         around = {other for player in players for other in seen_by(player).members.tolist()}
@@ -37,7 +39,7 @@ def hunt(game: Game, suspects: Sequence[int], *, weak: bool) -> Walk | None:
         if isinstance(found := heights_or_cycle(tables, game.error, weak=weak), Walk):
             start = context | {players[k]: action for k, action in found.start.items()}
             return Walk(start, tuple((players[k], action) for k, action in found.moves))
-    return _by_best_replies(game)
+    return None
 
 
 def _near(game: Game, seed: int, seen_by: Callable[[int], View], rng: random.Random) -> list[int]:

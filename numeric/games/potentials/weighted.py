@@ -1,8 +1,8 @@
 """Weighted potentials: u_i changes by w_i times as much as the potential, with each w_i > 0.
 
 On every square of two players, their cross terms must then be in the ratio w_i : w_j. So weights
-exist exactly when each pair has one positive ratio, and the ratios multiply to 1 round every ring of
-players. The evidence against them is one square, two squares, or a ring of squares.
+exist exactly when each pair has one positive ratio, and the ratios multiply to 1 round every ring
+of players. The evidence against them is one square, two squares, or a ring of squares.
 """
 
 from collections import deque
