@@ -10,12 +10,14 @@ attract (Ruozzi's theorem on the Bethe approximation). No potential exceeds the 
 largest entries, so F bounds the success probability too. It is computed in floats.
 """
 
+import math
 from fractions import Fraction
 
 import numpy as np
 
 from ..gibbs.law import Floats, scaled
 from ..gibbs.rationality import allowed_log_mass
+from .objectives import Objective, Success
 from .spectra import EdgePotential
 
 _ITERATIONS = 60
@@ -48,16 +50,16 @@ def least_log_mass(potential: EdgePotential, nodes: int, edges: int, beta: Fract
     return max(0.0, best - _ROUNDING * (nodes + edges))
 
 
-def least_beta_min(
-    potential: EdgePotential, nodes: int, edges: int, delta: Fraction, reached: float
+def least_cost(
+    potential: EdgePotential, nodes: int, edges: int, objective: Objective, reached: float
 ) -> float:
-    """No graph of this size has a β_min below this. Some graph has β_min = `reached`."""
-    low, high = 0.0, reached
-    for _ in range(30):
+    """No graph of this size has a cost below this. Some graph has about the cost `reached`."""
+    if isinstance(objective, Success):
+        return least_log_mass(potential, nodes, edges, objective.beta)
+    low, high, allowed = 0.0, 2 * reached, allowed_log_mass(objective.delta)
+    for _ in range(30 if high < math.inf else 0):
         middle = (low + high) / 2
-        too_low = least_log_mass(potential, nodes, edges, Fraction(middle)) > allowed_log_mass(
-            delta
-        )
+        too_low = least_log_mass(potential, nodes, edges, Fraction(middle)) > allowed
         low, high = (middle, high) if too_low else (low, middle)
     return low
 

@@ -8,20 +8,21 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import closing
 from dataclasses import dataclass, replace
 from functools import partial
-from math import exp
+from math import exp, inf
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
+from ..games.factors import MAX_ENTRIES
 from ..listing.counting import count
 from ..listing.graph6 import matrix_graph6
 from ..listing.running import Spread, run_shards
-from ..listing.shards import LostShardError, Shard, shards
+from ..listing.shards import MAX_NODES, LostShardError, Shard, shards
 from ..listing.unlabelled import Columns, adjacency
 from . import screening
 from .objectives import Objective
-from .spectra import MAX_SPAN, EdgePotential, Spectra, count_profiles
+from .spectra import EdgePotential, Spectra, count_profiles
 
 _SHARD_PROFILES = 1 << 29
 _BATCH = 1 << 18
@@ -54,15 +55,25 @@ def batch_leaders(
         start += len(spectra)
 
 
+def seconds_needed(nodes: int, sizes: Sequence[int], potential: EdgePotential) -> float:
+    """Roughly how long `search_all` takes on one core; infinite if it is out of reach."""
+    if nodes > MAX_NODES or potential.actions**nodes > MAX_ENTRIES:
+        return inf
+    if screening.fits(nodes, potential.actions):
+        each = 0.5e-9 * potential.actions**nodes
+    else:
+        each = 4e-9 * potential.counting_cost(nodes, max(sizes))
+    return (0.5e-6 + each) * sum(count(nodes, edges, connected=True) for edges in sizes)
+
+
 def search_all(
     nodes: int, sizes: Sequence[int], potential: EdgePotential, objective: Objective, spread: Spread
 ) -> list[Best]:
     """The best connected graph for each number of edges."""
     profiles = potential.actions**nodes
     total = sum(count(nodes, edges, connected=True) for edges in sizes)
-    # Sorting potentials is much slower than binning them, so the screen pays sooner there.
-    effort = total * profiles * (1 if potential.span(nodes, max(sizes)) < MAX_SPAN else 100)
-    screened = effort > _WORTH_SCREENING and profiles <= screening.MAX_PROFILES
+    counting = total * potential.counting_cost(nodes, max(sizes))
+    screened = counting > _WORTH_SCREENING and screening.fits(nodes, potential.actions)
     size = max(_SHARD_PROFILES // profiles, total // 50_000, 1)
     pieces = [piece for edges in sizes for piece in shards(nodes, edges, connected=True, size=size)]
     work = partial(_search_shard, potential, objective, screened)

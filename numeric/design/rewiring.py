@@ -6,6 +6,8 @@ from collections.abc import Iterable, Iterator
 import numpy as np
 from numpy.typing import NDArray
 
+MAX_NODES = 2000
+
 Pair = tuple[int, int]
 Move = list[tuple[int, Pair]]
 """Places in the list of edges, each with the edge to put there."""

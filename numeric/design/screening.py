@@ -1,8 +1,8 @@
 """A quick test, in floats, that discards only graphs that are certainly worse than a rival.
 
 S(β) is a sum of products of positive weights over the largest of them, so nothing cancels. Each
-of at most 136 factors is good to 2·10⁻¹³, and adding 2¹⁸ terms loses at most 3·10⁻¹¹. A graph is
-kept unless it misses by 10⁻⁹, and also when its weights come near to underflow.
+of at most 136 factors is good to 2·10⁻¹³, and adding 2²³ terms loses at most 10⁻⁹. A graph is
+kept unless it misses by 10⁻⁸, and also when its weights come near to underflow.
 """
 
 from fractions import Fraction
@@ -14,10 +14,15 @@ from ..games.factors import Integers
 from ..listing.unlabelled import Columns
 from .spectra import EdgePotential
 
-MAX_PROFILES = 1 << 18
-_MARGIN = 1e-9
+_MAX_WEIGHTS = 1 << 23
+_MARGIN = 1e-8
 _SAFE_WEIGHT = 1e-250
 _UNDERFLOW = 800
+
+
+def fits(nodes: int, actions: int) -> bool:
+    """Whether the tables of weights are small enough."""
+    return 2 ** (nodes // 2) * actions**nodes <= _MAX_WEIGHTS
 
 
 def may_reach(

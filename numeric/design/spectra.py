@@ -41,6 +41,11 @@ class EdgePotential:
         node, edge = (int(table.max()) - int(table.min()) for table in (self.node, self.edge))
         return nodes * node + max(edges, 1) * edge
 
+    def counting_cost(self, nodes: int, edges: int) -> int:
+        """The work for one graph's spectrum, in profiles. Sorting is far slower than binning."""
+        profiles = self.actions**nodes
+        return profiles * (1 if self.span(nodes, edges) < min(MAX_SPAN, 32 * profiles) else 100)
+
     def on(self, nodes: int, edges: NDArray[np.int64]) -> FactorSum:
         largest = nodes * magnitude(self.node) + (len(edges) + 1) * magnitude(self.edge)
 

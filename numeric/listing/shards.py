@@ -20,6 +20,10 @@ from .graph6 import columns_of_lines, line_length
 
 MAX_NODES = 16
 MAX_SHARDS = 100_000
+NO_GENG = (
+    f"Listing every graph on more than {unlabelled.MAX_NODES} nodes needs nauty's `geng` (or "
+    "`nauty-geng`) on the PATH. Install the package `nauty` with apt, brew or conda."
+)
 
 
 class LostShardError(InternalError):
@@ -90,7 +94,4 @@ def find_geng() -> str | None:
 def geng_path() -> str:
     if path := find_geng():
         return path
-    raise InputError(
-        f"Listing every graph on more than {unlabelled.MAX_NODES} nodes needs nauty's `geng` (or "
-        "`nauty-geng`) on the PATH. Install the package `nauty` with apt, brew or conda."
-    )
+    raise InputError(NO_GENG)

@@ -31,7 +31,9 @@ def test_counts_agree_with_plain_loops(compiled, graph, potential):
             patch.setattr(spectra, "_LONG_ROW", 0)
             patch.setattr(spectra, "_WORTH_COMPILING", 0)
             patch.setattr(spectra, "_PROFILES_PER_BIN", 1e-3)
-        rows = [part.row(k) for part in count_profiles(matrices, potential) for k in range(len(part))]
+        rows = [
+            part.row(k) for part in count_profiles(matrices, potential) for k in range(len(part))
+        ]
     assert rows == [brute_force.spectrum(g, potential) for g in (graph, nx.complement(graph))]
 
 
@@ -64,7 +66,9 @@ def test_the_best_graph_is_that_of_brute_force(screened, potential, edges, beta)
         patch.setattr(complete, "_WORTH_SCREENING", 0 if screened else 10**99)
         patch.setattr(complete, "_SAMPLE", 1)
         (best,) = complete.search_all(5, [edges], potential, Success(Fraction(beta)), HERE)
-    values = [brute_force.success(g, potential, beta) for g in brute_force.connected_graphs(5, edges)]
+    values = [
+        brute_force.success(g, potential, beta) for g in brute_force.connected_graphs(5, edges)
+    ]
     assert brute_force.success(brute_force.decoded(best.graph6), potential, beta) == max(values)
     assert best.ties == values.count(max(values))
     assert max(values) <= np.exp(-least_log_mass(potential, 5, edges, Fraction(beta)))
@@ -101,7 +105,9 @@ def test_unlike_spectra_can_tie_for_beta_min():
 
 
 def test_a_search_that_misses_a_shard_has_no_answer(monkeypatch):
-    monkeypatch.setattr(complete, "shards", lambda *size, **_: shards(*size, connected=True, size=9)[1:])
+    monkeypatch.setattr(
+        complete, "shards", lambda *size, **_: shards(*size, connected=True, size=9)[1:]
+    )
     potential = EdgePotential(np.array([0, 1]), np.eye(2, dtype=int), 1)
     with pytest.raises(LostShardError):
         complete.search_all(6, [8], potential, Success(Fraction(1)), HERE)
