@@ -1,7 +1,7 @@
 """The part of a problem that one model relies on: the only part worth further lemmas."""
 
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple
 
 from ...symbolic.algebra.logic import negation
@@ -73,6 +73,12 @@ class Branch:
                     if isinstance(thing, Atom) and thing.op == "holds":
                         inner = thing.args[0]
                         self.take(inner if self.holds(inner) else negation(inner), depth)
+
+    def within(self, depth: int) -> "Branch":
+        """The part that is at most so far from the claim."""
+        names = ("facts", "factors", "players", "vectors")
+        near = {name: [x for x in getattr(self, name) if self.depth[x] <= depth] for name in names}
+        return replace(self, **near)
 
     def of_kind(self, *ops: str) -> list[Atom]:
         return [factor for factor in self.factors if factor.op in ops]

@@ -99,4 +99,7 @@ def fixed_by(fact: Atom) -> dict[Atom, Poly | Atom]:
                 and (variable.kind == "integer" or value.is_player or value.is_constant)
             ):
                 return {variable: value}
+        if fact.op == "zero" and len(poly.terms) == 2 and [a.op for a in poly.atoms] == ["sum"] * 2:
+            value = poly.solved_for(poly.atoms[0])
+            return changes if value is None else {poly.atoms[0]: value}
     return changes

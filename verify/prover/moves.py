@@ -2,6 +2,7 @@
 
 import itertools
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from fractions import Fraction
 
 from ...symbolic.algebra.factoring import denominator_power, factors
@@ -311,25 +312,27 @@ def _objectives(universal: Atom) -> list[tuple[Atom, Poly]]:
     return [(variables[0], objective) for objective in dict.fromkeys(found)]
 
 
-_SOURCES: tuple[Callable[[Branch], Iterator[Move]], ...] = (
-    _definitions,
-    _replacements,
-    _first_order,
-    _instances,
-    _congruences,
-    sum_moves.termwise,
-    sum_moves.single_sums,
-    sum_moves.counting,
-    sum_moves.summation,
-    _graphs,
-    _elementary,
-    _maximisers,
+_SOURCES: tuple[tuple[Callable[[Branch], Iterator[Move]], int], ...] = (
+    (_definitions, 0),
+    (_replacements, 0),
+    (_first_order, 0),
+    (_instances, 1),
+    (_congruences, 1),
+    (sum_moves.strictness, 0),
+    (sum_moves.termwise, 1),
+    (sum_moves.single_sums, 2),
+    (sum_moves.counting, 2),
+    (sum_moves.summation, 2),
+    (_graphs, 1),
+    (_elementary, 1),
+    (_maximisers, 1),
 )
+"""Each with the least cost of its moves."""
 
 
-def moves(branch: Branch) -> Iterator[Move]:
-    for source in _SOURCES:
-        try:
-            yield from source(branch)
-        except UnsupportedError:
-            continue
+def moves(branch: Branch, depth: int) -> Iterator[Move]:
+    """All moves within a depth, and some beyond it."""
+    parts = [branch.within(depth - cost) for cost in range(3)]
+    for source, cost in _SOURCES:
+        with suppress(UnsupportedError):
+            yield from source(parts[cost])

@@ -16,7 +16,7 @@ from ..exact.values import Assignment
 from ..findings import NoProof, Obligation, Proof, Step
 from .goals import cases, propagated
 from .lemmas import RULES
-from .refutation import Open, Refuted, refute
+from .refutation import Open, plainly_contradictory, refute
 
 _ROUTINE = ("quantifiers", "signs", "congruence")
 _MAX_SHOWN = 400
@@ -38,7 +38,7 @@ def _prove(statement: Statement) -> Proof | NoProof:
     *given, says = map(translation.formula, (*statement.given, statement.says))
     defined = Definedness(translation).in_turn((*statement.given, statement.says))
     context, writer = z3.Context(), Writer(statement.variables)
-    if given and isinstance(refute(conjuncts(propagated(given)), context, max_depth=0), Refuted):
+    if given and plainly_contradictory(conjuncts(propagated(given)), context):
         return NoProof("the assumptions contradict each other")
 
     steps = [Step("normal-form", RULES["normal-form"])]

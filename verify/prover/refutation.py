@@ -1,34 +1,43 @@
 """Refutes a set of formulas, by stating lemmas until Z3 finds a contradiction.
 
 Z3 sees each sum and each quantified formula as an unknown. Where it finds a model, the part of the
-problem that the model relies on suggests lemmas. Those nearest to the claim are stated first, and
-the search ends after a fixed amount of work, so that its outcome is the same on every machine.
+problem that the model relies on suggests lemmas, and those nearest to the claim are stated first.
+Searches with different tastes take turns. Their work is counted, not timed, so that the outcome is
+the same on every machine.
 """
 
-import itertools
-from collections.abc import Sequence
+from collections.abc import Callable, Generator, Mapping, Sequence
 from dataclasses import dataclass
 
 import z3
 
 from ...symbolic.algebra.logic import TRUE
-from ...symbolic.algebra.terms import Atom, UnsupportedError
+from ...symbolic.algebra.terms import Atom, UnsupportedError, remembered
+from . import lemmas
 from .branch import Branch, Move
-from .lemmas import RULE_OF
 from .moves import moves
 from .smt import Model, Problem
 
-MAX_DEPTH = 12
-MAX_LEMMAS = 1500
-MAX_ROUNDS = 250
-MAX_NONLINEAR = 20
+MAX_DEPTH = 14
+MAX_WORK = 900
+_ROUND_WORK = 3
+_NONLINEAR_WORK = 15
 
 
 @dataclass(frozen=True)
-class Stated:
-    move: Move
-    formula: Atom
-    depth: int
+class Taste:
+    surcharges: Mapping[Callable[..., Atom], int]
+    from_goal: bool = False
+    """Whether to leave the terms of the assumptions' sums alone."""
+
+
+_TASTES = (
+    # Follows the claim into the terms of its sums.
+    Taste({lemmas.inhabited: 3, lemmas.summation: 2, lemmas.handshake: 3}, from_goal=True),
+    # Keeps to whole sums, and to the players that have come up already.
+    Taste({lemmas.termwise: 4, lemmas.termwise_apart: 3, lemmas.inhabited: 3}),
+    Taste({}),
+)
 
 
 @dataclass(frozen=True)
@@ -41,108 +50,123 @@ class Refuted:
 @dataclass(frozen=True)
 class Open:
     model: Model | None
-    """The last model of the nonlinear problem."""
-    facts: tuple[Atom, ...]
+    """A model that no lemma ruled out."""
+
+
+def refute(formulas: Sequence[Atom], context: z3.Context) -> Refuted | Open:
+    """The first formula is the goal's denial, and the others are assumptions."""
+    searches = [_Search(formulas, context, taste) for taste in _TASTES]
+    running = {search: search.rounds(MAX_DEPTH) for search in searches}
+    while running:
+        # The first search has a start, as it settles most claims by itself.
+        search = min(running, key=lambda s: s.work + (s is not searches[0]) * MAX_WORK // 6)
+        try:
+            next(running[search])
+        except StopIteration as stop:
+            if stop.value:
+                return stop.value
+            del running[search]
+    return Open(next((search.real for search in searches if search.real), None))
+
+
+def plainly_contradictory(formulas: Sequence[Atom], context: z3.Context) -> bool:
+    problem = Problem(context)
+    for formula in formulas:
+        problem.require(formula)
+    return problem.linear() == "unsat"
+
+
+@remembered
+def _formula(lemma: Callable[..., Atom], args: tuple[object, ...]) -> Atom:
+    try:
+        return lemma(*args)
+    except UnsupportedError:
+        return TRUE
 
 
 class _Search:
-    def __init__(self, formulas: Sequence[Atom], context: z3.Context) -> None:
-        self.formulas = formulas
-        self.problem = Problem(context)
-        self.stated: list[Stated] = []
-        self.known: dict[object, Atom] = {}
-        self.tried: set[Move] = set()
-        for formula in formulas:
-            self.problem.require(formula)
+    def __init__(self, formulas: Sequence[Atom], context: z3.Context, taste: Taste) -> None:
+        self.work = 0
+        self.real: Model | None = None
+        """The latest model in which products are products."""
+        self._formulas, self._context, self._taste = formulas, context, taste
+        self._stated: list[tuple[int, Move, Atom]] = []
+        self._tried: set[Move] = set()
 
-    def branch(self, model: Model) -> Branch:
+    def rounds(self, max_depth: int) -> Generator[None, None, Refuted | None]:
+        problem = Problem(self._context)
+        for formula in self._formulas:
+            problem.require(formula)
+        level, checked_at = 0, -1
+        followed: Sequence[Atom] = ()
+        while True:
+            self.work += _ROUND_WORK
+            model = problem.linear(followed)
+            if model == "unsat" and followed:
+                model, followed = problem.linear(), ()
+            if not isinstance(model, Model):
+                return self._refuted(problem, linear=True) if model == "unsat" else None
+            while not self._extend(problem, model, level):
+                if problem.has_products and checked_at < len(problem):
+                    # The linear model may be on a branch that products rule out.
+                    self.work += _NONLINEAR_WORK
+                    checked_at, answer = len(problem), problem.nonlinear()
+                    if answer == "unsat":
+                        return self._refuted(problem, linear=False)
+                    if isinstance(answer, Model):
+                        model = self.real = answer
+                        followed = self._branch(model).facts
+                elif level == max_depth or self.work > MAX_WORK:
+                    return None
+                else:
+                    level += 1
+            yield
+
+    def _depth(self, branch: Branch, move: Move) -> int:
+        cost = move.cost + self._taste.surcharges.get(move.lemma, 0)
+        return cost + max((branch.depth[cause] for cause in move.causes), default=0)
+
+    def _branch(self, model: Model) -> Branch:
         branch = Branch(model.true)
-        for formula in self.formulas:
-            branch.take(formula, 0)
-        waiting = sorted(self.stated, key=lambda lemma: lemma.depth)
+        for position, formula in enumerate(self._formulas):
+            branch.take(formula, 0, quiet=self._taste.from_goal and position > 0)
+        waiting = sorted(self._stated, key=lambda stated: stated[0])
         while True:
             later = []
-            for lemma in waiting:
-                if all(cause in branch.depth for cause in lemma.move.causes):
-                    branch.take(lemma.formula, _depth(branch, lemma.move), lemma.move.quiet)
+            for stated in waiting:
+                _, move, formula = stated
+                if all(cause in branch.depth for cause in move.causes):
+                    branch.take(formula, self._depth(branch, move), move.quiet)
                 else:
-                    later.append(lemma)
+                    later.append(stated)
             if len(later) == len(waiting):
                 return branch
             waiting = later
 
-    def extend(self, model: Model, level: int) -> tuple[Branch, bool]:
+    def _extend(self, problem: Problem, model: Model, level: int) -> bool:
         """States the nearest new lemmas within a depth, and says if there were any."""
-        while True:
-            branch, size = self.branch(model), len(self.problem)
-            new = [(_depth(branch, move), move) for move in moves(branch) if move not in self.tried]
+        size = len(problem)
+        while len(problem) == size and self.work <= MAX_WORK:
+            branch = self._branch(model)
+            new = [(self._depth(branch, m), m) for m in moves(branch, level) if m not in self._tried]
             nearest = min((depth for depth, _ in new), default=level + 1)
             if nearest > level:
-                return branch, False
+                break
             for depth, move in new:
-                if depth == nearest and len(self.problem) <= MAX_LEMMAS:
-                    self._state(move, depth)
-            if len(self.problem) > min(size, MAX_LEMMAS):
-                return branch, True
+                if depth == nearest and self.work <= MAX_WORK:
+                    self._state(problem, move, depth)
+        return len(problem) > size
 
-    def _state(self, move: Move, depth: int) -> None:
-        self.tried.add(move)
-        if move[:2] not in self.known:
-            try:
-                self.known[move[:2]] = move.lemma(*move.args)
-            except UnsupportedError:
-                self.known[move[:2]] = TRUE
-        if (formula := self.known[move[:2]]) is not TRUE:
-            self.stated.append(Stated(move, formula, depth))
-            self.problem.require(formula)
+    def _state(self, problem: Problem, move: Move, depth: int) -> None:
+        self._tried.add(move)
+        if (formula := _formula(move.lemma, move.args)) is not TRUE:
+            self._stated.append((depth, move, formula))
+            size = len(problem)
+            problem.require(formula)
+            self.work += len(problem) - size
 
-    def refuted(self, *, linear: bool) -> Refuted:
-        needed, smtlib = self.problem.certificate(linear=linear)
-        rules = {lemma.formula: RULE_OF[lemma.move.lemma] for lemma in self.stated}
-        lemmas = (formula for formula in needed if formula not in self.formulas)
-        return Refuted(tuple((rules[formula], formula) for formula in lemmas), smtlib)
-
-
-def _depth(branch: Branch, move: Move) -> int:
-    return max((branch.depth[cause] for cause in move.causes), default=0) + move.cost
-
-
-def refute(
-    formulas: Sequence[Atom], context: z3.Context, max_depth: int = MAX_DEPTH
-) -> Refuted | Open:
-    search = _Search(formulas, context)
-    problem, level, nonlinear_checks = search.problem, 0, itertools.count()
-    real: Model | None = None
-    followed: Sequence[Atom] = ()
-    checked_at, facts = -1, ()
-    for _ in range(MAX_ROUNDS):
-        model = problem.linear(followed)
-        if model == "unsat" and followed:
-            model, followed = problem.linear(), ()
-        if model == "unsat":
-            return search.refuted(linear=True)
-        if not isinstance(model, Model) or len(problem) > MAX_LEMMAS:
-            break
-        branch, grown = search.extend(model, level)
-        while not grown:
-            facts = tuple(branch.facts)
-            if (
-                problem.has_products
-                and checked_at < len(problem)
-                and next(nonlinear_checks) < MAX_NONLINEAR
-            ):
-                # The linear model may lie on a branch that products rule out. Go to one they allow.
-                checked_at, answer = len(problem), problem.nonlinear()
-                if answer == "unsat":
-                    return search.refuted(linear=False)
-                if isinstance(answer, Model):
-                    model = real = answer
-                    followed = search.branch(model).facts
-            elif level == max_depth:
-                return Open(real, facts)
-            else:
-                level += 1
-            branch, grown = search.extend(model, level)
-    if problem.has_products and problem.nonlinear() == "unsat":
-        return search.refuted(linear=False)
-    return Open(real, facts)
+    def _refuted(self, problem: Problem, *, linear: bool) -> Refuted:
+        needed, smtlib = problem.certificate(linear=linear)
+        rules = {formula: lemmas.RULE_OF[move.lemma] for _, move, formula in self._stated}
+        used = (formula for formula in needed if formula not in self._formulas)
+        return Refuted(tuple((rules[formula], formula) for formula in used), smtlib)

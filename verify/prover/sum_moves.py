@@ -58,6 +58,10 @@ def termwise(branch: Branch) -> Iterator[Move]:
             by_rest.setdefault(rest * (1 / rest.content), []).append(
                 (fact, poly * (1 / rest.content))
             )
+
+
+def strictness(branch: Branch) -> Iterator[Move]:
+    """Asks of each unequal sum on which side it lies."""
     for fact in branch.facts:
         core = negation(fact)
         if core.op == "zero" and fact not in branch.quiet and _has_sums(core.args[0]):
