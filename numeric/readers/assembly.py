@@ -103,8 +103,8 @@ def _true_edges(draft: Draft, options: Options, notes: list[str]) -> NDArray[np.
         first, count = int(loops.argmax()), counted(int(loops.sum()), "self-loop")
         if not options.drop_loops:
             raise InputError(
-                f"{draft.place(first)}: `{draft.labels[draft.pairs[first, 0]]}` is joined to itself "
-                f"({count} in all), and no player is its own neighbour. "
+                f"{draft.place(first)}: `{draft.labels[draft.pairs[first, 0]]}` is joined to "
+                f"itself ({count} in all), and no player is its own neighbour. "
                 "To leave loops out, give --drop-loops (drop_loops=True)."
             )
         notes.append(f"{count} dropped")
@@ -169,7 +169,6 @@ class _Arcs:
                 edges, weights = edges[weights != 0], weights[weights != 0]
             common = math.gcd(denominator, int(np.gcd.reduce(weights))) if len(weights) else 1
             weights, denominator = compact(weights // common), denominator // common
-            weights.flags.writeable = False
             if (weights == denominator).all():
                 weights, denominator = None, 1
         return Network(self.draft.labels, edges, weights, denominator, directed, tuple(notes))

@@ -4,8 +4,10 @@ import contextlib
 import csv
 import io
 import re
+import warnings
 from collections import Counter
 from collections.abc import Iterator
+from functools import cached_property
 from itertools import islice, takewhile
 from typing import Any, NamedTuple
 
@@ -13,7 +15,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ...errors import InputError
-from .columns import named_ends
+from .columns import named_ends, numbered_ends
 from .labels import clean
 from .weights import is_number
 
@@ -22,6 +24,7 @@ _TITLE_ROWS = 10
 _LINE = re.compile(r".*\n?")
 _WORD = re.compile(r'"([^"]*)"(?!\S)|(\S+)')
 _COMMENT = re.compile(r"\s*(?:[#%]+(?![^\s#%=*-])|//|```)")
+_SPREADSHEET_ERROR = re.compile(r"#(N/A|[A-Z/0]+[!?])[,;\t]")
 _REMARK = re.compile(r"([-+.\deE]+)\s+#.*")
 _ZERO_IN_FRONT = re.compile(r"0(?<![\d.]0)\d")
 
@@ -64,9 +67,8 @@ class Table:
         for row in self._split(kept, start):
             while row.cells and not row.cells[-1]:
                 row.cells.pop()
-            if row.cells and not _COMMENT.match(
-                " ".join(row.cells[:1]) + "x" * bool(row.cells[1:])
-            ):
+            quoted_comment = len(row.cells) == 1 and _COMMENT.match(row.cells[0])
+            if row.cells and not quoted_comment:
                 yield row
 
     def line_of(self, start: int, position: int) -> int:
@@ -75,7 +77,9 @@ class Table:
     def grid(self, start: int, width: int) -> NDArray[Any]:
         """The cells from this line on, perhaps with spaces around them. Short rows are padded."""
         body = self._body(start)
-        if not re.search(r'#|%|`|//|\s"' if self.separator else "#|%|`|//", body):
+        # NumPy knows no remarks after a cell, and no quotes after a space.
+        odd = [" #", "\t#", '"#', '"%', *([' "'] if self.separator else [])]
+        if not any(marks in body for marks in odd):
             with contextlib.suppress(ValueError):
                 grid = self._load(body, object)
                 if grid.shape[1] == width and all(map(str.strip, grid[:, 0])):
@@ -85,9 +89,9 @@ class Table:
             if len(row.cells) > width:
                 raise self.error(
                     row.line,
-                    f"has {len(row.cells)} cells, where {width} are expected. Put quotes around a "
-                    "name that holds the separator, and write weights with a decimal point. If "
-                    'each row is a node and its neighbours, give --format adjlist (format="adjlist").',
+                    f"has {len(row.cells)} cells, where {width} are expected. Put quotes around "
+                    "a name that holds the separator, and write weights with a decimal point. For "
+                    'rows of a node and its neighbours, give --format adjlist (format="adjlist").',
                 )
             cells += row.cells + [""] * (width - len(row.cells))
         return np.array(cells, object).reshape(-1, width)
@@ -99,7 +103,8 @@ class Table:
             return None
         try:
             kinds = [(str(k), np.int64 if k in whole else object) for k in range(width)]
-            records = self._load(body, np.dtype(kinds)).ravel()
+            with warnings.catch_warnings(action="error"):  # NumPy before 2.3 would cut 1.5 to 1.
+                records = self._load(body, np.dtype(kinds)).ravel()
         except ValueError:
             return None
         return [records[str(k)] for k in range(width)]
@@ -112,7 +117,11 @@ class Table:
         )
 
     def _body(self, start: int) -> str:
-        return self.text.split("\n", start - 1)[-1]
+        """The text from this line on, without comments."""
+        body = "\n" + self.text.split("\n", start - 1)[-1]
+        if not any(mark in body for mark in "#%/`"):
+            return body
+        return re.sub(r"\n[ \t]*[#%/`].*", lambda x: "" if self._is_comment(x[0]) else x[0], body)
 
     def _lines(self) -> Iterator[str]:
         return (line[0] for line in _LINE.finditer(self.text))
@@ -120,6 +129,8 @@ class Table:
     def _is_comment(self, line: str) -> bool:
         if line.lstrip()[:1] not in ("#", "%", "/", "`"):
             return line[:4].lower() == "sep=" and len(line.strip("\n")) == 5
+        if _SPREADSHEET_ERROR.match(line):
+            return False
         return not self._marked_names or _COMMENT.match(line) is not None
 
     def _has_marked_names(self) -> bool:
@@ -146,8 +157,8 @@ class Table:
         line = start
         try:
             for cells in reader:
-                if cells and cells[-1].count("\n") and '"' in self._body(line):
-                    self._check_quotes(line)
+                if cells and "\n" in cells[-1] and self._has_odd_quotes:
+                    raise csv.Error
                 if cells and (remark := _REMARK.fullmatch(cells[-1])):
                     cells[-1] = remark[1]
                 yield Row(line, [clean(cell) for cell in cells])
@@ -155,9 +166,9 @@ class Table:
         except csv.Error:
             raise self.error(line, "a quote is not closed, or a cell is far too long.") from None
 
-    def _check_quotes(self, line: int) -> None:
-        if self.text.count('"') % 2:
-            raise self.error(line, "a quote is not closed.")
+    @cached_property
+    def _has_odd_quotes(self) -> bool:
+        return self.text.count('"') % 2 == 1
 
     def _find_separator(self) -> str | None:
         """The mark that cuts most lines into equally many cells. None stands for spaces."""
@@ -168,17 +179,17 @@ class Table:
             widths = Counter(len(line.split(separator)) for line in lines)
             return widths.total() - widths[0] - widths[1]
 
-        # Spaces, perhaps mixed with tabs, between numbers or around a decimal comma.
+        # Spaces between numbers may be mixed with tabs, or stand beside a decimal comma.
+        last = "\n".join(lines[-3:])
         spaced = [line.split() for line in lines[-3:]]
-        if all(len(words) > 1 and all(map(is_number, words)) for words in spaced):
-            if not re.search(r"(?m)(^|\t)\t", "\n".join(lines)):
-                return None
-        elif all(len(words) > 2 and is_number(words[-1]) for words in spaced) and not re.search(
-            r"[\t;|]|\D,|,\D", "\n".join(lines[-3:])
-        ):
+        numbers = all(len(words) > 1 and all(map(is_number, words)) for words in spaced)
+        weights = all(len(words) > 2 and is_number(words[-1]) for words in spaced)
+        if numbers and any(re.fullmatch(r"[-+\d.,eE\s]*\d +[-+\d.,eE\s]+", x) for x in lines):
+            return None
+        if weights and not re.search(r"[\t;|]|\D,|,\D", last):
             return None
         best = max(("\t", ";", ",", "|"), key=agreement)
-        return best if 2 * agreement(best) > agreement(None) else None
+        return best if 2 * agreement(best) >= max(agreement(None), 1) else None
 
     def _opens_with_title(self) -> bool:
         if len(self.sample) < 2:
@@ -191,6 +202,9 @@ class Table:
         if any(cell in names and not is_number(cell) for cell in filled[:2]):
             return False
         if len(filled) == 1 or any(named_ends(row.cells) for row in rest[:_TITLE_ROWS]):
+            return True
+        apart = rest[0].line > first.line + 1
+        if apart and (len(first.cells) != len(rest[-1].cells) or numbered_ends(rest[0].cells)):
             return True
         # Above numbers, a row of words is a title unless it can be their header.
         numbers = [[is_number(cell) for cell in row.cells] for row in (first, rest[0], rest[-1])]

@@ -30,12 +30,10 @@ def edge_list(table: Table, options: Options) -> Draft:
         raise InputError(f"{table.name}: has a header, but lists no edges.")
     start = table.sample[0].line
     common = Counter(len(row.cells) for row in table.sample).most_common(1)[0][0]
-    if len(heads) == common - 1 and table.separator is None and table.sample[0].cells[0] == "1":
-        heads = ["", *heads] if '"' in table.text[:200] else heads  # R numbers its rows.
-    width = max(len(heads) if table.separator else 0, common, 2)
-    if heads and table.separator and width > len(heads) > 2:
-        width = len(heads)
-    heads = (heads + [f"column {k + 1}" for k in range(len(heads), width)])[:width]
+    if len(heads) == common - 1 and re.search(r'"\n"1"\W', table.text[:10_000]):
+        heads = ["", *heads]  # R numbers its rows, and leaves that column out of the header.
+    heads = heads if len(heads) > 1 else [f"column {k + 1}" for k in range(max(common, 2))]
+    width = len(heads)
     ends = _ends(heads)
     columns = table.plain_numbers(start, width, ends) or list(table.grid(start, width).T)
 
@@ -54,6 +52,13 @@ def edge_list(table: Table, options: Options) -> Draft:
         draft.weights = exact_weights(others.pop(weight), place)
     _state_direction(draft, table, heads, others)
     if unused := [heads[k] for k in others if heads[k]]:
+        spaced_words = table.separator is None and isinstance(labels[0], str)
+        if spaced_words and "column 3" in unused and not is_number(others[2][0]):
+            raise table.error(
+                start,
+                "has more than two words. Put quotes around names with spaces, or name the "
+                "columns in a header such as `source target kind`.",
+            )
         draft.notes.append(f"not used: {', '.join(unused)}")
     _state_size(draft, table, nodes)
     return draft
@@ -70,6 +75,8 @@ def _header(table: Table, options: Options) -> tuple[list[str], int | None]:
     del table.sample[0]
     if not named_ends(first.cells):
         table.notes.append(f"line {first.line} is a header")
+    if table.separator is None and table.sample and len(first.cells) > len(table.sample[-1].cells):
+        first = first._replace(cells=[])  # Names with spaces cannot be matched to columns.
     if len(first.cells) == 2 and all(map(str.isdecimal, first.cells)):
         return [], int(first.cells[0][:18]) or None
     return first.cells, None
@@ -83,27 +90,42 @@ def _ends(heads: list[str]) -> tuple[int, int]:
 
 
 def _check_names(draft: Draft, heads: list[str]) -> None:
-    """Refuse what is plainly no node: a blank, a missing value, or the header once more."""
+    """Refuse what is plainly no node: a blank, a missing value, a comment or a second header."""
     if not isinstance(draft.labels[0], str):
         return
-    words = [(k, name) for k, name in enumerate(map(str, draft.labels)) if not name[:1].isdigit()]
-    for player, name in words if len(words) < 10 else [pair for pair in words if not pair[1]]:
-        among_numbers = 2 * len(words) < len(draft.labels)
-        if name and not among_numbers:
-            continue
-        where = draft.place(int((draft.pairs == player).any(axis=1).argmax()))
-        if not name:
-            raise InputError(
-                f"{where}: an edge needs two names, and one is missing. For nodes without edges, "
-                'list each node and its neighbours, with --format adjlist (format="adjlist").'
-            )
-        if _MISSING.fullmatch(name):
-            raise InputError(f"{where}: `{name}` stands where a node's number should be.")
-        draft.notes.append(f"`{name}` is a node, though most names are numbers")
-    if set(heads) <= set(draft.labels):
-        again = (draft.pairs == [draft.labels.index(head) for head in heads]).all(axis=1)
+    player = {str(name): k for k, name in enumerate(draft.labels)}
+
+    def refuse(rows: NDArray[np.bool_], problem: str) -> InputError:
+        return InputError(f"{draft.place(int(rows.argmax()))}: {problem}")
+
+    def having(name: str) -> Any:
+        return (draft.pairs == player[name]).any(axis=1)
+
+    if "" in player:
+        raise refuse(
+            having(""),
+            "an edge needs two names, and one is missing. For nodes without edges, list each "
+            'node and its neighbours, with --format adjlist (format="adjlist").',
+        )
+    if set(heads) <= player.keys():
+        again = (draft.pairs == [player[head] for head in heads]).all(axis=1)
         if again.any():
-            raise InputError(f"{draft.place(int(again.argmax()))}: repeats the header. Delete it.")
+            raise refuse(again, "repeats the header. Delete it.")
+    words = [name for name in player if not name[0].isdigit()]
+    if 2 * len(words) < len(player):
+        for name in filter(_MISSING.fullmatch, words):
+            raise refuse(having(name), f"`{name}` stands where a node's number should be.")
+        draft.notes += [f"`{name}` is a node, though most names are numbers" for name in words[:3]]
+    for name in words:
+        if name[0] == "(" and ")" not in name:
+            raise refuse(having(name), f"`{name}` is part of a name. Put quotes around the whole.")
+    marked = [name for name in words if name[0] in "#%"]
+    targets = set(draft.pairs[:, 1].tolist()) if marked else set()
+    for name in marked:
+        if name[1:] in player and player[name] not in targets:
+            problem = f"`{name}` may be a name or start a comment. A comment starts with `# `."
+            raise refuse(having(name), problem)
+    draft.notes += [f"`{name}` is a node, not a comment" for name in marked[:1]]
 
 
 def _weight_column(

@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 
 from ...errors import InputError
+from ..network import counted
 from .assembly import Draft, Options, check_size
 from .labels import best_labels
 from .objects import from_entries, from_networkx
@@ -99,12 +100,13 @@ def read_matrix_market(text: str, name: str, options: Options) -> Draft:
     banner = re.sub("(?i)^%+MatrixMarket", "%%MatrixMarket", banner).replace("integer", "real")
     data = f"{banner}\n{body.rstrip()}\n".encode()
     try:
-        rows, columns, entries, _, field, symmetry = mminfo(io.BytesIO(data))
+        rows, columns, entries, layout, field, _ = mminfo(io.BytesIO(data))
         check_size(name, rows, entries)
         if rows != columns or field == "complex":
             raise ValueError(f"it is {field} and {rows} by {columns}, not real and square")
         if entries > 2 * len(data):
             raise ValueError(f"it promises {entries:,} entries, and is too short for them")
+        _check_entries(text, 1 if layout == "array" else 2 if field == "pattern" else 3)
         matrix: Any = mmread(io.BytesIO(data))
     except InputError:
         raise
@@ -116,3 +118,13 @@ def read_matrix_market(text: str, name: str, options: Options) -> Draft:
     else:
         i, j, values = matrix.row, matrix.col, matrix.data
     return from_entries(range(1, rows + 1), i, j, values, name)
+
+
+def _check_entries(text: str, width: int) -> None:
+    """SciPy reads as much of a line as it needs, so that 0,5 would be 0."""
+    value, ends = r"[-+]?+\d*+\.?+\d*+(?:[eE][-+]?+\d{1,3}+)?+", r"\d++[ \t]++\d++"
+    entry = {1: value, 2: ends, 3: rf"{ends}[ \t]++{value}"}[width]
+    good = re.match(rf"\s*+(?:%.*+\s*+)*+.*+\s*+(?:{entry}[ \t]*+(?:\n\s*+|\Z))*+", text)
+    if good and good.end() < len(text):
+        line = text.count("\n", 0, good.end()) + 1
+        raise ValueError(f"line {line} is not {counted(width, 'plain number')}")

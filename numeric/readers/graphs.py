@@ -118,7 +118,7 @@ def _format_of(text: str, suffix: str) -> str:
     for format, opening in _OPENINGS.items():
         if re.match(rf"\s*+([#%].*+\s*+)*?{opening}", text[:100_000], re.IGNORECASE):
             return format
-    if graph6.is_code(text.strip()):
+    if all(map(graph6.is_code, text.strip().split("\n", 3)[:3])):
         return "graph6"
     return _SUFFIXES.get(suffix, "table")
 

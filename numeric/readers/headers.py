@@ -14,8 +14,12 @@ CHOOSE_HEADER = "Choose --header or --no-header (header=True or False)."
 def has_header(table: Table) -> bool:
     first, *rest = table.sample
     cells = first.cells
-    if named_ends(cells) or (rest and not cells[0]):
+    if named_ends(cells):
         return True
+    if not cells[0]:  # pandas and R leave their index without a name.
+        names = cells[1:]
+        counting = names == [str(k) for k in range(len(names))]
+        return len(names) > 1 and (counting or not any(map(is_number, names)))
     if not rest:
         return numbered_ends(cells) is not None and len(cells[0]) > 2
     below = rest[-1].cells
@@ -49,7 +53,7 @@ def stated_size(table: Table) -> int | None:
     if not rest or len(numbers) != 2 or numbers[0] is None or numbers[1] is None:
         return None
     nodes, edges = numbers
-    if not 0 < edges <= table.text.count("\n") or table.text.count("\n") > 2 * edges + 100:
+    if not 1 < edges <= table.text.count("\n") or table.text.count("\n") > 2 * edges + 100:
         return None
     if not _all_below(rest, nodes) or sum(1 for _ in table.rows(rest[0].line)) != edges:
         return None

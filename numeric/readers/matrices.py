@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from ...errors import InputError
 from .assembly import CHOOSE_DIRECTION, Draft, Options
 from .cells import Table
-from .labels import best_labels, clean
+from .labels import as_integers, best_labels, clean
 from .objects import from_entries
 from .weights import is_number
 
@@ -35,7 +35,8 @@ def adjacency_matrix(table: Table, options: Options) -> Draft:
             width == len(grid) + 1 and _counts_up(list(grid[:, 0]), len(grid))
         ):
             names, grid = list(map(clean, grid[:, 0])), grid[:, 1:]
-    if grid.shape[1] == len(grid) - 1 and not grid[0, 0] and len(grid) > 2:
+    # A lower triangle with a blank diagonal has nothing in its last column.
+    if grid.shape[1] == len(grid) - 1 > 1 and not grid[0, 0]:
         grid = np.column_stack([grid, np.full(len(grid), "", object)])
     if grid.shape[0] != grid.shape[1]:
         raise InputError(
@@ -52,26 +53,23 @@ def adjacency_matrix(table: Table, options: Options) -> Draft:
 
 
 def _counts_up(cells: list[str], count: int) -> bool:
-    return (
-        (len(cells) == count > 1
-        and [cell.strip() for cell in cells]
-        in ([str(k + start) for k in range(count)] for start in (0, 1)))
-        or (len(cells) == count > 2 and len(set(cells)) == count and all(map(str.isdecimal, cells)))
-    )
+    """Whether these are numbers that name so many nodes, in order."""
+    numbers = as_integers([cell.strip() for cell in cells]) or []
+    return len(numbers) == count > 1 and numbers == sorted(set(numbers))
 
 
 def _with_header(table: Table, heads: list[str], body: NDArray[Any]) -> tuple[list[str], Any]:
     """The nodes' names, and the entries with the columns in the order of the rows."""
-    if len(heads) == len(body) == body.shape[1]:
+    if len(heads) == len(body) == body.shape[1] and heads[0]:
         return heads, body
     width = body.shape[1]
-    known = {_key(head) for head in heads}
-    side = max((0, width - 1), key=lambda k: sum(_key(cell) in known for cell in body[:, k]))
+    known = {loose_name(head) for head in heads}
+    side = max((0, width - 1), key=lambda k: sum(loose_name(cell) in known for cell in body[:, k]))
     if len(heads) == width - 1 and side == 0 and heads[0]:
         heads = ["", *heads]  # R leaves the corner out.
     names = list(map(clean, body[:, side]))
     columns = [(k, head) for k, head in enumerate(heads) if k != side]
-    for key in (str, _key):
+    for key in (str, loose_name):
         found = {key(head): k for k, head in columns}
         if all(key(name) in found for name in names):
             break
@@ -92,7 +90,7 @@ def _with_header(table: Table, heads: list[str], body: NDArray[Any]) -> tuple[li
     return names, body[:, order]
 
 
-def _key(name: str) -> str:
+def loose_name(name: str) -> str:
     """A name without its case, and without the letter that R puts in front of a number."""
     return re.sub(r"^[xv](?=\d+$)", "", clean(name).casefold())
 

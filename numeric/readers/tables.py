@@ -10,7 +10,7 @@ from .cells import SAMPLE_ROWS, Table
 from .columns import named_ends, plain
 from .edge_lists import edge_list
 from .labels import players_of
-from .matrices import adjacency_matrix
+from .matrices import adjacency_matrix, loose_name
 from .weights import is_number
 
 _ATTRIBUTES = re.compile(r" \{(|'.*)\}[ \t]*$", re.MULTILINE)
@@ -64,45 +64,59 @@ def _table(text: str, name: str, options: Options) -> Table:
 
 
 def _is_matrix(table: Table) -> bool:
-    rows = [row.cells for row in table.sample]
-    first, width = rows[0], max(map(len, rows))
-    numbers = sum(is_number(cell) or not cell for row in rows[1:] for cell in row[1:])
-    if named_ends(first) or len(rows) < 2 or 2 * numbers < sum(len(row) - 1 for row in rows[1:]):
+    first, *rest = rows = [row.cells for row in table.sample]
+    width = max(map(len, rows))
+    if not rest or named_ends(first) or "weight" in map(plain, first):
+        return False
+    entries = [cell for row in rest for cell in row[1:]]
+    if 2 * sum(is_number(cell) or not cell for cell in entries) < len(entries):
         return False
     if len(rows) == SAMPLE_ROWS:
         return width >= SAMPLE_ROWS - 1
+    if _rows_bear_the_columns_names(first, rest, width):
+        return True
+    if width <= 4:
+        return _is_small_matrix(table, rows)
+    # Two columns of names, then numbers, are edges even if they happen to fill a square.
+    words = sum(not is_number(cell) for cell in rest[-1] if len(cell) > 1 or cell.isalpha())
+    return words < 2 and (abs(len(rows) - width) <= 2 or 2 * entries.count("0") > len(entries))
+
+
+def _rows_bear_the_columns_names(first: list[str], rest: list[list[str]], width: int) -> bool:
+    heads = {loose_name(cell) for cell in first if cell}
+    # Numbers can agree by chance, unless the corner shows that they are names.
+    has_corner = not is_number(first[0]) or len(first) < width
+    is_edge = len(first) > 2 and is_number(first[-1]) and not is_number(first[1])
+    if width < 3 or not has_corner or is_edge:
+        return False
     for side in (0, -1):
-        names = {row[side] for row in rows[1:]}
-        heads = set(first) - {""}
-        # Rows that bear the columns' names. Numbers can do so by chance, unless the corner is not one.
-        if len(rows) > 2 and 2 * len(names & heads) > max(len(names), len(rows) - 1):
-            if not all(map(is_number, heads)) and sum(map(is_number, first)) in (0, len(first) - 1):
-                return width > 2
-            if "" in (first[0], first[-1]) or len(first) == width - 1 == len(rows) - 1:
-                return True
-    if width > 3 and abs(len(rows) - width) < 2:
-        # Two columns of names, then numbers, are edges that happen to fill a square.
-        return sum(not is_number(cell) for cell in rows[-1] if cell) < 2
-    return width > 4 or _is_small_matrix(table)
+        shared = len(heads.intersection(loose_name(row[side]) for row in rest))
+        if shared > 1 and (shared == len(rest) if width == 3 else 2 * shared > len(rest)):
+            return True
+    return False
 
 
-def _is_small_matrix(table: Table) -> bool:
-    """Two or three rows of numbers with zeros on the diagonal may be either."""
-    rows = [row.cells for row in table.sample]
-    if not any(map(is_number, rows[0])) or (rows[0] == ["0", "1", "2"] and len(rows) == 4):
+def _is_small_matrix(table: Table, rows: list[list[str]]) -> bool:
+    """A few rows of numbers in a square may be either."""
+    counting = [[str(start + k) for k in range(len(rows) - 1)] for start in (0, 1)]
+    if not any(map(is_number, rows[0])) or (rows[0] in counting and len(rows) > 3):
         rows = rows[1:]
     if not any(is_number(row[0]) for row in rows):
         rows = [row[1:] for row in rows]
-    if len(rows) < 2 or any(len(row) != len(rows) or not all(map(is_number, row)) for row in rows):
+    size, cells = len(rows), [cell for row in rows for cell in row]
+    if size < 2 or max(map(len, rows)) != size:
         return False
-    if any(re.search("[1-9]", row[k].partition("e")[0]) for k, row in enumerate(rows)):
+    if size == 4 and set(cells) <= {"0", "1"}:
+        return True
+    if len(cells) < size**2 or not all(map(is_number, cells)):
         return False
     symmetric = rows == [list(column) for column in zip(*rows, strict=True)]
-    if {cell for row in rows for cell in row} <= {"0", "1"} or (symmetric and len(rows) == 3):
+    if any(re.search("[1-9]", cell.partition("e")[0]) for cell in cells[:: size + 1]):
+        return symmetric and size == 4
+    fractional = any("." in cell for row in rows for cell in row[:2])
+    if set(cells) <= {"0", "1"} or fractional or size == 4 or (symmetric and size == 3):
         return True
-    if any("." in cell for row in rows for cell in row[:2]):
-        return True
-    if len(rows) == 2 and not symmetric:
+    if size == 2 and not symmetric:
         return False
     raise InputError(
         f"{table.name}: may be an adjacency matrix or a list of edges. "

@@ -4,7 +4,7 @@ import math
 import numbers
 import re
 from collections.abc import Callable
-from decimal import Decimal
+from decimal import MAX_PREC, Context, Decimal, localcontext
 from fractions import Fraction
 from typing import Any, NamedTuple
 
@@ -18,7 +18,7 @@ Place = Callable[[int], str]
 
 MAX_DIGITS = 1000
 _FLOAT_DIGITS = 15  # No two decimals this short round to one float.
-_NUMBER = re.compile(r"[-+−]?(\d+[.,]?\d*|[.,]\d+)([eE][-+]?\d{1,3})?|[-+−]?\d+/0*[1-9]\d*")
+_NUMBER = re.compile(r"[-+−]?(\d+(\.\d*|,\d+)?|\.\d+)([eE][-+]?\d{1,3})?|[-+−]?\d+/0*[1-9]\d*")
 _THOUSANDS = re.compile(r"[-+−]?[1-9]\d{0,2},\d{3}")
 
 
@@ -44,8 +44,8 @@ def exact_weights(values: NDArray[Any], place: Place) -> Weights:
     if values.dtype.kind == "f" and values.itemsize != 8:
         values = values.astype(str)  # Widening would turn float32's 0.1 into 0.10000000149.
     cells = values.tolist()
-    if short := _short_decimals(cells):
-        return short
+    if quick := _short_decimals(cells) or _long_decimals(cells):
+        return quick
     ratios = {}
     for cell in cells:
         try:
@@ -88,6 +88,22 @@ def _short_decimals(cells: list[Any]) -> Weights | None:
         if np.array_equal((scaled := np.rint(floats * scale)) / scale, floats):
             return Weights(scaled.astype(np.int64), scale)
     return None
+
+
+def _long_decimals(cells: list[Any]) -> Weights | None:
+    """Decimals of any length, such as floats that were saved in full."""
+    texts = list(map(str, cells))
+    if max(map(len, texts)) > MAX_DIGITS or re.search(r"_|[eE][-+]?\d{4}", " ".join(texts)):
+        return None
+    with localcontext(Context(prec=MAX_PREC, traps=[])):
+        decimals = list(map(Decimal, texts))
+        # An exact sum has as many places as the longest of its terms.
+        places = sum(decimals, Decimal(0)).as_tuple().exponent
+        if not isinstance(places, int):
+            return None
+        scale = Decimal(10) ** -places
+        numerators = np.fromiter(map(int, map(scale.__mul__, decimals)), object, len(cells))
+    return Weights(compact(numerators), 10**-places)
 
 
 def _ratio(cell: Any) -> tuple[int, int]:

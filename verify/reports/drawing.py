@@ -72,7 +72,9 @@ def drawings(claim: Claim, witness: Assignment) -> list[Drawing]:
             tag = " ".join(filter(None, [", ".join(tags), action]))
             fill = FILLS[min(shade, len(FILLS) - 1)]
             dots.append(Dot(place, fill, tag, _beside(k, places, graph, len(tag))))
-        found.append(Drawing(f"{name} with {profile}" if profile else name, graph, tuple(dots)))
+        found.append(
+            Drawing(f"{name}, with the profile {profile}" if profile else name, graph, tuple(dots))
+        )
     return found
 
 
@@ -81,24 +83,37 @@ def _short(text: str) -> str:
 
 
 def _layout(graph: Graph) -> list[complex]:
-    """Springs where they leave every edge clear of other nodes, and otherwise a circle."""
-    import networkx as nx
-
+    """Of a few layouts in which no edge touches a third node, the one with fewest crossings."""
     count = graph.nodes
-    network = nx.Graph(sorted(graph.edges))
-    if count > 3 and len(network) == count and nx.is_connected(network):
-        springs = nx.kamada_kawai_layout(network)
-        places = [complex(*springs[k]) for k in range(count)]
-        # The longest extent lies flat, and the nearest two nodes are 1 apart.
-        gaps = [p - q for p, q in itertools.combinations(places, 2)]
-        widest, nearest = max(gaps, key=abs), min(map(abs, gaps))
-        if nearest * count > abs(widest):
-            places = [place / widest * abs(widest) / -nearest for place in places]
-            if _is_clear(places, graph):
-                return places
     radius = 0.6 / math.sin(math.pi / max(count, 2))
     turns = (2 * math.pi * (k + 0.5) / count for k in range(count))
-    return [radius * complex(-math.sin(turn), math.cos(turn)) for turn in turns]
+    circle = [radius * complex(-math.sin(turn), math.cos(turn)) for turn in turns]
+    clear = [places for places in _spring_layouts(graph) if _is_clear(places, graph)]
+    return min([*clear, circle], key=lambda places: _crossings(places, graph))
+
+
+def _spring_layouts(graph: Graph) -> Iterator[list[complex]]:
+    import networkx as nx
+
+    network = nx.Graph(sorted(graph.edges))
+    if len(network) < max(graph.nodes, 3) or not nx.is_connected(network):
+        return
+    for seed in range(3):
+        springs = nx.kamada_kawai_layout(network, pos=nx.spring_layout(network, seed=seed))
+        places = [complex(*springs[k]) for k in range(graph.nodes)]
+        gaps = [p - q for p, q in itertools.combinations(places, 2)]
+        widest, nearest = max(gaps, key=abs), min(map(abs, gaps))
+        if nearest * graph.nodes > abs(widest):
+            # The longest extent lies flat, and the nearest two nodes are 1 apart.
+            yield [place / widest * abs(widest) / -nearest for place in places]
+
+
+def _crossings(places: list[complex], graph: Graph) -> int:
+    def parts(edge: tuple[int, int], other: tuple[int, int]) -> bool:
+        start, end = (places[k] for k in edge)
+        return math.prod(((places[k] - start) / (end - start)).imag for k in other) < -1e-9
+
+    return sum(parts(e, f) and parts(f, e) for e, f in itertools.combinations(graph.edges, 2))
 
 
 def _distance(point: complex, start: complex, end: complex) -> float:

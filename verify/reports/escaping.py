@@ -17,17 +17,17 @@ GREEK = dict(
 )
 """The letters that LaTeX has a command for, by the command's name."""
 
-LATEX_SIGNS = (
-    {letter: f"\\{name}" for name, letter in GREEK.items()}
-    | {
-        sign: f"\\{command}"
-        for sign, command in map(
-            str.split,
-            ["≤ le", "≥ ge", "≠ ne", "≈ approx", "∈ in", "∉ notin", "∞ infty", "∑ sum", "∏ prod", "∂ partial", "∀ forall", "∃ exists", "∧ land", "∨ lor", "¬ lnot", "⇒ Rightarrow", "⇔ Leftrightarrow", "⇎ nLeftrightarrow", "→ to", "↦ mapsto", "⋅ cdot", "· cdot", "× times", "± pm", "÷ div", "√ surd", "⊤ top", "… ldots", "⌊ lfloor", "⌋ rfloor", "≡ equiv", "∼ sim", "⊆ subseteq", "∝ propto", "ℝ mathbb{R}", "ℤ mathbb{Z}", "𝔼 mathbb{E}", "𝒜 mathcal{A}", "𝒩 mathcal{N}", "𝟏 mathbf{1}", "𝟎 mathbf{0}", "𝐞 mathbf{e}", "𝐈 mathbf{I}", "ϕ phi", "ϵ epsilon", "µ mu"],
-        )
-    }
-    | {"−": "-", "′": "'", "ᵀ": "^\\top", "⁻": "^-"}
-)
+_COMMANDS = r"""
+    ≤ \le  ≥ \ge  ≠ \ne  ≈ \approx  ≡ \equiv  ∼ \sim  ∝ \propto  ∈ \in  ∉ \notin  ⊆ \subseteq
+    ∑ \sum  ∏ \prod  ∂ \partial  ∞ \infty  √ \surd  ⊤ \top  … \ldots  ⌊ \lfloor  ⌋ \rfloor
+    ∀ \forall  ∃ \exists  ∧ \land  ∨ \lor  ¬ \lnot  → \to  ↦ \mapsto
+    ⇒ \Rightarrow  ⇔ \Leftrightarrow  ⇎ \nLeftrightarrow
+    ⋅ \cdot  · \cdot  × \times  ± \pm  ÷ \div  − -  ′ '  ᵀ ^\top  ⁻ ^-  ϕ \phi  ϵ \epsilon  µ \mu
+    ℝ \mathbb{R}  ℤ \mathbb{Z}  𝒜 \mathcal{A}  𝒩 \mathcal{N}
+    𝟏 \mathbf{1}  𝟎 \mathbf{0}  𝐞 \mathbf{e}  𝐈 \mathbf{I}
+""".split()  # noqa: SIM905
+LATEX_SIGNS = dict(zip(_COMMANDS[::2], _COMMANDS[1::2], strict=True))
+LATEX_SIGNS |= {letter: f"\\{name}" for name, letter in GREEK.items()}
 LATEX_SIGNS |= {raised: f"^{digit}" for digit, raised in enumerate("⁰¹²³⁴⁵⁶⁷⁸⁹")}
 LATEX_SIGNS |= {lowered: f"_{digit}" for digit, lowered in enumerate("₀₁₂₃₄₅₆₇₈₉")}
 

@@ -8,7 +8,7 @@ from ..results import Report
 from .drawing import NODE_RADIUS, Drawing
 from .escaping import as_latex
 from .notation import Math
-from .outline import MEANINGS, Field, Inline, Link, Section, Typed, outline
+from .outline import MEANINGS, UNTITLED, Field, Inline, Link, Section, Typed, outline
 
 _PREAMBLE = r"""\documentclass[11pt]{article}
 \usepackage[margin=25mm]{geometry}
@@ -21,6 +21,7 @@ _PREAMBLE = r"""\documentclass[11pt]{article}
 \else
   \newcommand{\foreign}[2]{\iffontchar\font"#2 #1\else[U+#2]\fi}
 \fi
+\renewcommand{\allowbreak}{\penalty900 }
 \setlength{\parindent}{0pt}
 \setlength{\parskip}{5pt}
 \setlength{\lineskip}{4pt}
@@ -37,9 +38,12 @@ def document(report: Report) -> str:
         if not result or (isinstance(result.claim, Claim) and result.claim.corrects)
     }
     wrong = any(result.verdict in ("refuted", "not-reproduced") for result in report)
+    title = as_latex(plan.title)
+    if wrong:
+        title = "Erratum" if plan.title == UNTITLED else f"Erratum: {title}"
     blocks = [
         _PREAMBLE,
-        f"\\title{{{'Erratum: ' * wrong}{as_latex(plan.title)}}}\n\\author{{}}\n\\date{{}}",
+        f"\\title{{{title}}}\n\\author{{}}\n\\date{{}}",
         "\\begin{document}\n\\maketitle\n\\raggedright",
         as_latex(plan.summary),
     ]

@@ -10,7 +10,7 @@ from .outline import MEANINGS, Field, Inline, Link, Typed, outline
 
 # Markdown would take the left ones for its own marks, before the mathematics is read.
 _PORTABLE = {
-    **{"<": r"\lt ", ">": r"\gt ", "*": "", r"\allowbreak": ""},
+    **{"_{": " _ {", "<": r"\lt ", ">": r"\gt ", "*": "", r"\allowbreak": ""},
     **{r"\,": r"\thinspace ", r"\;": r"\enspace ", r" \\ ": r" \cr "},
 }
 

@@ -24,6 +24,7 @@ MEANINGS = {
     "reproduced": "an experiment bears the statement out, by the stated test",
     "proved": "holds for everything that the claim ranges over",
 }
+UNTITLED = "Claims checked"
 _LISTED = {"definition": "a definition", "cited": "a cited result", "informal": "informal"}
 
 
@@ -102,7 +103,7 @@ def outline(report: Report) -> Outline:
         summary += f" Not as expected: {', '.join(missed)}."
     chapters = list(_chapters(report, links))
     titles = {chapter.title for chapter in chapters}
-    title = titles.pop() if len(titles) == 1 and "<python>" not in titles else "Claims checked"
+    title = titles.pop() if len(titles) == 1 and "<python>" not in titles else UNTITLED
     return Outline(
         title, summary, tallies, chapters, f"Checked with gameproof {version('gameproof')}."
     )
@@ -119,7 +120,7 @@ def _chapters(report: Report, links: list[Link]) -> Iterator[Chapter]:
         members = list(group)
         sections = [section(r, link.position, _relatives(r, members)) for r, link in members]
         if file is not None:
-            sections = [*setting(file), *sections, *(_listed(file) if file in unseen else ())]
+            sections = [*_setting(file), *sections, *(_listed(file) if file in unseen else ())]
             unseen = [other for other in unseen if other != file]
         yield Chapter(title, sections)
     yield from (Chapter(file.title, list(_listed(file))) for file in unseen if not file.claims)
@@ -134,7 +135,7 @@ def _relatives(result: Result, members: list[tuple[Result, Link]]) -> Iterator[F
         if isinstance(other.claim, Claim) and other.claim.corrects == result.id:
             lines = [
                 [link, f", which is {other.verdict}:"],
-                [formula(other.claim.says, _file(other))],
+                [_formula(other.claim.says, _file(other))],
             ]
             if other.claim.given != claim.assumptions:
                 lines.append(
@@ -143,12 +144,16 @@ def _relatives(result: Result, members: list[tuple[Result, Link]]) -> Iterator[F
             yield Field("Corrected in", lines)
 
 
-def formula(text: str, file: ClaimFile | None, parameters: Sequence[str] = ()) -> Inline:
-    return typeset(text, file, parameters) or text
+def _formula(text: str, file: ClaimFile | None) -> Inline:
+    return typeset(text, file) or text
+
+
+def _term(text: str, file: ClaimFile | None = None, parameters: Sequence[str] = ()) -> Inline:
+    return typeset(text, file, parameters, side=True) or text
 
 
 def _series(texts: Sequence[str], file: ClaimFile | None) -> list[Inline]:
-    return [piece for text in texts for piece in ("; ", formula(text, file))][1:]
+    return [piece for text in texts for piece in ("; ", _formula(text, file))][1:]
 
 
 def _equation(left: Inline, right: Inline, sign: str = "=") -> list[Inline]:
@@ -165,10 +170,13 @@ def _prose(text: str) -> list[Inline]:
     return [Typed(piece) if k % 2 else piece for k, piece in enumerate(pieces) if piece]
 
 
-def setting(file: ClaimFile) -> Iterator[Section]:
+def _setting(file: ClaimFile) -> Iterator[Section]:
     """The file's actions, variables and definitions."""
-    actions = "reals" if file.actions is None else f"[{', '.join(map(value_text, file.actions))}]"
-    fields = [Field("Actions", [[formula(f"x in {actions}", None)]])]
+    actions = notation.symbol("ℝ")
+    if file.actions is not None:
+        listed = (typeset(value_text(action), None) for action in file.actions)
+        actions = notation.fenced(notation.joined(filter(None, listed)), "{", "}")
+    fields = [Field("Actions", [_equation(_term("actions"), actions)])]
     by_sort: dict[str, list[str]] = {}
     for name, variable in file.variables.items():
         by_sort.setdefault(str(variable), []).append(name)
@@ -177,9 +185,14 @@ def setting(file: ClaimFile) -> Iterator[Section]:
         for sort, names in by_sort.items()
     )
     variables = [piece for group in names for piece in ("; ", *group)]
-    fields.append(Field("Variables", [[notation.name("N"), " (number of players)", *variables]]))
+    fields.append(
+        Field(
+            "Variables",
+            [[notation.name("N"), " (the number of players, who count from 0)", *variables]],
+        )
+    )
     definitions = [
-        _equation(formula(d.head, file, d.parameters), formula(d.body, file, d.parameters))
+        _equation(_term(d.head, file, d.parameters), _term(d.body, file, d.parameters))
         for d in file.definitions.values()
     ]
     yield Section(
@@ -203,7 +216,7 @@ def section(result: Result, position: int = 0, relatives: Iterator[Field] | None
 
 def _statement(result: Result) -> Iterator[Field]:
     claim, file = result.claim, _file(result)
-    yield Field("Claim", [[formula(claim.says, file) if file else claim.says]])
+    yield Field("Claim", [[_formula(claim.says, file) if file else claim.says]])
     if claim.assumptions and file:
         yield Field("Assuming", [_series(claim.assumptions, file)])
     elif claim.assumptions:
@@ -218,8 +231,8 @@ def _evidence(result: Result) -> Iterator[Field]:
         if point is not None and isinstance(claim, Claim):
             yield Field(label, _assignment(point), pictures=drawings(claim, point))
     if result.sides:
-        sides = [_side(formula(side.text, file), side.value) for side in result.sides]
-        yield Field("There", sides)
+        sides = [_side(_term(side.text, file), side.value) for side in result.sides]
+        yield Field("Values there", sides)
     yield Field("Reason" if result.verdict == "unknown" else "Scope", [_prose(result.scope)])
     if result.steps:
         yield _steps("Proof" if result.verdict == "proved" else "Steps", result)
@@ -246,8 +259,8 @@ def _steps(label: str, result: Result) -> Field:
 
 def _side(left: Inline, value: str) -> Line:
     exact, near, rounded = (part.strip() for part in value.partition("≈"))
-    line = _equation(left, formula(exact, None)) if exact else [left]
-    return [*line[:-1], *_equation(line[-1], formula(rounded, None), "≈")] if near else line
+    line = _equation(left, _term(exact)) if exact else [left]
+    return [*line[:-1], *_equation(line[-1], _term(rounded), "≈")] if near else line
 
 
 def _assignment(point: Assignment) -> list[Line]:
@@ -266,15 +279,12 @@ def _assignment(point: Assignment) -> list[Line]:
 
 def _table(name: str, function: FunctionTable) -> Line:
     def call(arguments: Sequence[Value]) -> Inline:
-        text = f"{name}({', '.join(map(value_text, arguments))})"
-        return formula(
-            text.replace("([", "(").replace("])", ")") if len(arguments) == 1 else text,
-            None,
-            [name],
-        )
+        only = arguments[0]
+        listed = only if len(arguments) == 1 and isinstance(only, tuple) else arguments
+        return _term(f"{name}({', '.join(map(value_text, listed))})", None, [name])
 
-    rows = (_equation(call(x), formula(value_text(y), None)) for x, y in function.table)
-    rest = _equation(notation.name(name), formula(value_text(function.default), None))
+    rows = (_equation(call(x), _term(value_text(y))) for x, y in function.table)
+    rest = _equation(notation.name(name), _term(value_text(function.default)))
     where = " elsewhere" if function.table else " everywhere"
     return [*(piece for row in rows for piece in (*row, "; ")), *rest, where]
 
@@ -282,8 +292,8 @@ def _table(name: str, function: FunctionTable) -> Line:
 def _repair(repair: Repair, file: ClaimFile | None) -> Iterator[Field]:
     correction, result = repair.correction, repair.result
     if correction.residual:
-        yield Field("Residual", [["left − right = ", formula(correction.residual, file)]])
-    lines: list[Line] = [[formula(correction.says, file)]] if correction.says else []
+        yield Field("Residual", [["left − right = ", _formula(correction.residual, file)]])
+    lines: list[Line] = [[_formula(correction.says, file)]] if correction.says else []
     if correction.given:
         lines.append(["Assume also ", *_series(correction.given, file)])
     lines.append([f"The corrected claim is {result.verdict}: ", *_prose(result.scope)])

@@ -5,6 +5,7 @@ It needs the standard library alone while all numbers are rational, and SymPy be
 """
 
 import ast
+import textwrap
 from collections.abc import Iterator
 from fractions import Fraction
 from functools import cache
@@ -13,34 +14,31 @@ from importlib import resources
 from ...errors import InputError
 from ...symbolic.language import build, syntax
 from ...symbolic.language.claims import Claim
+from ..cli.output import printable
 from ..exact.values import Algebraic, Assignment, FunctionTable, Graph, Value
 from ..results import Result
-from .script_translation import Translator, number
+from .script_translation import Translator, claim_nodes, number
+from .text import one_line
 
 _BEYOND_FRACTIONS = {"exp", "log", "sqrt", "mu", "diff", "limit", "reals", "integers"}
-_OWN_NAMES = {"N", "actions", "assumptions", "sides", "claim", "main"}
 _OPENING = '''"""A counterexample, checked in exact arithmetic. Exit status 0 confirms it.
 
-It needs {needs}. Change the values under "The counterexample" to try other cases.
+It needs {needs}. Change the values in `claim_holds` to try other cases.
 """'''
-_MAIN = """def main():
-    for text, assumption in assumptions:
-        if not assumption():
-            return f"Not a counterexample: the assumption {text} is not met."
-        print("Assumption met:", text)
-    for text, side in sides:
-        print(text, "=", show(side()))
-    if claim():
-        return "Not a counterexample: the claim holds here."
-    print("The claim is false here, so it is refuted.")
-
-
-if __name__ == "__main__":
+_ENDING = """if __name__ == "__main__":
     sys.stdout.reconfigure(errors="backslashreplace")
     try:
-        sys.exit(main())
+        if claim_holds():
+            sys.exit("Not a counterexample: the claim holds here.")
     except ArithmeticError as problem:
-        sys.exit(f"Not confirmed: {problem}.")"""
+        sys.exit(f"Not a confirmed counterexample: {problem}.")
+    print("The claim is false here, so it is refuted.")"""
+_MEMBERSHIP = {
+    "player": "player({})",
+    "integer": "whole({})",
+    "action": "require(is_profile([{}]), 'this is not an action')",
+    "profile": "require(len({0}) == N and is_profile({0}), 'this is not a profile')",
+}
 
 
 def witness_script(result: Result) -> str:
@@ -50,47 +48,49 @@ def witness_script(result: Result) -> str:
         raise InputError(f"`{result.id}` is {result.verdict}, and has no witness to export.")
     symbolic = _needs_sympy(claim, witness)
     parts = _parts("script_rational") | (_parts("script_symbolic") if symbolic else {})
-    translator = Translator(claim.file, {*parts, *_OWN_NAMES}, symbolic=symbolic)
-    check = _check(claim, translator)
-    values = [
-        f"{translator.name(name)} = {_value(witness[name])}"
-        for name in claim.statement.variables
-        if name in witness
-    ]
-    actions = ", ".join(map(number, claim.file.actions or ()))
-    size = f"N = {_value(witness['N'])}\nactions = [{actions}]"
-    own = [
-        "\n".join(["# The counterexample", *values]),
-        *translator.definitions.values(),
-        *check,
-        _MAIN,
-    ]
-    used = _used(parts, "\n".join([size, *own]))
-    imports = sorted((part for part in used if _is_import(part)), key=lambda p: (p[0] == "f", p))
+    translator = Translator(claim, {*parts, "N", "actions", "claim_holds"}, symbolic=symbolic)
+    body = textwrap.indent(_body(claim, witness, translator), "    ")
+    actions = f"[{', '.join(map(number, claim.file.actions))}]" if claim.file.actions else "None"
+    own = f"N = {_value(witness['N'])}\nactions = {actions}\n\n\ndef claim_holds():\n{body}"
+    used = _used(parts, f"{own}\n{_ENDING}")
+    imports = sorted(filter(_is_import, used), key=lambda part: (part.startswith("from"), part))
     vocabulary = [part for part in used if not _is_import(part)]
-    needs = "Python and SymPy" if symbolic else "only Python"
-    top = "\n\n".join([_OPENING.format(needs=needs), "\n".join(imports), size])
-    return "\n\n\n".join([top, *vocabulary, *own]) + "\n"
+    opening = _OPENING.format(needs="Python and SymPy" if symbolic else "only Python")
+    top = "\n\n".join([opening, "\n".join(imports), own])
+    return "\n\n\n".join([top, "# The words of the claim language.", *vocabulary, _ENDING]) + "\n"
 
 
-def _check(claim: Claim, translator: Translator) -> list[str]:
-    def entry(text: str, code: str) -> str:
-        return f"    ({' '.join(text.split())!r}, lambda: {code}),\n"
-
-    assumptions = "".join(entry(text, translator.expression(text)) for text in claim.given)
-    source, sides = syntax.parse(claim.says), ""
-    if isinstance(top := source.tree, ast.Compare) and not isinstance(
-        top.ops[0], ast.In | ast.NotIn
-    ):
-        for side in (top.left, top.comparators[0]):  # Any further side may be undefined.
-            if not isinstance(side, ast.Constant):
-                sides += entry(source.segment(side), translator.part(source, side))
-    says = " ".join(claim.says.split())
-    body = f"    print('Claim', {claim.id!r} + ':', {says!r})\n"
-    body += f"    return {translator.expression(claim.says)}"
-    lists = (("assumptions", assumptions), ("sides", sides))
-    tables = "\n".join(f"{name} = [\n{rows}]" if rows else f"{name} = []" for name, rows in lists)
-    return [f"def claim():\n{body}", tables]
+def _body(claim: Claim, witness: Assignment, translator: Translator) -> str:
+    """The witness, the definitions, the assumptions, and last the claim."""
+    variables = {name: v for name, v in claim.statement.variables.items() if name in witness}
+    names = {name: translator.name(name) for name in variables}
+    values = [f"{names[name]} = {_value(witness[name])}" for name in variables]
+    checks = [
+        _MEMBERSHIP[variable.domain].format(names[name])
+        for name, variable in variables.items()
+        if variable.domain in _MEMBERSHIP
+    ]
+    checks += [
+        f"assume({translator.expression(text)}, {printable(one_line(text))!r})"
+        for text in claim.given
+    ]
+    source = syntax.parse(claim.says)
+    ending = [f"print({printable(one_line(f'Claim {claim.id}: {claim.says}'))!r})"]
+    match source.tree:
+        case ast.Compare(left, [op, *_], [right, *_]) if not isinstance(op, ast.In | ast.NotIn):
+            for side in (left, right):  # Any further side may be undefined.
+                text = printable(source.segment(side))
+                if not isinstance(side, ast.Constant):
+                    ending.append(f"show({text!r}, {translator.part(source, side)})")
+    ending.append(f"return {translator.expression(claim.says)}")
+    if translator.varied:
+        values.insert(0, f"global {', '.join(sorted(translator.varied))}")
+    blocks = [
+        "\n".join(values),
+        *translator.definitions.values(),
+        *map("\n".join, [checks, ending]),
+    ]
+    return "\n\n".join(filter(None, blocks))
 
 
 def _value(value: Value) -> str:
@@ -123,14 +123,13 @@ def _numbers(value: Value) -> Iterator[Value]:
 
 
 def _needs_sympy(claim: Claim, witness: Assignment) -> bool:
-    nodes = (node for top in (claim.statement.says, *claim.statement.given) for node in top.walk())
     return any(
         isinstance(x, Algebraic) for value in witness.values() for x in _numbers(value)
     ) or any(
         node.op in _BEYOND_FRACTIONS
         or (node.op == "profiles" and claim.file.actions is None)
         or (node.op == "pow" and build.whole(node.args[1]).op == "whole")
-        for node in nodes
+        for node in claim_nodes(claim)
     )
 
 

@@ -1,7 +1,7 @@
 # ruff: noqa: ANN001, ANN002, ANN201, ANN204
 """The claim language in plain Python. A witness script gets a copy of each part that it uses.
 
-This module is read as text. `N`, `actions` and `U` are the script's own, and `script_symbolic`
+This module is read as text. `N` and `actions` are the script's own, and `script_symbolic`
 replaces some of the parts where rational numbers are not enough.
 """
 
@@ -14,7 +14,6 @@ from typing import Any
 
 N: Any = 1
 actions: Any = ()
-U: Any = None
 
 players = range(N)
 
@@ -22,6 +21,11 @@ players = range(N)
 def require(condition, problem):
     if not condition:
         raise ArithmeticError(problem)
+
+
+def assume(condition, text):
+    require(condition, f"the assumption {text} is not met")
+    print("Assumption met:", text)
 
 
 def exact(x):
@@ -33,8 +37,8 @@ def compare(x, relation, y):
 
 
 def whole(x):
-    require(compare(x, "eq", floor(x)), f"{x} is not a whole number")
-    return floor(x)
+    require(x == int(x), f"{x} is not a whole number")
+    return int(x)
 
 
 def player(i):
@@ -256,7 +260,7 @@ def least(values):
 
 
 def member(x, values):
-    return any(compare(x, "eq", y) for y in values)
+    return x in values
 
 
 def function(table, otherwise):
@@ -264,7 +268,7 @@ def function(table, otherwise):
     return lambda *x: next((y for at, y in table if compare(x, "eq", at)), otherwise)
 
 
-def nash(*arguments):
+def nash(U, *arguments):
     *game, a = arguments
     require(is_profile(a), "`nash` off the profiles")
     return all(
@@ -275,12 +279,16 @@ def nash(*arguments):
 
 
 def is_profile(a):
-    return all(member(x, actions) for x in a)
+    return not actions or all(member(x, actions) for x in a)
 
 
 def each_action():
     return actions
 
 
-def show(x):
-    return f"({', '.join(map(show, x))})" if isinstance(x, Array) else str(x)
+def written(x):
+    return f"({', '.join(map(written, x))})" if isinstance(x, Array) else str(x)
+
+
+def show(text, x):
+    print(text, "=", written(x))

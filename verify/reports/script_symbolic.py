@@ -16,22 +16,19 @@ from .script_rational import (
     Array,
     Graph,
     N,
-    U,
     actions,
     largest,
-    member,
     players,
     profiles,
     require,
     switch,
-    whole,
 )
 
 probes = {}
 
 
 def sign(x):
-    """The exact sign. A letter in `probes` stands at a point, and is told where x may change sign."""
+    """The exact sign. A letter in `probes` stands at a point, and collects the roots of x."""
     x = sympy.sympify(x, strict=True)
     for letter in x.free_symbols:
         point, cuts = probes[letter]
@@ -86,6 +83,13 @@ def floor(x):
     x = sympy.sympify(x, strict=True)
     near = int(x.subs({letter: probes[letter][0] for letter in x.free_symbols}))
     return next(k for k in (near + 1, near, near - 1) if compare(x, "ge", k))
+
+
+def whole(x):
+    if isinstance(x, int):
+        return x
+    require(compare(x, "eq", floor(x)), f"{x} is not a whole number")
+    return floor(x)
 
 
 def power(x, k):
@@ -144,7 +148,7 @@ def varying(name, f):
     """f as a function of one of the claim's variables, which definitions read too."""
 
     def at(value):
-        old, globals()[name] = globals()[name], value
+        old, globals()[name] = globals().get(name), value
         try:
             return f()
         finally:
@@ -185,8 +189,8 @@ def each_action():
     return actions or reals()
 
 
-def is_profile(a):
-    return not actions or all(member(x, actions) for x in a)
+def member(x, values):
+    return any(compare(x, "eq", y) for y in values)
 
 
 def real_profiles(start=()):
@@ -197,7 +201,7 @@ def real_profiles(start=()):
             yield from real_profiles((*start, x))
 
 
-def mu(*arguments):
+def mu(U, *arguments):
     """The long-run probability of a profile, as players in turn pick x in proportion to exp(βU)."""
     *game, wanted, beta = arguments
     states = list(profiles())
@@ -237,7 +241,7 @@ def chain_weights(states, moves, exponents):
     return [w.as_expr().subs(z, sympy.exp(step)) for w in weights]
 
 
-def show(x):
+def written(x):
     if isinstance(x, Array):
-        return f"({', '.join(map(show, x))})"
+        return f"({', '.join(map(written, x))})"
     return str(x) if isinstance(x, int | Q | Graph) else f"about {x.evalf(15)}"

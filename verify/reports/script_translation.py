@@ -7,14 +7,15 @@ those are renamed wherever they could mean something else.
 import ast
 import builtins
 import keyword
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from fractions import Fraction
 
 from ...errors import InputError
 from ...symbolic.language import syntax, vocabulary
-from ...symbolic.language.claims import ClaimFile
+from ...symbolic.language.claims import Claim
 from ...symbolic.language.names import BUILT_IN, REDUCERS, Definition
 from ...symbolic.language.numbers import rational
+from ...symbolic.language.tree import Node
 
 _SIGNS = {ast.Add: "+", ast.Sub: "-", ast.Mult: "*", ast.MatMult: "@"}
 _RELATIONS = {
@@ -22,6 +23,10 @@ _RELATIONS = {
     **{ast.LtE: ("<=", "le"), ast.Gt: (">", "gt"), ast.GtE: (">=", "ge")},
 }
 _PARTS = {"range": "count_up", "max": "largest", "min": "least"}
+
+
+def claim_nodes(claim: Claim) -> Iterator[Node]:
+    return (node for top in (claim.statement.says, *claim.statement.given) for node in top.walk())
 
 
 def number(value: int | Fraction) -> str:
@@ -34,10 +39,17 @@ def number(value: int | Fraction) -> str:
 class Translator:
     """Collects the definitions that its translations have used."""
 
-    def __init__(self, file: ClaimFile, reserved: Collection[str], *, symbolic: bool) -> None:
-        self.file, self.symbolic = file, symbolic
+    def __init__(self, claim: Claim, reserved: Collection[str], *, symbolic: bool) -> None:
+        self.file, self.symbolic = claim.file, symbolic
+        self.term_sorts: dict[str, set[str]] = {}
+        """The sorts that the term of a sum has, by its text. An empty sum has that sort too."""
+        for node in claim_nodes(claim):
+            if node.op == "sum":
+                self.term_sorts.setdefault(node.args[0].text, set()).add(node.sort)
         self.reserved = {*reserved, *dir(builtins), *keyword.kwlist, "__debug__"}
         self.definitions: dict[str, str] = {}
+        self.varied: set[str] = set()
+        """The file's variables that a derivative or a limit moves."""
 
     def name(self, word: str) -> str:
         """A user's name, clear of ours. Distinct names stay distinct."""
@@ -190,6 +202,9 @@ class _Reading:
         match word, arguments:
             case _, [ast.GeneratorExp() | ast.ListComp() as generator] if word in REDUCERS:
                 inner = self.generator(generator)
+                sorts = self.translator.term_sorts.get(self.source.segment(generator.elt))
+                if word == "sum" and sorts in ({"vector"}, {"matrix"}):
+                    inner += ", zeros" if sorts == {"vector"} else ", 0 * eye"
             case _, [ast.List(items) | ast.Tuple(items)] if word in REDUCERS:
                 if word in ("all", "any"):
                     return self.code(ast.BoolOp(ast.And() if word == "all" else ast.Or(), items))
@@ -211,7 +226,7 @@ class _Reading:
             case _:
                 raise InputError(f"`{word}` is not a function.")
         if word in ("nash", "mu") and "U" in self.file.definitions:
-            self.translator.define(self.file.definitions["U"])
+            inner = f"{self.translator.define(self.file.definitions['U'])}, {inner}"
         if word == "abs" and self.translator.symbolic:
             word = "magnitude"
         return f"{_PARTS.get(word, word)}({inner})"
@@ -230,6 +245,7 @@ class _Reading:
         name = self.translator.name(word)
         if word in self.local:
             return f"lambda {name}: {body}"
+        self.translator.varied.add(name)
         return f"varying({name!r}, lambda: {body})"
 
 

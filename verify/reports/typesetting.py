@@ -35,7 +35,9 @@ from .notation import (
     words,
 )
 
-Binding = IntEnum("Binding", "QUANTIFIER IMPLIES OR AND RELATION SUM OPERATOR PRODUCT SCRIPT ATOM")
+Binding = IntEnum(
+    "Binding", "QUANTIFIER IMPLIES OR AND RELATION CASES SUM OPERATOR PRODUCT SCRIPT ATOM"
+)
 
 _RELATIONS = {
     **{ast.Eq: "=", ast.NotEq: "≠", ast.Lt: "<", ast.LtE: "≤", ast.Gt: ">", ast.GtE: "≥"},
@@ -60,11 +62,16 @@ class Part(NamedTuple):
     binding: Binding = Binding.ATOM
 
 
-def typeset(text: str, file: ClaimFile | None, parameters: Collection[str] = ()) -> Math | None:
-    """The text as mathematics, or None if it is not an expression."""
+def typeset(
+    text: str, file: ClaimFile | None, parameters: Collection[str] = (), *, side: bool = False
+) -> Math | None:
+    """The text as mathematics, or None if it is not an expression.
+
+    As a `side` of an equation, a condition gets brackets.
+    """
     try:
         source = syntax.parse(text)
-        return _Typesetter(source, file, parameters).set(source.tree)
+        return _Typesetter(source, file, parameters).set(source.tree, Binding.CASES if side else 0)
     except (InputError, RecursionError):
         return None
 
@@ -110,8 +117,10 @@ class _Typesetter:
                 return Part(joined(parts, row(THIN, sign(mark), THIN)), binding)
             case ast.Compare(left, ops, rights) if all(type(op) in _RELATIONS for op in ops):
                 return self.comparison(left, ops, rights)
+            case ast.IfExp(test, ast.Constant(1), ast.Constant(0)):
+                return Part(row(symbol("𝟏"), fenced(self.set(test), "[", "]")))
             case ast.IfExp():
-                return Part(self.cases(node), Binding.OPERATOR)
+                return Part(self.cases(node), Binding.CASES)
             case ast.Subscript(whole, index):
                 indices = index.elts if isinstance(index, ast.Tuple) else [index]
                 entry = scripts(self.set(whole, Binding.ATOM), below=self.indices(indices))
@@ -141,6 +150,9 @@ class _Typesetter:
                 mark = sign("+" if isinstance(op, ast.Add) else "−")
                 terms = self.set(left, Binding.SUM), mark, self.set(right, Binding.OPERATOR)
                 return Part(row(*terms), Binding.SUM)
+            case ast.Div() if isinstance(left, ast.UnaryOp) and isinstance(left.op, ast.USub):
+                quotient = fraction(self.set(left.operand), self.set(right))
+                return Part(row(symbol("−"), quotient), Binding.SUM)
             case ast.Div():
                 return Part(fraction(self.set(left), self.set(right)), Binding.PRODUCT)
             case ast.FloorDiv():
@@ -180,12 +192,10 @@ class _Typesetter:
         return Part(row(left.math, between, math), min(left.binding, binding, Binding.PRODUCT))
 
     def transposed(self, node: ast.expr) -> Part:
-        if isinstance(node, ast.BinOp) and isinstance(node.op, ast.Mult):
-            if isinstance(node.right, ast.Name) and self.sort(node.right) == "vector":
-                scalar = self.factor(node.left)
-                return Part(
-                    row(scalar.math, THIN, self.transposed(node.right).math), scalar.binding
-                )
+        match node:
+            case ast.BinOp(left, ast.Mult(), ast.Name() as right) if self.sort(right) == "vector":
+                scalar = self.factor(left)
+                return Part(row(scalar.math, THIN, self.transposed(right).math), scalar.binding)
         return Part(scripts(self.set(node, Binding.ATOM), above=_TRANSPOSE), Binding.PRODUCT)
 
     def sort(self, node: ast.expr, depth: int = 0) -> str | None:
@@ -216,10 +226,10 @@ class _Typesetter:
             sides = (self.set(side, Binding.RELATION) for side in (left, rights[0]))
             if isinstance(ops[0], ast.Eq | ast.NotEq):
                 return Part(joined(sides, row(THIN, mark, THIN)), Binding.IMPLIES)
-        parts = [self.set(left, Binding.SUM)]
+        parts, last = [self.set(left, Binding.SUM)], Binding.SUM if ops[1:] else Binding.CASES
         for op, right in zip(ops, rights, strict=True):
             member = isinstance(op, ast.In | ast.NotIn)
-            side = self.collection(right) if member else self.set(right, Binding.SUM)
+            side = self.collection(right) if member else self.set(right, last)
             parts += [sign(_RELATIONS[type(op)]), side]
         return Part(row(*parts), Binding.RELATION)
 
