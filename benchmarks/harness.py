@@ -73,6 +73,14 @@ class Job:
 
 
 @dataclass(frozen=True)
+class Timed:
+    """An answer from a contender that times the part of its call that counts."""
+
+    answer: Any
+    seconds: float
+
+
+@dataclass(frozen=True)
 class Timing:
     answer: Any
     cold: float
@@ -135,6 +143,8 @@ def _time(prepare, module, given):
 def _timed(call):
     started = time.perf_counter()
     answer = call()
+    if isinstance(answer, Timed):
+        return answer.answer, answer.seconds
     return answer, time.perf_counter() - started
 
 

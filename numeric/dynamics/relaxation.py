@@ -84,7 +84,7 @@ def _mixing_time(powers: deque[tuple[int, Floats]], law: Floats, epsilon: float)
     for steps, power in reversed(powers):
         while (unmixed := _distances(later := _product(rows, power), law) > epsilon * _SLACK).any():
             time, rows = time + steps, later[unmixed]
-    return time + 1 if time < 10**11 else float(time)
+    return time + 1 if time < min(1e9, epsilon * 1e12) else float(time)
 
 
 def _gap(

@@ -19,8 +19,9 @@ from ..games.factors import FactorSum, Indices, Integers
 from .arithmetic import Arithmetic, Plain, Split, joint_sums
 from .law import FROZEN, Floats, Law, Optimum, OutOfRangeError, excess_bits, marginals_of, shortened
 from .ordering import find_order
+from .pairwise import centred
 from .peeling import Peeling
-from .schedule import schedule
+from .schedule import Step, schedule
 
 MAX_TABLE = 2**25
 MAX_ENTRIES = 2**32
@@ -30,6 +31,7 @@ _MAX_KEPT = 2**27
 """The most entries that are kept for the way back, which marginals need."""
 _MAX_LONG_TABLE = 2**23
 """The widest table of Python integers, which take 50 bytes each."""
+_FEW_STEPS = 20
 _MIN_PLAIN_LOG = 1e-4
 """Each plain step may add 1e-16 to the log mass, which must be this much a step to keep 12 digits."""
 
@@ -56,7 +58,8 @@ class Elimination(Law):
                 f"and {max_entries:,.0f} in all"
             )
         self.seconds = order.entries / ENTRIES_PER_SECOND
-        self._steps = schedule(self._scopes, order.players, sizes)
+        self._order = order.players
+        self._steps = schedule(self._scopes, self._order, sizes, fuse=True)
         self._lengths = np.array([place.stop - place.start for _, place in core], np.int64)
         self._starts = np.cumsum(self._lengths) - self._lengths
         offsets = np.array([place.start for _, place in core], np.int64) - self._starts
@@ -64,6 +67,11 @@ class Elimination(Law):
         """Where in the peeling's store the core's tables are, end to end."""
         ends = self._starts + self._lengths
         self._places = list(map(slice, self._starts.tolist(), ends.tolist()))
+
+    @cached_property
+    def _single_steps(self) -> list[Step]:
+        """For arithmetic in which a product costs as much as a pass over a table."""
+        return schedule(self._scopes, self._order, self.potential.sizes.tolist(), fuse=False)
 
     @cached_property
     def optimum(self) -> Optimum:
@@ -74,13 +82,16 @@ class Elimination(Law):
     @cached_property
     def _maximiser(self) -> tuple[Indices, bool]:
         """One maximiser, and whether there is another."""
+        pairwise = centred(self.potential) if len(self._steps) > _FEW_STEPS else None
+        if pairwise and (profile := pairwise.sole_favourite()) is not None:
+            return profile, False
         exact = self._peeling.store[self._entries]
         short, unit = self._shorten(exact)
         # Rounding moves a profile by under 1 a table, so a wider lead than that is a true one.
-        profile, tied = self._trace(short, slack=0 if unit else len(self._places))
+        profile, tied = self._trace(self._steps, short, slack=0 if unit else len(self._places))
         if tied and not unit:
             self._require_narrow()
-            profile, tied = self._trace(exact, slack=0)
+            profile, tied = self._trace(self._single_steps, exact, slack=0)
         return profile, self._peeling.complete(profile) or tied
 
     def _shorten(self, exact: Integers) -> tuple[Integers, int]:
@@ -95,17 +106,17 @@ class Elimination(Law):
         return sum(np.maximum.reduceat(np.abs(exact), self._starts).tolist())
 
     def _require_narrow(self) -> None:
-        widest = max(math.prod(step.blocks) for step in self._steps)
+        widest = max(math.prod(step.blocks) for step in self._single_steps)
         if widest > _MAX_LONG_TABLE:
             raise TooLargeError(
                 f"settling ties between payoffs of so many digits needs a table of {widest:,} long "
                 f"integers, and the limit is {_MAX_LONG_TABLE:,}"
             )
 
-    def _trace(self, values: Integers, slack: int) -> tuple[Indices, bool]:
+    def _trace(self, steps: list[Step], values: Integers, slack: int) -> tuple[Indices, bool]:
         tables: dict[int, Integers] = {t: values[place] for t, place in enumerate(self._places)}
         choices = []
-        for result, step in enumerate(self._steps, len(tables)):
+        for result, step in enumerate(steps, len(tables)):
             large, *small = (tables.pop(view.table) for view in step.inputs)
             sums = joint_sums(step, large, small)
             sums = sums.reshape(len(sums), -1)
@@ -113,7 +124,7 @@ class Elimination(Law):
             choices.append(np.packbits(sums >= (best - slack if slack else best), axis=1))
         sizes = self.potential.sizes.tolist()
         profile, tied = [0] * len(sizes), False
-        for step, bits in zip(reversed(self._steps), reversed(choices), strict=True):
+        for step, bits in zip(reversed(steps), reversed(choices), strict=True):
             byte, bit = divmod(_position(step.scope, profile, sizes), 8)
             options = (bits[:, byte] & (128 >> bit)).nonzero()[0]
             tied |= len(options) > 1
@@ -133,13 +144,16 @@ class Elimination(Law):
         return values - np.repeat(values[self._at_maximiser], self._lengths)
 
     def _in_best_arithmetic(
-        self, rate: Fraction, logs: Floats, work: Callable[[Arithmetic[Any], list[Any]], Answer]
+        self,
+        rate: Fraction,
+        logs: Floats,
+        work: Callable[[Arithmetic[Any], list[Step], list[Any]], Answer],
     ) -> Answer:
         tops = self._from_maximiser(self._peeling.store[self._entries])
         logs = self._from_maximiser(logs)
         with contextlib.suppress(OutOfRangeError):
             plain = Plain(rate)
-            return work(plain, plain.tables(tops, logs, self._places))
+            return work(plain, self._steps, plain.tables(tops, logs, self._places))
         short, unit = self._shorten(tops)
         if unit:
             split = Split(rate * unit)
@@ -148,7 +162,7 @@ class Elimination(Law):
             split, logs = Split(rate), logs + remainders
             if short.dtype == object:
                 self._require_narrow()
-        return work(split, split.tables(short, logs, self._places))
+        return work(split, self._single_steps, split.tables(short, logs, self._places))
 
     def _log_mass(self, rate: Fraction) -> float:
         logs, outside = self._peeling.log_masses(rate)
@@ -157,36 +171,36 @@ class Elimination(Law):
         logs = logs[self._entries]
         outside += float(logs[self._at_maximiser].sum())
 
-        def total(arithmetic: Arithmetic[Any], given: list[Any]) -> float:
+        def total(arithmetic: Arithmetic[Any], steps: list[Step], given: list[Any]) -> float:
             tables = dict(enumerate(given))
-            for result, step in enumerate(self._steps, len(tables)):
+            for result, step in enumerate(steps, len(tables)):
                 large, *small = (tables.pop(view.table) for view in step.inputs)
                 tables[result] = arithmetic.step(step, large, small)
             log_mass = math.fsum([outside, *map(arithmetic.log, tables.values())])
-            if isinstance(arithmetic, Plain) and log_mass < _MIN_PLAIN_LOG * len(self._steps):
+            if isinstance(arithmetic, Plain) and log_mass < _MIN_PLAIN_LOG * len(self._order):
                 raise OutOfRangeError
             return log_mass
 
         return self._in_best_arithmetic(rate, logs, total)
 
     def _marginals(self, rate: Fraction) -> Floats:
-        kept = sum(math.prod(step.blocks) // step.blocks[2] for step in self._steps)
-        if kept > _MAX_KEPT:
-            raise TooLargeError(
-                f"marginals by elimination would keep {kept:,} numbers, and the limit is "
-                f"{_MAX_KEPT:,}"
-            )
         sizes = self.potential.sizes
         marginals = np.zeros((len(sizes), sizes.max()))
         logs, _ = self._peeling.log_masses(rate)
         chances = np.zeros(len(logs))
 
-        def backward(arithmetic: Arithmetic[Any], tables: list[Any]) -> Floats:
-            for step in self._steps:
+        def backward(arithmetic: Arithmetic[Any], steps: list[Step], tables: list[Any]) -> Floats:
+            kept = sum(math.prod(step.blocks) // step.blocks[2] for step in steps)
+            if kept > _MAX_KEPT:
+                raise TooLargeError(
+                    f"marginals by elimination would keep {kept:,} numbers, and the limit is "
+                    f"{_MAX_KEPT:,}"
+                )
+            for step in steps:
                 large, *small = (tables[view.table] for view in step.inputs)
                 tables.append(arithmetic.step(step, large, small))
             laws: dict[int, Floats] = {}
-            for step in reversed(self._steps):
+            for step in reversed(steps):
                 tables.pop()
                 large, *small = (tables[view.table] for view in step.inputs)
                 law = laws.pop(len(tables), np.ones(1))
@@ -194,8 +208,9 @@ class Elimination(Law):
                 laws[step.large.table] = step.large.back(of_large.reshape(step.large.padded))
                 for view in step.small:
                     laws[view.table] = view.back(of_small.reshape(step.small_shape))
-                own = marginals_of(of_small.sum(axis=(0, 1)).reshape(sizes[list(step.summed)]))
-                marginals[list(step.summed), : own.shape[1]] = own
+                if summed := list(step.summed):
+                    own = marginals_of(of_small.sum(axis=(0, 1)).reshape(sizes[summed]))
+                    marginals[summed, : own.shape[1]] = own
             return np.concatenate([laws[table] for table in range(len(tables))])
 
         if self._steps:

@@ -122,9 +122,11 @@ class Law(ABC):
 
     def log_mass(self, beta: float | Fraction) -> float:
         """Minus the logarithm of the probability of one maximiser."""
-        if beta == 0:
-            return float(np.log(self.potential.sizes).sum())
-        return self._log_mass(self._rate(beta))
+        log_profiles, rate = float(np.log(self.potential.sizes).sum()), self._rate(beta)
+        if rate == 0:
+            return log_profiles
+        # All other profiles fall short by 1 or more, and then together weigh less than any float.
+        return self.optimum.log_count if rate > log_profiles + 750 else self._log_mass(rate)
 
     def marginals(self, beta: float | Fraction) -> Floats:
         """Entry [i, x] is the probability that player i plays action x."""

@@ -6,7 +6,7 @@ only ever attract, a minimum cut gives one (Ivanescu, 1965).
 
 import numpy as np
 
-from ..games.factors import FactorSum, Indices, compact
+from ..games.factors import FactorSum, Indices
 from .exact import exact_law
 from .pairwise import Pairwise, centred
 
@@ -15,21 +15,10 @@ _QUICK_SECONDS = 3.0
 _FEW_PLAYERS = 16
 
 
-def _pairs_at_best(pairwise: Pairwise, profile: Indices) -> bool:
-    first, second = profile[pairwise.pairs.T]
-    played = pairwise.tables[np.arange(len(first)), first, second]
-    return bool((played == compact(pairwise.tables).max(axis=(1, 2))).all())
-
-
-def all_at_best(pairwise: Pairwise, profile: Indices) -> bool:
-    own = pairwise.own[np.arange(len(profile)), profile]
-    return bool((own[:, None] >= pairwise.own).all()) and _pairs_at_best(pairwise, profile)
-
-
 def proved_maximiser(pairwise: Pairwise) -> Indices | None:
     players, size = pairwise.own.shape
     for action in range(size):
-        if all_at_best(pairwise, profile := np.full(players, action)):
+        if pairwise.all_at_best(profile := np.full(players, action)):
             return profile
     if size == 2 and len(pairwise.pairs) <= _MAX_CUT_EDGES:
         return _by_minimum_cut(pairwise)

@@ -18,6 +18,8 @@ Neighbours = dict[int, set[int]]
 _QUICK, _SLOW = 2_500, 12_000
 _SHARE = 4
 """Trials stop at this fraction of the cost of the best order."""
+_AFTER_SWEEP = 16
+"""Where the sweep leads, the greedy rules seldom catch up, and get this much less time."""
 _PATIENCE = 10**8
 """The most that is spent on trials while none has succeeded."""
 
@@ -62,11 +64,11 @@ class _Trial:
             return len(around) ** 2
         return sum([len(around - self.graph[other]) for other in around]) - len(around) / 2
 
-    def greedy(self, score: Callable[[int], float], up_to: float = math.inf) -> bool:
+    def greedy(self, score: Callable[[int], float]) -> bool:
         scores = {player: score(player) for player in self.graph}
         heap = [(value, player) for player, value in scores.items()]
         heapq.heapify(heap)
-        while self.graph and heap[0][0] <= up_to:
+        while self.graph:
             value, player = heapq.heappop(heap)
             if scores.get(player) != value:
                 continue
@@ -99,7 +101,7 @@ class _Trial:
 def _rules() -> Iterator[tuple[int, Callable[[_Trial], bool]]]:
     noise = random.Random(0).random
     yield 0, lambda trial: trial.greedy(trial.degree)
-    yield 0, lambda trial: trial.sweep()
+    yield 0, _Trial.sweep
     while True:
         for _ in range(3):
             yield _QUICK, lambda trial: trial.greedy(lambda i: trial.degree(i) + 1.5 * noise())
@@ -121,12 +123,13 @@ def find_order(
             graph[player].update(scope)
     for player, around in graph.items():
         around.discard(player)
-    best, spent = None, 0
+    best, spent, swept = None, 0, False
     for price, rule in _rules():
-        spent += price * (len(graph) + 1)
+        spent += price * (len(graph) + 1) * (_AFTER_SWEEP if swept else 1)
         if spent > min(total / _SHARE, math.inf if best else _PATIENCE):
             break
         trial = _Trial(graph, sizes, widest, total)
         if rule(trial):
             best, total = Order(trial.players, trial.entries), trial.entries
+            swept = rule is _Trial.sweep
     return best

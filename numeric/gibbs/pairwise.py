@@ -40,6 +40,19 @@ class Pairwise:
         options += add_by(second, self.tables[rows, profile[first], :], len(profile))
         return options - np.take_along_axis(options, profile[:, None], axis=1)
 
+    def all_at_best(self, profile: Indices) -> bool:
+        """Whether every table is at its maximum, which proves the profile a maximiser."""
+        if (self.own[np.arange(len(profile)), profile, None] < self.own).any():
+            return False
+        played = self.tables[np.arange(len(self.pairs)), *profile[self.pairs.T]]
+        return bool((played == compact(self.tables).max(axis=(1, 2))).all())
+
+    def sole_favourite(self) -> Indices | None:
+        """The only maximiser, if each player's own table has one best action and no pair objects."""
+        profile = self.own.argmax(axis=1)
+        best = self.own == self.own[np.arange(len(profile)), profile, None]
+        return profile if best.sum() == len(profile) and self.all_at_best(profile) else None
+
 
 def centred(potential: FactorSum) -> Pairwise | None:
     """None unless each factor reads one or two players, and all have equally many actions."""

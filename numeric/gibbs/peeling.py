@@ -64,6 +64,7 @@ class Peeling:
         for batch in potential.factors:
             self._add(batch.scopes, batch.tables)
         self._cover()
+        self._fold()
         if len(self.sizes) >= _MIN_PLAYERS and np.ptp(self.sizes) == 0:
             self._priority = np.random.default_rng(0).permutation(len(self.sizes))
             while self._peel():
@@ -131,6 +132,24 @@ class Peeling:
         for size in set(self.sizes[unread].tolist()):
             players = np.flatnonzero(unread & (self.sizes == size))
             self._add(players[:, None], np.zeros((len(players), size), np.int64))
+
+    def _fold(self) -> None:
+        """Adds each player's own tables to one that it shares with a neighbour, to save steps."""
+        by_shape = {tables.shape: tables for tables in self._tables}
+        size = int(self.sizes[0])
+        if (size,) not in by_shape or (size, size) not in by_shape:
+            return
+        own, pairs = by_shape[size,], by_shape[size, size]
+        ends = np.full(len(self.sizes), -1)
+        ends[pairs.scopes.ravel()] = np.arange(pairs.scopes.size)
+        ends = ends[own.scopes[:, 0]]
+        hosts, sides = np.divmod(ends[ends >= 0], 2)
+        actions = np.indices((size, size)).reshape(2, -1)
+        values = self.store[own.starts[ends >= 0, None] + actions.take(sides, 0)]
+        places = pairs.starts[hosts, None] + np.arange(size**2)
+        np.add.at(self.store, places.ravel(), values.ravel())
+        by_shape[size,] = _Tables(own.scopes[ends < 0], own.starts[ends < 0], own.shape)
+        self._tables = list(by_shape.values())
 
     def _pairs(self) -> tuple[Indices, Indices]:
         """Every two players who share a table, both ways round, sorted."""

@@ -27,7 +27,7 @@ from ..games.assembly import pairwise_game
 from ..games.factors import FactorSum, Indices
 from ..games.game import Game
 from .law import Floats, log_add, log_sum, scaled
-from .maximising import all_at_best, proved_maximiser
+from .maximising import proved_maximiser
 from .pairwise import centred
 from .rationality import allowed_log_mass, least_beta
 
@@ -73,7 +73,7 @@ class Sampling:
         found = self._pairwise and proved_maximiser(self._pairwise)
         self.profile: Indices = self._best_found() if found is None else found
         self.value = self.at(self.profile)
-        self._unopposed = bool(self._pairwise and all_at_best(self._pairwise, self.profile))
+        self._unopposed = bool(self._pairwise and self._pairwise.all_at_best(self.profile))
         self.proved = found is not None or self._unopposed
         """Whether `profile` is known to be a maximiser."""
 

@@ -8,25 +8,30 @@ so that this is a stack of matrix products, with the long axis last:
 The result of step k is table number (given tables + k).
 """
 
+import functools
+import itertools
 import math
-from collections.abc import Sequence
-from dataclasses import dataclass
-from typing import Any
+from collections.abc import Iterable, Sequence
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 Scope = tuple[int, ...]
 
+_MAX_COMPARED = 5
+_MAX_FUSED = 4
+_MAX_SMALL = 2**8
+_MAX_FUSED_TABLE = 2**24
 
-@dataclass(frozen=True)
-class View:
+
+class View(NamedTuple):
     """How to lay a table along the axes of another scope."""
 
     table: int
-    shape: tuple[int, ...]
-    axes: tuple[int, ...]
-    padded: tuple[int, ...]
+    shape: list[int]
+    axes: list[int]
+    padded: list[int]
 
     def of(self, array: NDArray[Any]) -> NDArray[Any]:
         return array.reshape(self.shape).transpose(self.axes).reshape(self.padded)
@@ -38,10 +43,9 @@ class View:
         return joint.sum(axis=absent).reshape(moved).transpose(np.argsort(self.axes)).ravel()
 
 
-@dataclass(frozen=True)
-class Step:
+class Step(NamedTuple):
     large: View
-    small: tuple[View, ...]
+    small: list[View]
     small_shape: tuple[int, ...]
     """One axis a player, in the order shared, new, summed."""
     blocks: tuple[int, int, int, int]
@@ -62,62 +66,98 @@ class Step:
         self, arrays: Sequence[NDArray[Any]], join: np.ufunc, dtype: Any
     ) -> NDArray[Any]:
         """The small tables, joined by addition or multiplication."""
-        total = np.array(join.identity, dtype)
-        for view, array in zip(self.small, arrays, strict=True):
-            total = join(total, view.of(array))
+        parts = list(map(View.of, self.small, arrays))
+        total = functools.reduce(join, parts) if parts else np.array(join.identity, dtype)
         if total.shape != self.small_shape:
             total = np.broadcast_to(total, self.small_shape)
         return total.reshape(self.blocks[:3])
 
 
-def schedule(scopes: Sequence[Scope], order: Sequence[int], sizes: Sequence[int]) -> list[Step]:
-    scopes = list(scopes)
-    readers: dict[int, set[int]] = {player: set() for player in order}
-    alone: dict[int, list[int]] = {}
-    for table, scope in enumerate(scopes):
+def schedule(
+    scopes: Sequence[Scope], order: Sequence[int], sizes: Sequence[int], *, fuse: bool
+) -> list[Step]:
+    """With `fuse`, a step takes several players where it can: fewer passes, but more products."""
+    planner = _Planner(scopes, order, sizes)
+    for turn, player in enumerate(order):
+        while player in planner.readers:
+            large, small = planner.tables_of(player)
+            if fuse:
+                small = planner.fused(large, small, order[turn + 1 : turn + _MAX_FUSED])
+            planner.contract(large, small)
+    return planner.steps
+
+
+class _Planner:
+    def __init__(self, scopes: Sequence[Scope], order: Sequence[int], sizes: Sequence[int]) -> None:
+        self.scopes, self.sizes = list(scopes), sizes
+        self.steps: list[Step] = []
+        self.readers: dict[int, set[int]] = {player: set() for player in order}
+        """The tables, not yet used, that read each player who is not yet summed out."""
+        for table, scope in enumerate(scopes):
+            for player in scope:
+                self.readers[player].add(table)
+
+    def tables_of(self, player: int) -> tuple[int, list[int]]:
+        """The player's tables or, if several are large, the two whose product is smallest."""
+        *small, large = sorted(self.readers[player], key=lambda table: len(self.scopes[table]))
+        if len(small) < 2 or self._entries(self._players(small)) <= _MAX_SMALL:
+            return large, small
+        pairs = itertools.combinations([*small, large][-_MAX_COMPARED:], 2)
+        first, second = min(pairs, key=self._product_entries)
+        return second, [first]
+
+    def fused(self, large: int, small: list[int], followers: Sequence[int]) -> list[int]:
+        scope = self.scopes[large]
+        entries = self._entries(scope)
+        for follower in followers if entries > _MAX_SMALL else ():
+            if follower not in scope:
+                break
+            more = small + sorted(self.readers[follower].difference(small, [large]))
+            players = self._players(more)
+            growth = self._entries(players.difference(scope))
+            if self._entries(players) > _MAX_SMALL or entries * growth > _MAX_FUSED_TABLE:
+                break
+            small = more
+        return small
+
+    def contract(self, large: int, small: list[int]) -> None:
+        scope, touched, readers = self.scopes[large], self._players(small), self.readers
+        for table in (large, *small):
+            for player in self.scopes[table]:
+                readers[player].remove(table)
+        shared, summed, rest = [], [], []
         for player in scope:
-            readers[player].add(table)
-        if len(scope) == 1:
-            alone.setdefault(scope[0], []).append(table)
-
-    def shape(players: Sequence[int]) -> tuple[int, ...]:
-        return tuple([sizes[player] for player in players])
-
-    def view(table: int, target: Sequence[int]) -> View:
-        scope = scopes[table]
-        axes = tuple([scope.index(player) for player in target if player in scope])
-        padded = tuple([sizes[player] if player in scope else 1 for player in target])
-        return View(table, shape(scope), axes, padded)
-
-    steps = []
-    for player in order:
-        if player not in readers:
-            continue
-        *small, large = sorted(readers[player], key=lambda table: (len(scopes[table]), table))
-        touched = {other for table in small for other in scopes[table]}
-        # A player's own table is used early, so that the player can be summed out with others.
-        for other in touched:
-            small[:0] = [t for t in alone.pop(other, ()) if t != large and t not in small]
-        for other in touched.union(scopes[large]):
-            readers[other].difference_update(small, [large])
-        summed = [other for other in scopes[large] if not readers[other]]
-        shared = [other for other in scopes[large] if other in touched and readers[other]]
-        rest = [other for other in scopes[large] if other not in touched and readers[other]]
-        new = sorted(touched.difference(scopes[large]))
-        groups = shared, new, summed, rest
-        steps.append(
-            Step(
-                view(large, shared + summed + rest),
-                tuple([view(table, shared + new + summed) for table in small]),
-                shape(shared + new + summed),
-                tuple([math.prod(shape(group)) for group in groups]),  # pyright: ignore[reportArgumentType]
-                tuple(summed),
-                tuple(shared + new + rest),
+            (summed if not readers[player] else shared if player in touched else rest).append(
+                player
             )
+        new = sorted(touched.difference(scope))
+        axes, entries = shared + new + summed, self._entries
+        step = Step(
+            self._view(large, shared + summed + rest),
+            [self._view(table, axes) for table in small],
+            tuple([self.sizes[player] for player in axes]),
+            (entries(shared), entries(new), entries(summed), entries(rest)),
+            tuple(summed),
+            tuple(shared + new + rest),
         )
-        for other in summed:
-            del readers[other]
-        for other in steps[-1].scope:
-            readers[other].add(len(scopes))
-        scopes.append(steps[-1].scope)
-    return steps
+        for player in summed:
+            del readers[player]
+        for player in step.scope:
+            readers[player].add(len(self.scopes))
+        self.scopes.append(step.scope)
+        self.steps.append(step)
+
+    def _players(self, tables: Iterable[int]) -> set[int]:
+        return {player for table in tables for player in self.scopes[table]}
+
+    def _entries(self, players: Iterable[int]) -> int:
+        return math.prod(map(self.sizes.__getitem__, players))
+
+    def _product_entries(self, pair: tuple[int, int]) -> int:
+        return self._entries(i for i in self._players(pair) if self.readers[i].difference(pair))
+
+    def _view(self, table: int, target: Sequence[int]) -> View:
+        scope, sizes = self.scopes[table], self.sizes
+        axes = [scope.index(player) for player in target if player in scope]
+        padded = [sizes[player] if player in scope else 1 for player in target]
+        return View(table, [sizes[player] for player in scope], axes, padded)

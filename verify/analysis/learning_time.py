@@ -25,7 +25,7 @@ from .payoff import Definition, Parameters
 
 ONE_AT_A_TIME = REVISIONS[0]
 _MAX_LISTED = 2**22
-_MIN_EPSILON = 1e-9
+_MIN_EPSILON = Fraction(1, 10**6)
 _SHOWN = 8
 
 
@@ -140,7 +140,7 @@ class LearningTime(Shown):
         if self.gap is not None:
             lines.append(f"  spectral gap: {self.gap:.12g}")
         if (time := self.mixing_time) is not None:
-            steps = f"{time:,}" if isinstance(time, int) else f"{time:.11g}"
+            steps = f"{time:,}" if isinstance(time, int) else f"{time:.9g}"
             lines.append(f"  mixing time, to within {float(self.epsilon):g}: {steps} steps")
         if self.note:
             lines.append(f"  {self.note}")
@@ -173,7 +173,7 @@ def learning_time(
     """
     beta, epsilon = read_beta(beta), read_chance(epsilon, "epsilon")
     if epsilon < _MIN_EPSILON:
-        raise InputError(f"epsilon must be at least {_MIN_EPSILON:g}, not {float(epsilon):g}.")
+        raise InputError(f"epsilon must be at least 1e-6, not {float(epsilon):g}.")
     played = game(source, definition, parameters=parameters)
     chain = Chain(
         played, revision, float(read_chance(chance, "chance")), limit=relaxation.MAX_PROFILES
