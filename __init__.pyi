@@ -1,3 +1,4 @@
+from . import rewards as rewards
 from . import strategies as strategies
 from .errors import GameproofError as GameproofError
 from .errors import InputError as InputError
@@ -7,7 +8,6 @@ from .numeric.network import Network as Network
 from .numeric.readers.graphs import read_graph as read_graph
 from .symbolic.language.claim_file import load as load
 from .symbolic.language.claim_file import loads as loads
-from .verify import rewards as rewards
 from .verify.analysis.equilibria import nash as nash
 from .verify.analysis.game import game as game
 from .verify.analysis.game import read_nfg as read_nfg

@@ -1,5 +1,7 @@
 """The bar's learners, against the same learners in numpy, batched over runs."""
 
+import os
+
 import numpy as np
 from harness import Job, Peer
 
@@ -10,14 +12,9 @@ def ours(given):
     from gameproof import rewards
 
     world = rewards.bar(given["nights"], agents=given["agents"], capacity=given["capacity"])
-    settings = {"temperature": given["temperature"], "runs": given["runs"], "threads": threads()}
+    threads = int(os.environ["NUMBA_NUM_THREADS"])
+    settings = {"temperature": given["temperature"], "runs": given["runs"], "threads": threads}
     return lambda: rewards.learn(world, given["utility"], **settings).results[0].world_utility.value
-
-
-def threads():
-    import os
-
-    return int(os.environ.get("NUMBA_NUM_THREADS", 1))
 
 
 def batched_numpy(given):

@@ -19,6 +19,7 @@ MAX_BRANCHES = 40_000_000
 _FRONTIER = 1 << 16
 _COST_OF_A_MOVE = 1000
 _STARTS = 16
+_TURNS = 500
 
 
 def extreme_crowds(world: World, reward: Reward) -> Array | None:
@@ -125,7 +126,7 @@ def crowd_values(world: World, counts: Array) -> Array:
 
 def best_reply_ends(world: World, reward: Reward, rng: np.random.Generator) -> tuple[Array, Array]:
     """Where best replies lead from random profiles, and which of those ends are equilibria."""
-    budget = 4 * affordable(world, reward, False)
+    budget = 2 * affordable(world, reward, False)
     starts = int(np.clip(budget // (8 * world.agents), 1, 256))
     profiles = draw_profiles(world.uniform, starts, rng)
     quiet = np.zeros(starts, int)
@@ -146,7 +147,7 @@ def settled_crowds(world: World, reward: Reward, rng: np.random.Generator) -> Ar
     """The equilibria that best replies reach from random counts. Many move at first, then fewer."""
     counts = rng.multinomial(world.agents, rng.dirichlet(np.ones(world.choices), _STARTS))
     eye, settled = np.eye(world.choices, dtype=int), [counts[:0]]
-    turns = min(4 * affordable(world, reward, True) // counts.size, 2000)
+    turns = min(4 * affordable(world, reward, True) // counts.size, _TURNS)
     for movers in np.geomspace(world.agents / 8, 0.1, turns).astype(int):
         rows, own = np.nonzero(counts)
         seen = Situations(world, np.zeros(len(rows), int), counts[rows] - eye[own], counted=True)

@@ -100,14 +100,16 @@ def choose(lanes: Lanes, week: int) -> None:
 def update(lanes: Lanes, week: int, warmup: int) -> None:
     """Fold each lane's reward into its estimate and, once the warm-up is over, into its odds."""
     memory, choice, fresh, odds = lanes.memory, lanes.choice, lanes.scratch, lanes.odds
+    reward, decay, level, coldness = lanes.reward, lanes.decay, lanes.level, lanes.coldness
     for i in range(len(choice)):
         k = choice[i]
-        weight = memory[i, k, 1] * lanes.decay[np.uint64(week - np.int64(memory[i, k, 2]))] + 1
-        fresh[i] = memory[i, k, 0] + (lanes.reward[i] - memory[i, k, 0]) / weight
-        memory[i, k, 0], memory[i, k, 1], memory[i, k, 2] = fresh[i], weight, week
+        old, weight, last = memory[i, k, 0], memory[i, k, 1], memory[i, k, 2]
+        weight = weight * decay[np.uint64(week - np.int64(last))] + 1
+        new = old + (reward[i] - old) / weight
+        fresh[i], memory[i, k, 0], memory[i, k, 1], memory[i, k, 2] = new, new, weight, week
     if week >= warmup:
         for i in range(len(choice)):
-            fresh[i] = _exp((fresh[i] - lanes.level[i]) * lanes.coldness[i])
+            fresh[i] = _exp((fresh[i] - level[i]) * coldness[i])
         for i in range(len(choice)):
             odds[choice[i], i] = fresh[i]
     elif week == warmup - 1:
@@ -128,6 +130,7 @@ def run_on_table(
     agents, policies = len(lanes.choice) // runs, rewards.shape[3]
     counts, loads = np.zeros(choices, np.int64), np.zeros(resources, np.int64)
     paid = np.zeros((choices, policies))
+    choice, reward, odds, total = lanes.choice, lanes.reward, lanes.odds, lanes.total
     for week in range(weeks):
         choose(lanes, week)
         for run in range(runs):
@@ -136,8 +139,8 @@ def run_on_table(
             for k in range(choices):
                 counts[k] = 0
             for i in own:
-                counts[lanes.choice[i]] += 1
-            world, played = 0.0, lanes.choice[first]
+                counts[choice[i]] += 1
+            world, played = 0.0, choice[first]
             for d in range(resources):
                 load = 0
                 for k in range(choices):
@@ -153,11 +156,11 @@ def run_on_table(
                     paid[k, b] = parts
             if policies == 1:
                 for i in own:
-                    lanes.reward[i] = paid[lanes.choice[i], 0]
+                    reward[i] = paid[choice[i], 0]
                 continue
             for i in own:
-                mean = 0.0
+                mean, k = 0.0, choice[i]
                 for b in range(policies):
-                    mean += lanes.odds[b, i] * paid[lanes.choice[i], b]
-                lanes.reward[i] = mean / lanes.total[i]
+                    mean += odds[b, i] * paid[k, b]
+                reward[i] = mean / total[i]
         update(lanes, week, warmup)

@@ -13,7 +13,7 @@ from typing import Any
 import numpy as np
 
 from .rules import Array
-from .worlds import CrowdSeats, World
+from .worlds import CrowdSeats, ProfileSeats, World
 
 MAX_TABLE = 1 << 24
 
@@ -79,12 +79,15 @@ class ResourceSeats:
         return self.world.parts(self.others + clamp).T[:, :, None]
 
 
-def shared(seats: Any, *, net: bool) -> Array:
+def shared(seats: ResourceSeats | CrowdSeats | ProfileSeats, *, net: bool) -> Array:
     """What each seat in a separable world gets when the resources are shared among their users."""
-    world: LoadWorld = seats.world
+    world = seats.world
+    assert isinstance(world, LoadWorld)
     if isinstance(seats, ResourceSeats):
         columns = [world.portions(seats.others + own, own, net=net).T for own in world.actions]
         return np.stack(columns, axis=2)
-    assert isinstance(seats, CrowdSeats)
+    if isinstance(seats, ProfileSeats):
+        everyone = CrowdSeats.of_all(world, seats.profiles, seats.exact)
+        return np.take_along_axis(shared(everyone, net=net), seats.agents, axis=1)
     loads = seats.others @ world.contributions(seats.exact) + seats.contributions
     return world.portions(loads, seats.contributions, net=net).sum(axis=1)[seats.kinds]

@@ -123,7 +123,7 @@ def _convolves(steps: Array, policy: Array, agents: Array) -> bool:
     laws = [_pair_steps(steps, policy, d, e) for d, e in pairs]
     shifts = {law.tobytes(): np.count_nonzero(law.any(axis=0)) for law in laws}
     work = len(agents) * sum(shifts.values()) * len(policy) * (cells / 3 + _WORK_OF_A_STEP)
-    return work <= MAX_CONVOLUTION_WORK and len(shifts) * cells <= MAX_JOINT_ENTRIES
+    return bool(work <= MAX_CONVOLUTION_WORK) and len(shifts) * cells <= MAX_JOINT_ENTRIES
 
 
 def _convolved(chances: Array) -> Array:

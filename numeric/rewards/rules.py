@@ -18,7 +18,7 @@ ROUNDING = 1e-12
 LARGEST = 1e100
 """Values are squared and summed, which must not overflow."""
 
-fractions = np.frompyfunc(Fraction, 1, 1)
+fractions: Callable[[Array], Any] = np.frompyfunc(Fraction, 1, 1)
 
 
 class RuleError(InputError):

@@ -11,7 +11,6 @@ from .utilities import Reward
 from .worlds import (
     CrowdSeats,
     ProfileSeats,
-    Seats,
     World,
     all_profiles,
     batches,
@@ -19,7 +18,7 @@ from .worlds import (
     spelled_out,
 )
 
-WORK = 1 << 26
+WORK = 1 << 25
 """How many numbers one analysis may hand to a world's function."""
 
 
@@ -54,7 +53,7 @@ class Situations:
         paid = reward.pay(each.seats(own, exact), policy[each.agents].T[:, :, None])
         return paid.reshape(len(self), world.choices)
 
-    def seats(self, own: Array, exact: bool) -> Seats:
+    def seats(self, own: Array, exact: bool) -> CrowdSeats | ProfileSeats:
         """A column of seats, in which each situation's agent plays its entry of `own`."""
         rows = np.arange(len(self))
         if self.counted:
@@ -81,7 +80,7 @@ class Situations:
 
 
 class _Options:
-    """Seats by situation and action. A clamp gives the same whatever the action: it is read once."""
+    """Seats by situation and action. A clamp gives the same for each action, so is read once."""
 
     def __init__(self, situations: Situations, exact: bool) -> None:
         self.agents = situations.agents[:, None]

@@ -152,7 +152,7 @@ class CrowdSeats:
     exact: bool = False
 
     @classmethod
-    def of_all(cls, world: World, profiles: Array) -> "CrowdSeats":
+    def of_all(cls, world: World, profiles: Array, exact: bool = False) -> "CrowdSeats":
         """Every agent's seat in each profile. Those who act alike are evaluated once."""
         cells = profiles + world.choices * np.arange(len(profiles))[:, None]
         counts = np.bincount(cells.ravel(), minlength=len(profiles) * world.choices)
@@ -160,7 +160,7 @@ class CrowdSeats:
         rows, own = np.nonzero(counts)
         others = counts[rows]
         others[np.arange(len(own)), own] -= 1
-        return cls(world, others, own, (np.cumsum(counts > 0) - 1)[cells])
+        return cls(world, others, own, (np.cumsum(counts > 0) - 1)[cells], exact)
 
     @cached_property
     def contributions(self) -> Array:
@@ -185,7 +185,7 @@ def batches(rows: int, width: int) -> list[slice]:
 def spelled_out(counts: Array) -> Array:
     """For each row of counts by action, with one total, the sorted profile that has them."""
     labels = np.tile(np.arange(counts.shape[1]), len(counts))
-    return np.repeat(labels, counts.ravel()).reshape(len(counts), -1)
+    return np.repeat(labels, counts.ravel()).reshape(len(counts), counts[:1].sum())
 
 
 def all_profiles(sizes: Array) -> Array:

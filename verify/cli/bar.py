@@ -5,7 +5,7 @@ import argparse
 from . import world_options as options
 from .output import progress, show, show_json
 
-RUNS = 100
+RUNS = 200
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -32,10 +32,15 @@ def run(arguments: argparse.Namespace) -> int:
         )
     fewest, sweep = min(experiment.by_nights), None
     if arguments.temperature is None and (nights is None or arguments.temperature_plot):
+        settings["temperature"] = TEMPERATURES
         with progress("Temperatures") as advance:
-            sweep = bar_experiment(
-                fewest, **settings | {"temperature": TEMPERATURES}, progress=advance
-            )
+            sweep = bar_experiment(fewest, **settings, progress=advance)
+    if arguments.csv:
+        write_csv(arguments.csv, experiment.records())
+    if arguments.plot:
+        experiment.chart().save(arguments.plot)
+    if arguments.temperature_plot:
+        (sweep or experiment).by_nights[fewest].temperature_chart().save(arguments.temperature_plot)
     if arguments.json:
         results = {"results": experiment.records(), "temperatures": sweep and sweep.records()}
         show_json({**options.present(results), "assumptions": experiment.assumptions})
@@ -43,10 +48,4 @@ def run(arguments: argparse.Namespace) -> int:
         show(str(experiment))
         if sweep:
             show("\n" + sweep.by_nights[fewest].temperature_page().text())
-    if arguments.csv:
-        write_csv(arguments.csv, experiment.records())
-    if arguments.plot:
-        experiment.chart().save(arguments.plot)
-    if arguments.temperature_plot:
-        (sweep or experiment).by_nights[fewest].temperature_chart().save(arguments.temperature_plot)
     return 0

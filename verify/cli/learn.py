@@ -24,6 +24,12 @@ def run(arguments: argparse.Namespace) -> int:
     utilities = options.read_utilities(arguments)
     with progress("Learning") as advance:
         learning = learn(world, utilities, optimum=arguments.optimum, progress=advance, **settings)
+    if arguments.csv:
+        write_csv(arguments.csv, learning.records())
+    if arguments.plot:
+        learning.chart().save(arguments.plot)
+    if arguments.temperature_plot:
+        learning.temperature_chart().save(arguments.temperature_plot)
     if arguments.json:
         own = {
             "results": learning.summary(),
@@ -33,10 +39,4 @@ def run(arguments: argparse.Namespace) -> int:
         show_json({**options.world_facts(world), **own})
     else:
         show(str(learning))
-    if arguments.csv:
-        write_csv(arguments.csv, learning.records())
-    if arguments.plot:
-        learning.chart().save(arguments.plot)
-    if arguments.temperature_plot:
-        learning.temperature_chart().save(arguments.temperature_plot)
     return 0

@@ -4,7 +4,6 @@ import argparse
 from typing import Any
 
 from ...errors import InputError
-from ..charts import image_format
 from . import world_options as options
 from .output import progress, show, show_json
 
@@ -27,11 +26,12 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> int:
-    from .. import rewards
+    from ... import rewards
 
     policy = options.numbers("--policy", arguments.policy)
     sizes = options.numbers("--scaling", arguments.scaling)
-    if arguments.plot and image_format(arguments.plot) and not sizes:
+    options.check_outputs(arguments.csv, arguments.plot)
+    if arguments.plot and not sizes:
         raise InputError("--plot draws learnability by size, so it needs --scaling N,N,...")
     world, seed = options.read_world(arguments), arguments.seed
     utilities = options.read_utilities(arguments)
@@ -53,6 +53,10 @@ def run(arguments: argparse.Namespace) -> int:
         more["best_clamp"] = rewards.best_clamp(world, policy=policy, seed=seed)
     if arguments.reaction:
         more["credits"] = rewards.effects(world, arguments.reaction, seed=seed)
+    if arguments.csv:
+        comparison.save(arguments.csv)
+    if arguments.plot:
+        more["scaling"].save(arguments.plot)
     if arguments.json:
         show_json(
             options.world_facts(world)
@@ -63,8 +67,4 @@ def run(arguments: argparse.Namespace) -> int:
         )
     else:
         show("\n\n".join(map(str, [comparison, *more.values()])))
-    if arguments.csv:
-        comparison.save(arguments.csv)
-    if arguments.plot:
-        more["scaling"].save(arguments.plot)
     return 0

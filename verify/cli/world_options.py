@@ -1,6 +1,8 @@
 """The options that say which world is meant, and how its learners run."""
 
 import argparse
+import os
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from ...errors import InputError
@@ -100,12 +102,20 @@ def add_learning_options(parser: argparse.ArgumentParser, runs: int) -> None:
 
 
 def read_learning(arguments: argparse.Namespace) -> dict[str, Any]:
-    """The settings of `learn`. Plots' names are checked now, and not after the work."""
-    for path in filter(None, (arguments.plot, arguments.temperature_plot)):
-        image_format(path)
+    """The settings of `learn`."""
+    check_outputs(arguments.csv, arguments.plot, arguments.temperature_plot)
     names = (*_LEARNING, "runs", "ageing", "seed")
     settings = present({name: getattr(arguments, name) for name in names})
     return {**settings, "temperature": numbers("--temperature", arguments.temperature)}
+
+
+def check_outputs(table: str | None, *plots: str | None) -> None:
+    """Refuse now, and not after the work, a name that cannot be written."""
+    for path in filter(None, plots):
+        image_format(path)
+    for path in map(Path, filter(None, (table, *plots))):
+        if os.path.isdir(path) or not os.path.isdir(path.parent):
+            raise InputError(f"{path}: cannot be written: name a file in a folder that exists.")
 
 
 def read_utilities(arguments: argparse.Namespace) -> list[str] | None:

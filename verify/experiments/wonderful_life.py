@@ -8,18 +8,21 @@ chance of wrongly calling it reproduced is at most the level of one test.
 import itertools
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
+import numpy as np
+
+from ... import rewards
 from ...numeric.rewards.rules import Array
-from .. import rewards
 from ..charts import Chart
 from ..results import Experiment, Result, Verdict
-from ..rewards.bar_problem import TEMPERATURES, BarExperiment
-from ..rewards.estimates import mean_of
+from ..rewards.bar_problem import STEPS_A_DECADE, TEMPERATURES, BarExperiment
+from ..rewards.estimates import Estimate, mean_of
 
 PAPER = "Wolpert and Tumer's report on the Wonderful Life Utility"
 NIGHTS = range(1, 7)
 UTILITIES = ("team", "wl0", "wl1", "wla")
-RUNS, SWEEP_RUNS = 100, 40
+RUNS, SWEEP_RUNS = 300, 40
 LEVEL = 0.01
 
 # How we read the report's words, in units of score.
@@ -37,14 +40,23 @@ class Bound:
     above: float = -float("inf")
     below: float = float("inf")
 
+    @cached_property
+    def mean(self) -> Estimate:
+        return mean_of(self.samples, 1 - 2 * LEVEL)
+
     @property
     def slack(self) -> float:
         """By how much the test passes. It is negative if the test fails."""
-        low, high = mean_of(self.samples, 1 - 2 * LEVEL).bounds
+        low, high = self.mean.bounds
         return min(low - self.above, self.below - high)
 
+    @property
+    def contradicted(self) -> bool:
+        low, high = self.mean.bounds
+        return high < self.above or low > self.below
+
     def __str__(self) -> str:
-        return f"{self.what} is {mean_of(self.samples, 1 - 2 * LEVEL):.3f}"
+        return f"{self.what} is {self.mean:.3f}"
 
 
 @dataclass(frozen=True)
@@ -57,11 +69,12 @@ class Reading:
     expect: str = "reproduced"
 
     def result(self, assumptions: tuple[str, ...]) -> Result:
-        tightest = min(self.bounds, key=lambda bound: bound.slack)
+        tightest = min(self.bounds, key=lambda bound: (not bound.contradicted, bound.slack))
         passed = tightest.slack > 0
+        failure = "contradicted" if tightest.contradicted else "not established"
         scope = (
             f"{self.test}; one-sided t tests at level {LEVEL:g} on {len(tightest.samples)} paired "
-            f"runs; {'closest to failing' if passed else 'fails because'}: {tightest}"
+            f"runs; {'closest to failing' if passed else failure}: {tightest}"
         )
         claim = Experiment(self.id, PAPER, self.says, assumptions, expect=self.expect)
         return Result(claim, _verdict(passed), scope, charts=self.charts)
@@ -107,8 +120,8 @@ def _learnability(experiment: BarExperiment) -> Iterator[Result]:
     yield Result(
         Experiment("C5-bar", PAPER, says, assumptions, expect="reproduced"),
         _verdict(max(excess) < NEAR_BOUND),
-        f"exact: the mean clamp's noise must be within {NEAR_BOUND:.0%} of the Aristocrat Utility's, "
-        f"which no clamp can beat; for l = 1 to 6 it is over by "
+        f"exact: the mean clamp's noise must be within {NEAR_BOUND:.0%} of the Aristocrat "
+        "Utility's, which no clamp can beat; for l = 1 to 6 it is over by "
         + ", ".join(f"{each:.2%}" for each in excess),
     )
 
@@ -127,7 +140,7 @@ def _figure_1a(experiment: BarExperiment) -> Iterator[Reading]:
         difference = scores[name, start] - scores[name, end]
         return Bound(f"the fall of {name} from l = {start} to {end}", difference, **limits)
 
-    overall = {name: sum(scores[name, n] for n in NIGHTS) / len(NIGHTS) for name in UTILITIES}
+    overall = {name: np.mean([scores[name, n] for n in NIGHTS], axis=0) for name in UTILITIES}
     yield Reading(
         "C6",
         "The average-action clamp learns best across l, absence is close, and G is worst.",
@@ -201,12 +214,18 @@ def _figure_1b(experiment: BarExperiment) -> Iterator[Reading]:
         difference = scores[name, best[name]] - scores[name, temperature]
         return Bound(f"the loss of {name} at T = {temperature:.2g}", difference, **limits)
 
+    means = [scores["wla", t].mean() for t in TEMPERATURES]
+    random = next((k for k, mean in enumerate(means) if mean < LEVEL_WITH), len(means) - 1)
     yield Reading(
         "figure-1b-average-clamp",
         "At l = 1, the average-action clamp is insensitive to temperature until choice is nearly "
         "random.",
-        f"wla is within {NEAR_BEST} of its best at every colder temperature",
-        [loss("wla", t, below=NEAR_BEST) for t in TEMPERATURES if t <= best["wla"]],
+        f"wla is within {NEAR_BEST} of its best at each temperature up to a tenth of the first "
+        f"at which it scores under {LEVEL_WITH}",
+        [
+            loss("wla", t, below=NEAR_BEST)
+            for t in TEMPERATURES[: max(random - STEPS_A_DECADE, 0) + 1]
+        ],
         (learning.temperature_chart(),),
     )
     cold = [t for t in TEMPERATURES if t <= best["wl0"] / 10]
@@ -227,7 +246,8 @@ def _figure_1b(experiment: BarExperiment) -> Iterator[Reading]:
     def good(name: str) -> Array:
         """For each run, how many decades of temperature score near the utility's best."""
         top = scores[name, best[name]].mean()
-        return sum(scores[name, t] > top - NEAR_BEST for t in TEMPERATURES) / 4  # pyright: ignore[reportReturnType]
+        near = [scores[name, t] > top - NEAR_BEST for t in TEMPERATURES]
+        return np.sum(near, axis=0) / STEPS_A_DECADE
 
     yield Reading(
         "figure-1b-absence-narrower",

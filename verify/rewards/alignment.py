@@ -95,7 +95,7 @@ def judged(world: World, reward: Reward, rng: np.random.Generator) -> Factoredne
         )
         some = drawn(world, rng.choice(everyone, 8), world.uniform, rng, counted=counted)
         (every or some).table(reward, world.uniform)
-        scope = "for any world, as it is G less a term that the agent's action does not change"
+        scope = "as it is G less a term that the agent's action does not change"
         return Factoredness(reward.name, "proved", scope, Estimate(1.0))
     most = MAX_COMPARISONS // world.choices**2
     limit = min(affordable(world, reward, counted), most)
@@ -146,9 +146,11 @@ def _on_every_situation(every: Situations, reward: Reward) -> Factoredness:
 def _float_orders(situations: Situations, reward: Reward) -> tuple[Array, Array]:
     """How G and the reward each rank every two actions, with ties to within rounding."""
     value, paid = (situations.table(each, situations.world.uniform) for each in (TEAM, reward))
-    size = np.abs(value).max(axis=1)[:, None, None]
+    # Nothing tells how much a Python function has cancelled, so its largest value sets the scale.
+    axis = 1 if is_exact(situations.world, reward) else None
+    size, paid_size = (np.abs(x).max(axis, keepdims=True)[..., None] for x in (value, paid))
     # A utility may be a difference of values of G, and carry their rounding.
-    paid_size = np.maximum(size, np.abs(paid).max(axis=1)[:, None, None])
+    paid_size = np.maximum(size, paid_size)
     return (
         signs(value[:, None] - value[:, :, None], size),
         signs(paid[:, None] - paid[:, :, None], paid_size),

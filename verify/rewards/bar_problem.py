@@ -6,7 +6,7 @@ Each week an agent attends l of the seven nights. G sums phi(x) = x exp(-x / c) 
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
 from fractions import Fraction
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from ...errors import InputError
 from ...numeric.rewards.worlds import World
@@ -15,17 +15,16 @@ from ..charts import Chart
 from . import inputs
 from .comparison import assumed
 from .display import Page, Saved, curve
+from .learning import Learning, learn
 from .utilities import Utilities
 from .worlds import from_formula
-
-if TYPE_CHECKING:
-    from .learning import Learning
 
 AGENTS = 60
 CAPACITIES = (3, 6, 8, 10, 12, 15)
 """c for l = 1 to 6, at 60 agents."""
 
-TEMPERATURES = tuple(10 ** (step / 4) for step in range(-16, 1))
+STEPS_A_DECADE = 4
+TEMPERATURES = tuple(10 ** (step / STEPS_A_DECADE) for step in range(-4 * STEPS_A_DECADE, 1))
 """Where the score is taken for the paper's Figure 1b."""
 
 _DEFINITION = """
@@ -63,7 +62,7 @@ def bar(nights: int = 1, *, agents: int = AGENTS, capacity: Any = None) -> World
 
 @dataclass(frozen=True, repr=False)
 class BarExperiment(Saved):
-    by_nights: dict[int, "Learning"]
+    by_nights: dict[int, Learning]
 
     @property
     def assumptions(self) -> tuple[str, ...]:
@@ -112,7 +111,6 @@ def bar_experiment(
     **settings: Any,
 ) -> BarExperiment:
     """Learning in the bar for each number of nights. The other settings are those of `learn`."""
-    from .learning import learn
 
     listed = nights if isinstance(nights, Iterable) else [nights]
     worlds = {each: bar(each, agents=agents, capacity=capacity) for each in listed}

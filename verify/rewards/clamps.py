@@ -8,7 +8,7 @@ minimised by descent from the most promising of the mean action, zero and the ac
 import math
 from collections.abc import Callable
 from dataclasses import dataclass, replace
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -24,6 +24,9 @@ from . import inputs
 from .display import Page, Shown, abridged
 from .signal_to_noise import Learnability, measured
 from .utilities import require_world, wonderful_life
+
+if TYPE_CHECKING:
+    from .decomposition import Decomposition
 
 _DESCENTS = 3
 _EVALUATIONS = 400
@@ -74,6 +77,13 @@ class BestClamp(Shown):
         ]
         header = ["baseline", "noise", "learnability", "clamp"]
         return Page(f"The best clamp for agent {self.agent}", header, rows)
+
+
+def noise_decomposition() -> "Decomposition":
+    """Derive the signal and the noise of G - b(z), and the best clamp when G is affine in a."""
+    from .decomposition import derived  # sympy is slow to load.
+
+    return derived()
 
 
 def best_clamp(

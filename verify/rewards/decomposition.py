@@ -5,12 +5,15 @@ commute, and that leave alone whatever does not depend on their variable. Nothin
 """
 
 from dataclasses import dataclass
+from typing import Any
 
 import sympy
-from sympy import Expr
 
 from ...errors import InternalError
 from .display import Page, Shown
+
+Expr = Any
+"""A sympy expression, whose own annotations are too loose to check."""
 
 a, z, c = sympy.symbols("a z c")
 _G, _b, _level, _slope = map(sympy.Function, ("G", "b", "g_0", "g_1"))
@@ -20,7 +23,7 @@ _MEANS = {a: sympy.Function("E_a"), z: sympy.Function("E_z")}
 def _depends(expression: Expr, variable: Expr) -> bool:
     if expression.func == _MEANS[variable]:
         return False
-    return expression == variable or any(_depends(part, variable) for part in expression.args)  # pyright: ignore[reportArgumentType]
+    return expression == variable or any(_depends(part, variable) for part in expression.args)
 
 
 def _mean(expression: Expr, variable: Expr) -> Expr:
@@ -94,8 +97,7 @@ class Decomposition(Shown):
         return r"$$\begin{aligned}" + r" \\ ".join(rows) + r"\end{aligned}$$"
 
 
-def noise_decomposition() -> Decomposition:
-    """Derive the signal and the noise of G - b(z), and the best clamp when G is affine in a."""
+def derived() -> Decomposition:
     world, baseline = _G(a, z), _b(z)
     signal, excess = sympy.expand(_signal(world - baseline)), _excess(world, baseline)
     if signal.has(_b) or sympy.expand(excess - _variance(_mean(world, a) - baseline, z)) != 0:

@@ -3,6 +3,7 @@
 import csv
 import html
 import io
+import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from itertools import groupby
@@ -78,7 +79,8 @@ class Saved(Shown):
 def curve(label: str, points: Sequence[tuple[float, Estimate]]) -> Curve:
     x, estimates = zip(*points, strict=True)
     low, high = zip(*(estimate.bounds for estimate in estimates), strict=True)
-    return Curve(label, x, tuple(map(float, estimates)), None if low == high else (low, high))
+    banded = low != high and all(map(math.isfinite, high))
+    return Curve(label, x, tuple(map(float, estimates)), (low, high) if banded else None)
 
 
 def write_csv(path: StrPath, records: Sequence[Mapping[str, Any]]) -> None:

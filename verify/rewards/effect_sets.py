@@ -138,6 +138,8 @@ class _Reaction:
     rule: Rule
 
     def __call__(self, states: Array) -> Array:
+        if self.world.tabulated:
+            states = np.minimum(states, self.world.sizes - 1)
         final = self.rule(states, states.shape[1:])
         if self.world.tabulated:
             lacking = (final % 1 != 0) | (final < 0) | (final >= self.world.sizes)

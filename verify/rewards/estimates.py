@@ -27,10 +27,12 @@ class Estimate:
         return self.value
 
     def __format__(self, spec: str) -> str:
-        spec = spec or ".4g"
+        spec = (spec or ".4g").replace(".", "z.")  # No sign on a zero.
         if math.isnan(self.value):
             return "undefined"
         low, high = self.bounds
+        if low == -math.inf:
+            return f"{self.value:{spec}} [no interval]"
         return f"{self.value:{spec}}" + ("" if self.exact else f" [{low:{spec}}, {high:{spec}}]")
 
     def __str__(self) -> str:

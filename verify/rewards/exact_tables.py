@@ -31,4 +31,4 @@ def exact_table(situations: Situations, reward: Reward) -> Array:
 
 def exact_order(table: Array) -> Array:
     """By situation and two actions, the sign of what the second pays beyond the first."""
-    return _sign(table[:, None, :] - table[:, :, None]).astype(np.int8)
+    return np.array(_sign(table[:, None, :] - table[:, :, None]), np.int8)

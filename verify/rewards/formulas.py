@@ -19,6 +19,7 @@ from ...errors import InputError, TooLargeError, suggestion
 from ...numeric.claims import numbers
 from ...numeric.claims.evaluation import OutOfEffortError, Run
 from ...numeric.claims.layout import BATCH, POINT, TooWideError
+from ...numeric.claims.structure import distinct
 from ...numeric.network import as_network
 from ...numeric.rewards.rules import Array, Rule, RuleError
 from ...symbolic.language.claims import ClaimFile
@@ -34,6 +35,7 @@ from . import inputs
 MAX_GRAPH_NODES = 2000
 MAX_EFFORT = 2e9
 _ROWS = 1 << 16
+_ENTRYWISE = ("everyone", "add", "sub", "neg", "mul", "div", "guard")
 
 
 @dataclass(frozen=True, eq=False)
@@ -261,22 +263,26 @@ def is_symmetric(source: Compiled) -> bool:
     """Whether the tree shows that relabelling the agents leaves a function of a profile alone."""
     (profile,) = source.parameters
 
+    nodes = list(distinct(source.body))
+    loops = [node for node in nodes if node.op == "for"]
+    players = {node.args[1] for node in loops if node.args[0].op == "players"}
+    players |= {node.args[0] for node in nodes if node.op == "vector"}
+
+    @cache
     def blind(node: Node) -> bool:
-        """Whether it reads agents only as `a[i]`, for an i that ranges over all the players."""
-        if node.op == "for" and node.args[0].op == "players":
+        """Whether it names agents only to index or compare them, as they range over all."""
+        if node == profile or (node.op == "for" and node.args[0].op == "players"):
             return True
+        if node.op == "vector":
+            return blind(node.args[1])
         if node.op == "at":
-            return node.args[0] == profile and node.args[1] in players
+            return node.args[1] in players and blind(node.args[0])
         if node.op in ("eq", "ne") and all(arg in players for arg in node.args):
             return True
-        if node.sort not in ("number", "condition", "range", "clause") or node in players:
-            return False
-        return all(map(blind, node.args))
+        unnamed = node.sort in ("number", "condition", "range", "clause") and node not in players
+        return (unnamed or node.op in _ENTRYWISE) and all(map(blind, node.args))
 
-    loops = [node for node in source.body.walk() if node.op == "for"]
-    players = {node.args[1] for node in loops if node.args[0].op == "players"}
-    others = {node.args[1] for node in loops if node.args[0].op != "players"}
-    return not players & others and blind(source.body)
+    return blind(source.body)
 
 
 def to_float(number: reals.Exact) -> float:

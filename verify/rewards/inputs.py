@@ -22,7 +22,8 @@ def whole(name: str, value: Any, least: int, most: float = math.inf) -> int:
 
 
 def real(name: str, value: Any, least: float = -LARGEST, most: float = LARGEST) -> float:
-    if isinstance(value, bool) or not isinstance(value, numbers.Real) or not least <= value <= most:
+    is_number = isinstance(value, numbers.Real) and not isinstance(value, bool)
+    if not is_number or value != value or value < least or value > most:
         raise InputError(f"`{name}` must be a number from {least:g} to {most:g}, not {value}.")
     return float(value)
 
@@ -43,7 +44,7 @@ def array(name: str, value: Any) -> Array:
         given = np.asarray(value)
         if given.dtype.kind not in "biufO":
             raise TypeError
-        converted = given.astype(int if given.dtype.kind in "biu" else float)
+        converted = given.astype(int if np.can_cast(given.dtype, int) else float)
     except (TypeError, ValueError, OverflowError):
         raise InputError(f"`{name}` must be numbers, in rows of equal length.") from None
     if not converted.size:

@@ -8,13 +8,11 @@ mean G over the last weeks, on a scale from 0 at uniform play to 1 at the optimu
 import math
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from ...errors import InputError, TooLargeError
-from ...numeric.listing.running import cores
-from ...numeric.rewards.learners import Learners, Schedule
 from ...numeric.rewards.moments import sampled_moments
 from ...numeric.rewards.rules import ROUNDING, Array
 from ...numeric.rewards.utilities import Reward
@@ -26,6 +24,9 @@ from .display import Page, Saved, curve
 from .estimates import Estimate, margin, mean_of
 from .outcomes import Outcome
 from .utilities import Utilities, for_each, require_world
+
+if TYPE_CHECKING:
+    from ...numeric.rewards.learners import Learners
 
 DEFAULT_UTILITIES = ("team", "wl0", "wl1", "wla")
 MAX_HISTORY = 10**8
@@ -144,7 +145,7 @@ class Learning(Saved):
             [
                 each.utility,
                 f"{each.temperature:.3g}",
-                f"{each.world_utility:.4g}",
+                f"{each.world_utility:.5g}",
                 f"{each.score:.2f}",
             ]
             for each in self.results
@@ -179,6 +180,10 @@ def learn(
     The last `scored` weeks count, 100 by default. Without a `temperature`, one is tuned for each
     utility on seeds apart from the scored ones. `optimum` replaces the computed one.
     """
+    # These load numba and the process pools, which only learning needs.
+    from ...numeric.listing.running import cores
+    from ...numeric.rewards.learners import Learners, Schedule
+
     require_world(world)
     schedule = Schedule(
         inputs.whole("warmup", warmup, 0),
@@ -262,7 +267,7 @@ class _Trial:
 
     def score(
         self,
-        learners: Learners,
+        learners: "Learners",
         reward: Reward,
         temperature: float,
         runs: int,
@@ -276,7 +281,7 @@ class _Trial:
         return Learned(reward.name, temperature, *estimates, scores, weekly, tuning, policy)
 
     def tune(
-        self, learners: Learners, scale: float, runs: int
+        self, learners: "Learners", scale: float, runs: int
     ) -> tuple[float, tuple[tuple[float, Estimate], ...]]:
         """The temperature with the highest mean G, and all that were tried."""
         best = round(math.log10(scale) * POINTS_A_DECADE)
@@ -291,7 +296,7 @@ class _Trial:
         return max(tried, key=lambda each: tried[each].mean()), scores
 
     def _run(
-        self, learners: Learners, temperatures: Array, runs: int, stream: int
+        self, learners: "Learners", temperatures: Array, runs: int, stream: int
     ) -> tuple[Array, Array]:
         keys = np.random.SeedSequence(self.seed, spawn_key=[stream]).generate_state(runs, np.uint64)
         return learners.run(

@@ -19,7 +19,6 @@ from ...numeric.rewards.rules import Array
 from ...numeric.rewards.situations import WORK, Situations, affordable, drawn, listed
 from ...numeric.rewards.utilities import TEAM, Reward, Utility
 from ...numeric.rewards.worlds import World, all_profiles, spelled_out, strides
-from ..exact.failures import Undecided
 from . import inputs
 from .display import abridged
 from .estimates import Estimate, mean_of
@@ -72,7 +71,7 @@ def _optimum(world: World) -> Outcome:
     rng = np.random.default_rng(0)
     if world.anonymous and (counts := _extreme_crowds(world, TEAM)) is not None:
         return _extreme(world, spelled_out(counts), best=True, complete=True)
-    if world.log_profiles + math.log2(world.width) <= math.log2(WORK / 2):
+    if world.log_profiles + math.log2(world.width) <= math.log2(WORK):
         return _extreme(world, all_profiles(world.sizes), best=True, complete=True)
     if world.anonymous:
         found = spelled_out(equilibria.climbed_crowd(world, rng)[None])
@@ -96,32 +95,24 @@ def worst_of(world: World, reward: Reward, seed: int) -> Outcome:
 @lru_cache(maxsize=8)
 def _worst_of(world: World, reward: Reward, seed: int) -> Outcome:
     alike = world.anonymous and reward.impersonal
+    if alike and (counts := _extreme_crowds(world, reward)) is not None:
+        return _extreme(world, spelled_out(counts), best=False, complete=True)
     limit = affordable(world, reward, counted=False)
     every = listed(world, np.arange(world.agents), counted=False, limit=limit)
-    small = every is not None and can_list_exactly(every, reward)
-    if alike and not small and (counts := _extreme_crowds(world, reward)) is not None:
-        return _extreme(
-            world, spelled_out(counts) if len(counts) else counts, best=False, complete=True
-        )
     if every is not None:
         stable = _by_profile(every, _best_replies(every, reward)).all(axis=0)
         return _extreme(world, all_profiles(world.sizes)[stable], best=False, complete=True)
     rng = np.random.default_rng(seed)
     if alike:
         counts = equilibria.settled_crowds(world, reward, rng)
-        return _extreme(
-            world, spelled_out(counts) if len(counts) else counts, best=False, complete=False
-        )
+        return _extreme(world, spelled_out(counts), best=False, complete=False)
     ends, settled = equilibria.best_reply_ends(world, reward, rng)
     return _extreme(world, ends[settled], best=False, complete=False)
 
 
 def _best_replies(every: Situations, reward: Reward) -> Array:
-    try:
-        if can_list_exactly(every, reward):
-            return (exact_order(exact_table(every, reward)) <= 0).all(axis=2)
-    except Undecided:
-        pass
+    if every.world.tabulated and can_list_exactly(every, reward):
+        return exact_order(exact_table(every, reward)).max(axis=2) == 0
     return equilibria.best_replies(every, reward)
 
 
@@ -172,10 +163,13 @@ def as_game(world: World, utility: str | Utility) -> "Game":
 
 
 def _rational_table(every: Situations, reward: Reward) -> Array:
-    if can_list_exactly(every, reward):
-        table = exact_table(every, reward)
-        if all(isinstance(entry, int | Fraction) for entry in table.flat):
-            return table
+    def rational(table: Array) -> bool:
+        return all(isinstance(entry, int | Fraction) for entry in table.flat)
+
+    # Irrational numbers are slow, and one situation usually shows that there are some.
+    promising = can_list_exactly(every, reward) and rational(exact_table(every[-1:], reward))
+    if promising and rational(table := exact_table(every, reward)):
+        return table
     return _rounded(every.table(reward, every.world.uniform))
 
 

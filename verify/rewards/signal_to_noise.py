@@ -25,7 +25,7 @@ from .utilities import Utilities, reward_of, rewards_of
 
 SAMPLES = 5000
 MIN_SAMPLES = 200
-MAX_OVERRUN = 100
+MAX_OVERRUN = 200
 """How far past the usual limit on work the fewest samples may go."""
 
 
@@ -85,7 +85,7 @@ def measured(
 
 
 def sample_size(world: World, reward: Reward, counted: bool) -> int:
-    count = affordable(world, reward, counted) // 2
+    count = affordable(world, reward, counted) // 4
     if count * MAX_OVERRUN < MIN_SAMPLES:
         raise TooLargeError(
             f"Even a sample of `{reward.name}` would take too long for {world.agents:,} agents "

@@ -9,7 +9,7 @@ from ...numeric.rewards.utilities import Reward, Utility
 from ...numeric.rewards.worlds import World
 from . import inputs
 from .formulas import FormulaRule, Setting
-from .worlds import Function, payoff_rule, python_rule
+from .worlds import Function, name_of, payoff_rule, python_rule
 
 T = TypeVar("T")
 Utilities = str | Utility | Iterable[str | Utility]
@@ -31,7 +31,7 @@ def aristocrat(policy: Any, *, name: str = "aristocrat") -> Utility:
 
 def private(function: Function, *, name: str | None = None) -> Utility:
     """Your own utility: a function of a batch of states that gives (states, agents) payoffs."""
-    label = name or getattr(function, "__name__", "private").strip("<>")
+    label = name or name_of(function, "private")
     rule = python_rule(f"The utility `{label}`", function)
     return Utility(label, lambda _: core.private(rule, label))
 
@@ -67,8 +67,12 @@ def reward_of(world: World, utility: str | Utility) -> Reward:
 
 
 def rewards_of(world: World, utilities: Utilities) -> list[Reward]:
-    several = isinstance(utilities, Iterable) and not isinstance(utilities, str)
-    rewards = [reward_of(world, u) for u in (utilities if several else [utilities])]  # pyright: ignore
+    listed = (
+        utilities
+        if isinstance(utilities, Iterable) and not isinstance(utilities, str)
+        else [utilities]
+    )
+    rewards = [reward_of(world, utility) for utility in listed]
     names = [reward.name for reward in rewards]
     if not names or len(set(names)) < len(names):
         raise InputError(f"Name at least one utility, and each only once, not {names}.")

@@ -47,7 +47,7 @@ def from_function(
     """
     contributions = _contributions("actions", actions)
     world = World(
-        name=name or getattr(function, "__name__", "world").strip("<>"),
+        name=name or name_of(function, "world"),
         sizes=_sizes(agents, contributions),
         actions=contributions,
         exact_actions=_exact(contributions),
@@ -75,7 +75,7 @@ def from_loads(function: Function, *, agents: int, uses: Any, name: str | None =
     table = _contributions("uses", uses).astype(float)
     if table.ndim > 2:
         raise InputError("`uses` needs a row for each action and a column for each resource.")
-    name = name or getattr(function, "__name__", "world").strip("<>")
+    name = name or name_of(function, "world")
     table = table.reshape(len(table), -1)
     return _load_world(python_rule("The load function", function), agents, fractions(table), name)
 
@@ -109,25 +109,31 @@ def _load_world(rule: Rule, agents: int, uses: Array, name: str) -> LoadWorld:
 def from_table(table: Any, *, selfish: Any = None, name: str = "table") -> World:
     """A world whose utility is `table[a_0][a_1]...`: an array, nested lists or a .json file.
 
-    `selfish[i]` is agent i's own table. A decimal is exact: 0.1 is 1/10.
+    `selfish[i]` is agent i's own table; a file gives both as {"world": ..., "selfish": ...}.
+    A decimal is exact: 0.1 is 1/10.
     """
     if isinstance(table, str | os.PathLike):
         name, table = str(table), _read_table(table)
-    floats = inputs.array(name, table)
+    if isinstance(table, Mapping) and "world" in table and table.keys() <= {"world", "selfish"}:
+        table, selfish = table["world"], table.get("selfish", selfish)
+    entries, floats = _entries(name, table)
     if not floats.ndim:
         raise InputError(f"`{name}` needs an axis for each agent, such as [[2, 0], [0, 1]].")
     choices = inputs.whole("the number of actions", max(floats.shape), 1, MAX_ACTIONS)
     own = None
     if selfish is not None:
-        if inputs.array("selfish", selfish).shape != (floats.ndim, *floats.shape):
+        tables = _entries("selfish", selfish)
+        if tables[0].shape != (floats.ndim, *floats.shape):
             raise InputError(f"`selfish` needs a table of shape {floats.shape} for each agent.")
-        own = _table_rule(np.moveaxis(np.asarray(selfish), 0, -1), floats.shape)
+        own = _table_rule(
+            np.moveaxis(tables[0], 0, -1), np.moveaxis(tables[1], 0, -1), floats.shape
+        )
     return World(
         name=name,
         sizes=np.array(floats.shape),
         actions=np.arange(choices),
         exact_actions=_exact(np.arange(choices)),
-        rule=_table_rule(np.asarray(table), floats.shape),
+        rule=_table_rule(entries, floats, floats.shape),
         selfish=own,
         tabulated=True,
     )
@@ -144,9 +150,23 @@ def _read_table(path: StrPath) -> Any:
         ) from None
 
 
-def _table_rule(entries: Array, shape: tuple[int, ...]) -> Rule:
-    entries = entries.copy()
-    floats, read = entries.astype(float), np.frompyfunc(lambda x: inputs.exact("table", x), 1, 1)
+def _entries(name: str, table: Any) -> tuple[Array, Array]:
+    """A table's numbers as they were given, and as floats."""
+    if isinstance(table, np.ndarray) and table.dtype != object:
+        return table.copy(), inputs.array(name, table).astype(float)
+    try:
+        entries = np.array(table, object)
+        flat = entries.reshape(-1)
+        flat[:] = [inputs.exact(name, x) if isinstance(x, str) else x for x in flat]
+    except InputError:
+        raise
+    except ValueError:
+        raise InputError(f"`{name}` must be numbers, in rows of equal length.") from None
+    return entries, inputs.array(name, entries)
+
+
+def _table_rule(entries: Array, floats: Array, shape: tuple[int, ...]) -> Rule:
+    read: Any = np.frompyfunc(lambda x: inputs.exact("table", x), 1, 1)
 
     def place(states: Array) -> tuple[Array, ...]:
         # An action that an agent lacks is asked for only with weight 0.
@@ -241,9 +261,7 @@ def _file_of(expression: str, actions: Any, parameters: Mapping[str, Any]) -> Cl
         )
 
     actions = 2 if actions is None else actions
-    if _contributions("actions", actions).ndim != 1:
-        raise InputError("A formula's `actions` are numbers.")
-    listed = range(int(actions)) if isinstance(actions, numbers.Integral) else actions
+    listed = actions if np.iterable(actions) else _contributions("actions", actions)
     lines = [
         f"title = {quoted(' '.join(expression.split()))}",
         f"actions = {quoted([str(action) for action in listed])}",
@@ -253,6 +271,11 @@ def _file_of(expression: str, actions: Any, parameters: Mapping[str, Any]) -> Cl
         f'"W(a)" = {quoted(expression)}',
     ]
     return loads("\n".join(lines), name="the formula")
+
+
+def name_of(function: Function, default: str) -> str:
+    name = getattr(function, "__name__", "")
+    return name if name.isidentifier() else default
 
 
 def python_rule(name: str, function: Function) -> Rule:
