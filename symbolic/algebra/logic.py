@@ -90,6 +90,10 @@ def positive(poly: Poly) -> Atom:
     if poly.sign == POSITIVE or (-poly).sign >= NONNEGATIVE:
         return TRUE if poly.sign == POSITIVE else FALSE
     poly *= 1 / poly.content
+    if poly.is_player:
+        return negation(zero(poly))
+    if (N - poly).is_player:
+        return TRUE
     if poly.whole and poly.constant_term > 0:
         return negation(positive(1 - poly))
     return atom("positive", poly)
@@ -103,7 +107,7 @@ def nonnegative(poly: Poly) -> Atom:
 @remembered
 def zero(poly: Poly) -> Atom:
     for signed in (poly, -poly):
-        if signed.sign >= NONNEGATIVE:
+        if signed.sign >= NONNEGATIVE and not (signed and (signed * (1 / signed.content)).is_player):
             return negation(positive(signed))
     return atom("zero", poly * ((1 if poly.items[-1][1] > 0 else -1) / poly.content))
 

@@ -86,15 +86,18 @@ class Branch:
     def universals(self) -> list[Atom]:
         return [fact for fact in self.facts if fact.op == "all"]
 
-    def bounds(self) -> Iterator[tuple[Atom, Poly]]:
+    def bounds(self, *, quiet_too: bool = False) -> Iterator[tuple[Atom, Poly]]:
         """Each comparison that may lead to moves, with a polynomial that it makes nonnegative."""
         for fact in self.facts:
-            if fact in self.quiet:
+            if fact in self.quiet and not quiet_too:
                 continue
             if fact.op in ("positive", "zero"):
                 yield fact, fact.args[0]
             if fact.op == "zero" or negation(fact).op == "positive":
-                yield fact, -(fact if fact.op == "zero" else fact.args[0]).args[0]
+                yield fact, _negated((fact if fact.op == "zero" else fact.args[0]).args[0])
+
+
+_negated = remembered(Poly.__neg__)
 
 
 @remembered

@@ -31,6 +31,7 @@ Candidate = tuple[Poly | Atom, tuple[Cause, ...], int]
 """A value for a variable, what suggested it, and its cost."""
 
 _MAX_INSTANCES = 200
+_MAX_MOVERS = 4
 
 
 def _definitions(branch: Branch) -> Iterator[Move]:
@@ -76,16 +77,17 @@ def _candidates(branch: Branch, universal: Atom, variable: Atom) -> list[Candida
 
 def _vectors(branch: Branch, variable: Atom) -> Iterator[Candidate]:
     actions = [constant(action) for action in variable.data.domain.actions] or [ZERO, ONE]
-    known: list[Candidate] = [(everyone(action), (), 1) for action in actions]
+    known: list[Candidate] = [(_everyone(action), (), 1) for action in actions]
     known += [(vector, (vector,), 1) for vector in branch.vectors if _fits(variable, vector)]
     yield from known
-    for (base, causes, _), player in itertools.product(known, branch.players or [ZERO]):
+    for (base, causes, _), player in itertools.product(known, branch.players[:_MAX_MOVERS] or [ZERO]):
         if isinstance(base, Atom) and (base.kind or not causes):
             reasons = (*causes, player) if branch.players else causes
-            yield from ((_switched(base, player, action), reasons, 2) for action in actions)
+            cost = 2 if branch.depth.get(player) == 0 else 4
+            yield from ((_switched(base, player, action), reasons, cost) for action in actions)
 
 
-_switched = remembered(switched)
+_switched, _everyone = remembered(switched), remembered(everyone)
 
 
 @remembered
@@ -180,8 +182,8 @@ def _age(branch: Branch, variable: Atom) -> tuple[int, int]:
 @remembered
 def _solutions(fact: Atom) -> list[tuple[Atom, Poly | Atom]]:
     """The variables that an equation determines, with their values."""
-    if fact.op == "zero" or negation(fact).op == "positive" and fact.args[0].args[0].is_player:
-        poly = (fact if fact.op == "zero" else fact.args[0]).args[0]
+    if fact.op == "zero":
+        poly = fact.args[0]
         values = ((a, poly.solved_for(a)) for a in poly.atoms if a.kind)
         return [(a, x) for a, x in values if x is not None and (a.kind == "real" or x.whole)]
     if fact.op != "all" or any(variable.kind != "player" for variable in fact.bound):
@@ -275,7 +277,7 @@ def _graphs(branch: Branch) -> Iterator[Move]:
         if fact.op == "connected":
             yield Move(lemmas.connected_degrees, fact.args, (fact,), 1, True)
             yield Move(lemmas.tree_is_bipartite, fact.args, (fact,), 4)
-            for vector in branch.vectors:
+            for vector in (vector for vector in branch.vectors if vector.kind):
                 yield Move(lemmas.crossing_edge, (*fact.args, vector), (fact, vector), 2)
 
 
@@ -320,6 +322,7 @@ _SOURCES: tuple[tuple[Callable[[Branch], Iterator[Move]], int], ...] = (
     (_congruences, 1),
     (sum_moves.strictness, 0),
     (sum_moves.termwise, 1),
+    (sum_moves.combinations, 2),
     (sum_moves.single_sums, 2),
     (sum_moves.counting, 2),
     (sum_moves.summation, 2),

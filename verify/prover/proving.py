@@ -16,7 +16,7 @@ from ..exact.values import Assignment
 from ..findings import NoProof, Obligation, Proof, Step
 from .goals import cases, propagated
 from .lemmas import RULES
-from .refutation import Open, plainly_contradictory, refute
+from .refutation import MAX_WORK, Open, plainly_contradictory, refute
 
 _ROUTINE = ("quantifiers", "signs", "congruence")
 _MAX_SHOWN = 400
@@ -46,10 +46,13 @@ def _prove(statement: Statement) -> Proof | NoProof:
     steps += [
         Step(rule, RULES[rule]) for op, rule in (("mu", "gibbs"), ("limit", "limit")) if op in used
     ]
+    # A claim about one given graph is the search's to decide.
+    nodes = (node for part in (*statement.given, statement.says) for node in part.walk())
+    work = MAX_WORK // 15 if any(node.op == "graph6" for node in nodes) else MAX_WORK
     numbers = itertools.count(1)
     for assumptions, goal, aim in (((), defined, "is defined"), (given, says, "holds")):
         for case in cases(assumptions, goal):
-            outcome = refute(case.formulas, context)
+            outcome = refute(case.formulas, context, work)
             if isinstance(outcome, Open):
                 return NoProof(f"no rule shows that the claim {aim}", _hints(outcome, statement))
             where = conjunction(*case.conditions)

@@ -20,6 +20,7 @@ from .smt import Model, Problem
 
 MAX_DEPTH = 14
 MAX_WORK = 900
+_ATOMS_PER_WORK = 25
 _ROUND_WORK = 3
 _NONLINEAR_WORK = 15
 
@@ -53,10 +54,10 @@ class Open:
     """A model that no lemma ruled out."""
 
 
-def refute(formulas: Sequence[Atom], context: z3.Context) -> Refuted | Open:
+def refute(formulas: Sequence[Atom], context: z3.Context, work: int = MAX_WORK) -> Refuted | Open:
     """The first formula is the goal's denial, and the others are assumptions."""
-    searches = [_Search(formulas, context, taste) for taste in _TASTES]
-    running = {search: search.rounds(MAX_DEPTH) for search in searches}
+    searches = [_Search(formulas, context, taste, work) for taste in _TASTES]
+    running = {search: search.rounds() for search in searches}
     while running:
         # The first search has a start, as it settles most claims by itself.
         search = min(running, key=lambda s: s.work + (s is not searches[0]) * MAX_WORK // 6)
@@ -85,15 +86,15 @@ def _formula(lemma: Callable[..., Atom], args: tuple[object, ...]) -> Atom:
 
 
 class _Search:
-    def __init__(self, formulas: Sequence[Atom], context: z3.Context, taste: Taste) -> None:
-        self.work = 0
+    def __init__(self, formulas: Sequence[Atom], context: z3.Context, taste: Taste, limit: int) -> None:
+        self.work, self._limit = 0, limit
         self.real: Model | None = None
         """The latest model in which products are products."""
         self._formulas, self._context, self._taste = formulas, context, taste
         self._stated: list[tuple[int, Move, Atom]] = []
         self._tried: set[Move] = set()
 
-    def rounds(self, max_depth: int) -> Generator[None, None, Refuted | None]:
+    def rounds(self) -> Generator[None, None, Refuted | None]:
         problem = Problem(self._context)
         for formula in self._formulas:
             problem.require(formula)
@@ -116,7 +117,7 @@ class _Search:
                     if isinstance(answer, Model):
                         model = self.real = answer
                         followed = self._branch(model).facts
-                elif level == max_depth or self.work > MAX_WORK:
+                elif level == MAX_DEPTH or self.work > self._limit:
                     return None
                 else:
                     level += 1
@@ -146,14 +147,14 @@ class _Search:
     def _extend(self, problem: Problem, model: Model, level: int) -> bool:
         """States the nearest new lemmas within a depth, and says if there were any."""
         size = len(problem)
-        while len(problem) == size and self.work <= MAX_WORK:
+        while len(problem) == size and self.work <= self._limit:
             branch = self._branch(model)
             new = [(self._depth(branch, m), m) for m in moves(branch, level) if m not in self._tried]
             nearest = min((depth for depth, _ in new), default=level + 1)
             if nearest > level:
                 break
             for depth, move in new:
-                if depth == nearest and self.work <= MAX_WORK:
+                if depth == nearest and self.work <= self._limit:
                     self._state(problem, move, depth)
         return len(problem) > size
 
@@ -163,7 +164,7 @@ class _Search:
             self._stated.append((depth, move, formula))
             size = len(problem)
             problem.require(formula)
-            self.work += len(problem) - size
+            self.work += (len(problem) - size) * (1 + len(formula.inside) // _ATOMS_PER_WORK)
 
     def _refuted(self, problem: Problem, *, linear: bool) -> Refuted:
         needed, smtlib = problem.certificate(linear=linear)

@@ -27,6 +27,7 @@ from .gathering import FIRST, INDICES, SECOND, Gathered, from_each_index, gather
 
 _MAX_CELLS = 36
 _MAX_NAMED = 3
+_MAX_PARTNERS = 6
 
 Features = frozenset[tuple[Poly, ...]]
 """Each feature is a tuple of indicators of which exactly one is 1."""
@@ -42,22 +43,28 @@ def _players_in(*parts: Poly | Atom) -> tuple[Poly, ...]:
 
 
 def termwise(branch: Branch) -> Iterator[Move]:
-    """Looks at the terms of each compared sum, and of each difference of two that share the rest."""
-    by_rest: dict[Poly, list[tuple[Atom, Poly]]] = {}
+    """Looks at the terms of each compared sum."""
     for fact, poly in branch.bounds():
-        if not _has_sums(poly):
-            continue
-        if lemmas.simplified(fact) is fact:
+        if _has_sums(poly) and lemmas.simplified(fact) is fact:
             for position, way in enumerate(gatherings(poly)):
                 yield from _termwise(branch, way, (fact,), 1 + (position > 0))
-        if rest := _rest(poly):
-            for other, opposite in by_rest.get(rest * (-1 / rest.content), []):
-                both = poly * (1 / rest.content) + opposite
-                for way in gatherings(both) if other is not fact else ():
-                    yield from _termwise(branch, way, (fact, other), 2)
-            by_rest.setdefault(rest * (1 / rest.content), []).append(
-                (fact, poly * (1 / rest.content))
-            )
+
+
+def combinations(branch: Branch) -> Iterator[Move]:
+    """Adds two comparisons in which all but the sums cancels, and looks at the terms."""
+    by_rest: dict[Poly, list[tuple[Atom, Poly]]] = {}
+    for fact, poly in branch.bounds(quiet_too=True):
+        rest, opposite, scaled = _rest(poly)
+        if _has_sums(poly) and not rest.is_constant and lemmas.simplified(fact) is fact:
+            for other, complement in by_rest.get(opposite, [])[:_MAX_PARTNERS]:
+                for way in _combined(scaled, complement):
+                    yield Move(lemmas.termwise, way[:2], (fact, other), 2, True)
+            by_rest.setdefault(rest, []).append((fact, scaled))
+
+
+@remembered
+def _combined(left: Poly, right: Poly) -> list[Gathered]:
+    return gatherings(left + right)[:1]
 
 
 def strictness(branch: Branch) -> Iterator[Move]:
@@ -70,8 +77,10 @@ def strictness(branch: Branch) -> Iterator[Move]:
 
 
 @remembered
-def _rest(poly: Poly) -> Poly:
-    return Poly({m: c for m, c in poly.items if not _has_sums(term(m))})
+def _rest(poly: Poly) -> tuple[Poly, Poly, Poly]:
+    """The terms without sums, their negative and the whole, all divided by their content."""
+    rest = Poly({m: c for m, c in poly.items if not _has_sums(term(m))})
+    return rest * (1 / rest.content), rest * (-1 / rest.content), poly * (1 / rest.content)
 
 
 def _termwise(branch: Branch, way: Gathered, causes: tuple[Atom, ...], cost: int) -> Iterator[Move]:
@@ -83,11 +92,9 @@ def _termwise(branch: Branch, way: Gathered, causes: tuple[Atom, ...], cost: int
     if not _has_sums(rest):
         yield Move(lemmas.termwise, (variables, _with_rest(way)), causes, cost + 1, True)
     if variables[0].kind == "profile":
-        for named in [
-            _constants(variables[0]),
-            *((v,) for v in branch.vectors if v.kind == "profile"),
-        ]:
-            yield Move(lemmas.termwise_apart, (*variables, summand, named), causes, cost + 1, True)
+        own = [(v,) for v in branch.vectors if v.kind == "profile" and not v.data.witness_of]
+        for named in [_constants(variables[0]), *own]:
+            yield Move(lemmas.termwise_apart, (*variables, summand, named), causes, cost, True)
     elif len(variables) == 1:
         named = _players_in(rest)[:_MAX_NAMED]
         yield Move(lemmas.termwise_apart, (*variables, summand, named), causes, cost + 1, True)
