@@ -53,25 +53,29 @@ def search_locally(
 
     def valued(wiring: Wiring) -> tuple[Value, Indices]:
         array = wiring.array()
-        return value(potential.on(nodes, array), objective, rng.getrandbits(32)), array
+        return value(potential.on(nodes, array), objective, rng.getrandbits(32), rough=True), array
 
-    shapes = [random_connected(nodes, edges, rng)]
-    shapes += starting_shapes(nodes, edges, potential.actions, rng)
+    shapes = list(starting_shapes(nodes, edges, potential.actions, rng))
+    shapes.append(random_connected(nodes, edges, rng))
     entries = []
     for shape in shapes:
         entries.append(valued(shape))
         progress(len(entries), len(shapes) + _FINALISTS)
-    baseline, tried = entries[0][0], len(shapes)
+    baseline, tried = entries[-1][0], len(shapes)
     for start, array in sorted(entries, key=lambda entry: entry[0].cost)[:_FINALISTS]:
-        if start.interval is None and edges > 1:
-            wiring = Wiring(nodes, map(tuple, array.tolist()))
-            beta = deciding_beta(potential.on(nodes, array), objective, start.cost)
-            if steps := _climb(wiring, potential, beta, rng):
-                tried += steps
-                entries.append(valued(wiring))
+        if start.interval or edges < 2:
+            break
+        wiring = Wiring(nodes, map(tuple, array.tolist()))
+        beta = deciding_beta(potential.on(nodes, array), objective, start.cost)
+        if steps := _climb(wiring, potential, beta, rng):
+            tried += steps
+            entries.append(valued(wiring))
         progress(len(entries), len(shapes) + _FINALISTS)
-    # Where floats cannot tell two apart, the random graph gives way.
-    best, array = min(entries[1:] + entries[:1], key=lambda entry: entry[0].cost)
+    # The shapes come in order of promise, and a lucky estimate must not displace an earlier one.
+    best, array = entries[0]
+    for rival, its_edges in entries[1:]:
+        if rival.clearly_below(best):
+            best, array = rival, its_edges
     if best.interval:  # The least of several estimates is too low on average, so draw anew.
         best = value(potential.on(nodes, array), objective, rng.getrandbits(32))
     return Found(array, best, tried, baseline)

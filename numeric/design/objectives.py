@@ -17,6 +17,8 @@ from .spectra import Spectra
 
 Rows = NDArray[np.intp]
 
+_HAIR = Fraction(1, 2**60)
+
 
 def log_score(spectra: Spectra, row: int, beta: Fraction) -> float:
     """log S(β), which is minus the logarithm of the success probability."""
@@ -78,7 +80,14 @@ class Threshold:
         """A narrow interval around β_min, or None if no β is enough."""
         if self._holds_at_zero(spectra):
             return Fraction(0), Fraction(0)
-        return next(iter(signs(self._excess(spectra, row)).roots), None)
+        excess = self._excess(spectra, row)
+        if excess[Fraction(0)] >= 0:
+            return None
+        guess = _newton(excess)
+        low, high = guess * (1 - _HAIR), guess * (1 + _HAIR)
+        return (
+            (low, high) if sign_at(excess, low) > sign_at(excess, high) else signs(excess).roots[0]
+        )
 
     def _holds_at_zero(self, spectra: Spectra) -> bool:
         return int(spectra.counts[0].sum()) * (1 - self.delta) <= 1
@@ -102,6 +111,24 @@ class Threshold:
 
 
 Objective = Success | Threshold
+
+
+def _newton(excess: dict[Fraction, Fraction]) -> Fraction:
+    """A guess at the root. The log of the decaying terms is convex, so no step overshoots."""
+    with ctx.workprec(128):
+        goal = ball(-excess[Fraction(0)]).log()
+        terms = [(ball(x), ball(c)) for x, c in excess.items() if x]
+        beta = arb(0)
+        for _ in range(50):
+            weights = [c * (beta * x).exp() for x, c in terms]
+            total = sum(weights, arb(0))
+            slope = sum((x * weight for (x, _), weight in zip(terms, weights, strict=True)), arb(0))
+            step = (goal - total.log()) * total / slope
+            beta = (beta + step).mid()
+            if not step > beta * ball(_HAIR):
+                break
+    mantissa, exponent = beta.man_exp()
+    return int(mantissa) * Fraction(2) ** int(exponent)
 
 
 def _split_off(spectra: Spectra, rows: Rows, row: int) -> tuple[Rows, Rows]:

@@ -1,12 +1,13 @@
 """`gameproof design`: the best network of a size, or the best edges to add to one."""
 
 import argparse
+import math
 from dataclasses import asdict
 from typing import Any
 
 from ...errors import InputError
 from ..networks.designing import METHODS, best_edges, design
-from ..networks.outcomes import Design
+from ..networks.outcomes import Design, Score
 from . import game_options, graph_options, spread_options
 from .output import progress, show, show_json
 
@@ -62,6 +63,11 @@ def _require_one_question(arguments: argparse.Namespace) -> None:
             raise InputError(f"--{name.replace('_', '-')} is for a new network, not for --add.")
 
 
+def _score(score: Score) -> dict[str, Any]:
+    ends = score.interval and [end if math.isfinite(end) else None for end in score.interval]
+    return asdict(score) | {"interval": ends, "estimated": ends is not None}
+
+
 def _facts(best: Design) -> dict[str, Any]:
     def named(*labels: Any) -> list[int | str]:
         return [label if isinstance(label, int) else str(label) for label in labels]
@@ -77,12 +83,12 @@ def _facts(best: Design) -> dict[str, Any]:
         "degrees": best.degrees,
         "regular": best.regular,
         **asdict(best.objective),
-        **asdict(best.score),
+        **_score(best.score),
         "optimal": best.optimal,
         "scope": best.scope,
         "searched": best.searched,
         "ties": best.ties,
-        **{name: score and asdict(score) for name, score in scores.items()},
+        **{name: score and _score(score) for name, score in scores.items()},
         "by_edges": [_facts(entry) for entry in best.by_edges],
         "notes": network.notes,
     }

@@ -1,7 +1,6 @@
 """The network on which log-linear learning does best, and the best edges to add to one."""
 
 import math
-import numbers
 import random
 from collections.abc import Callable, Sequence
 from contextlib import suppress
@@ -18,7 +17,6 @@ from ...numeric.design.objectives import Objective, Success, Threshold
 from ...numeric.design.rewiring import MAX_NODES, Pair
 from ...numeric.design.spectra import EdgePotential, Spectra
 from ...numeric.design.valuing import Value, spectrum_value, value
-from ...numeric.games.assembly import exact
 from ...numeric.games.factors import FactorSum
 from ...numeric.listing import unlabelled
 from ...numeric.listing.counting import count
@@ -26,8 +24,8 @@ from ...numeric.listing.graph6 import from_graph6
 from ...numeric.listing.running import Spread
 from ...numeric.listing.shards import NO_GENG, find_geng
 from ...numeric.network import Network, counted
-from ...symbolic.language.numbers import rational
 from ..analysis.game import network_for
+from ..analysis.learning_inputs import read_beta, read_chance, read_count
 from ..analysis.payoff import Definition, Parameters, Payoff
 from .games import edge_potential, potential_of
 from .outcomes import Design, Score
@@ -69,9 +67,9 @@ def design(
     >>> best.optimal, best.regular, round(best.p_optimum, 12)
     (True, False, 0.025646783358)
     """
-    objective, seed = _objective(beta, delta), _whole("seed", seed, 0)
-    nodes = _within_limit(_whole("nodes", nodes, 1))
-    sizes = _sizes(nodes, _whole("edges", edges, 0), at_most)
+    objective, seed = _objective(beta, delta), read_count(seed, "seed", 0)
+    nodes = _within_limit(read_count(nodes, "nodes", 1))
+    sizes = _sizes(nodes, read_count(edges, "edges", 0), at_most)
     spread = Spread(workers=workers, scheduler=scheduler, checkpoint=checkpoint, progress=progress)
     potential = edge_potential(nodes, definition, parameters)
     if obstacle := _why_not_complete(nodes, sizes, potential, _asks_complete(method, spread)):
@@ -108,8 +106,8 @@ def best_edges(
     """
     from ...numeric.design.adding import Extension, choose
 
-    objective, seed = _objective(beta, delta), _whole("seed", seed, 0)
-    count, parameters = _whole("The number of edges to add", count, 1), parameters or {}
+    objective, seed = _objective(beta, delta), read_count(seed, "seed", 0)
+    count, parameters = read_count(count, "the number of edges to add", 1), parameters or {}
     payoff = Payoff.of(definition, parameters)
     network = network_for(payoff, graph, None, ignore_weights)
     joined = _adjacency(network, count)
@@ -133,7 +131,7 @@ def best_edges(
     if choice.ties:
         scope = f"all {counted(choice.tried, 'choice')} compared{_ties(choice.ties)}"
     else:
-        scope = f"the best of {counted(choice.tried, 'choice')} that were tried"
+        scope = f"a search that valued {counted(choice.tried, 'choice')}, without settling the best"
     best = Design(
         network=_extended(network, choice.added),
         objective=objective,
@@ -192,12 +190,12 @@ def _local(
     return Design(
         network=Network(range(nodes), found.edges),
         objective=objective,
-        score=Score.of(found.value, objective),
+        score=Score.of(found.value, objective, bound),
         optimal=False,
         scope=f"the best of {found.tried:,} graphs in a local search with seed {seed}. {obstacle}",
         searched=found.tried,
         bound=Score.of(Value(bound), objective) if bound else None,
-        baseline=Score.of(found.baseline, objective),
+        baseline=Score.of(found.baseline, objective, bound),
     )
 
 
@@ -234,10 +232,14 @@ def _why_not_complete(
 
 def _reaching(best: Design) -> Design:
     if isinstance(best.objective, Threshold) and best.beta_min is None:
-        which = "Every candidate" if best.optimal else "Every candidate that was tried"
+        reason = (
+            "Every candidate has too many maximisers of the potential"
+            if best.optimal
+            else "The search found no candidate, and no beta, that is good enough"
+        )
         raise InputError(
-            f"{which} has so many maximisers of the potential that no beta gives one of them "
-            f"the probability {1 - best.objective.delta}. Raise delta, or design for a beta."
+            f"{reason} for one maximiser to reach the probability {1 - best.objective.delta}. "
+            "Raise delta, or design for a beta."
         )
     return best
 
@@ -251,30 +253,12 @@ def _silent(done: int, total: int) -> None:
 
 
 def _objective(beta: Number | None, delta: Number | None) -> Objective:
-    def read(name: str, number: Any) -> Fraction:
-        try:
-            return rational(number) if isinstance(number, str) else exact(number, "It")
-        except InputError as error:
-            raise InputError(f"{name}: {error}") from None
-
     if (beta is None) == (delta is None):
         raise InputError(
             "Give either beta, for the highest success probability there, or delta, for the lowest "
             "beta at which that probability reaches 1 - delta."
         )
-    if beta is not None:
-        if read("beta", beta) < 0:
-            raise InputError(f"beta must be 0 or more, not {beta}.")
-        return Success(read("beta", beta))
-    if not 0 < read("delta", delta) < 1:
-        raise InputError(f"delta must lie strictly between 0 and 1, not {delta}.")
-    return Threshold(read("delta", delta))
-
-
-def _whole(name: str, number: Any, least: int) -> int:
-    if isinstance(number, bool) or not isinstance(number, numbers.Integral) or int(number) < least:
-        raise InputError(f"{name} must be a whole number from {least}, not {number!r}.")
-    return int(number)
+    return Success(read_beta(beta)) if delta is None else Threshold(read_chance(delta, "delta"))
 
 
 def _within_limit(nodes: int) -> int:

@@ -32,7 +32,8 @@ class Score:
     """For a sampled estimate only: an interval for `log_p_optimum`, or else for `beta_min`."""
 
     @staticmethod
-    def of(value: Value, objective: Objective) -> Score:
+    def of(value: Value, objective: Objective, bound: float = 0.0) -> Score:
+        value = value.at_least(bound)
         if isinstance(objective, Success):
             interval = value.interval and (-value.interval[1], -value.interval[0])
             return Score(math.exp(-value.cost), 0.0 - value.cost, None, interval)
@@ -47,7 +48,7 @@ class Score:
 
     def __str__(self) -> str:
         if self.log_p_optimum is None and self.beta_min is None:
-            return "no beta is enough"
+            return "no beta_min found" if self.interval else "no beta is enough"
         if self.log_p_optimum is None:
             name, figure, shown = "beta_min", self.beta_min or 0.0, float
         elif self.log_p_optimum < -700:
@@ -118,7 +119,7 @@ class Design:
         ((setting, number),) = vars(self.objective).items()
         rows: dict[str, Any] = {
             "add": _pairs(list(self.added)),
-            "network": f"{counted(network.nodes, 'node')}, {counted(network.size, 'edge')}, {spread}",
+            "network": f"{network.nodes:,} nodes, {counted(network.size, 'edge')}, {spread}",
             "graph6": network.nodes <= _SHOWN and not network.weighted and self.graph6,
             "edges": not self.added and _pairs(self.edge_list),
             "value": f"{self.score} at {setting} = {number_text(number)}",
