@@ -4,6 +4,7 @@ from .errors import GameproofError as GameproofError
 from .errors import InputError as InputError
 from .errors import InternalError as InternalError
 from .errors import TooLargeError as TooLargeError
+from .numeric.games.game import Game as Game
 from .numeric.network import Network as Network
 from .numeric.readers.graphs import read_graph as read_graph
 from .symbolic.language.claim_file import load as load
@@ -15,6 +16,7 @@ from .verify.analysis.game import write_nfg as write_nfg
 from .verify.analysis.learning_time import learning_time as learning_time
 from .verify.analysis.learning_time import stochastically_stable as stochastically_stable
 from .verify.analysis.potentials import potential as potential
+from .verify.analysis.regions import nash_regions as nash_regions
 from .verify.analysis.simulation import simulate as simulate
 from .verify.analysis.stationary_law import stationary as stationary
 from .verify.auditing import audit as audit

@@ -43,7 +43,9 @@ def judged(claim: Claim, settings: Settings, workers: Workers) -> Result:
     judge = Judge(workers, started + settings.timeout, settings.search)
     result = judge.verdict(claim)
     if result.witness is not None:
-        result = replace(result, repair=judge.repair(claim, result.witness))
+        # Where the file has its own correction, an unproved one of ours is not worth the wait.
+        corrected = any(entry.corrects == claim.id for entry in claim.file.entries)
+        result = replace(result, repair=judge.repair(claim, result.witness, in_depth=not corrected))
     if result.verdict == "proved" and settings.unneeded:
         result = replace(result, unneeded=judge.unneeded(claim))
     return replace(result, seconds=time.monotonic() - started)

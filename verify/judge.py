@@ -8,6 +8,7 @@ from __future__ import annotations
 
 import itertools
 import time
+from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass, replace
 
@@ -15,7 +16,7 @@ from ..errors import InputError, InternalError
 from ..symbolic.language.claims import Claim
 from ..symbolic.language.tree import Statement
 from .exact.values import Assignment, value_text
-from .findings import NoProof, Proof, Searched, Step
+from .findings import Correction, NoProof, Proof, Searched, Step
 from .results import Repair, Result, Side
 from .search.options import SearchOptions
 from .workers import Stopped, Workers
@@ -36,25 +37,34 @@ class Judge:
     deadline: float
     options: SearchOptions
 
-    def verdict(self, claim: Claim) -> Result:
+    def verdict(self, claim: Claim, *, in_depth: bool = True) -> Result:
+        """Without `in_depth`, a claim that is not proved gets only the quick search."""
         if corner := _diff_through_a_corner(claim.statement):
             reason = f"outside the supported fragment: `diff` passes through `{corner}`"
             return Result(claim, "unknown", reason)
         try:
-            return self._weighed(claim)
+            return self._weighed(claim, *self._evidence(claim.statement, in_depth))
         except Stopped as stop:
             return Result(claim, "unknown", str(stop))
 
-    def _weighed(self, claim: Claim) -> Result:
-        statement = claim.statement
+    def _evidence(self, statement: Statement, in_depth: bool) -> tuple[Searched, Proof | NoProof]:
         found = self._search(statement, quick=True)
+        # On a graph that is written out, the search is itself the likelier proof.
+        searched = in_depth and _has_a_given_graph(statement) and not _settled(found)
+        if searched:
+            found = _better(found, self._search(statement, quick=False))
         attempt: Proof | NoProof = NoProof("")
-        if found.counterexample is None and found.undefined is None:
+        if found.counterexample is None and found.undefined is None and not found.whole:
             attempt = self._prove(statement)
-        settled = found.whole or (isinstance(attempt, Proof) and found.example is not None)
-        if not (found.smallest if found.counterexample is not None else settled):
-            hints = attempt.hints if isinstance(attempt, NoProof) else ()
+        if isinstance(attempt, Proof):
+            wanted, hints = found.example is None, ()
+        else:
+            wanted, hints = in_depth and not _settled(found), attempt.hints
+        if wanted and not searched:
             found = _better(found, self._search(statement, quick=False, hints=hints))
+        return found, attempt
+
+    def _weighed(self, claim: Claim, found: Searched, attempt: Proof | NoProof) -> Result:
         if isinstance(attempt, NoProof) and found.whole:
             attempt = Proof(found.whole)
         if found.counterexample is not None or found.undefined is not None:
@@ -69,7 +79,7 @@ class Judge:
         if isinstance(attempt, Proof):
             cross_check = Step("cross-check", f"The numeric engine agrees on: {found.scope}.")
             steps = attempt.steps if attempt.steps is found.whole else (*attempt.steps, cross_check)
-            return Result(claim, "proved", _everything(statement), steps)
+            return Result(claim, "proved", _everything(claim.statement), steps)
         if found.obstacle:
             return Result(claim, "unknown", found.obstacle)
         return Result(claim, "checked", found.scope, (Step("no proof", attempt.reason),))
@@ -125,29 +135,36 @@ class Judge:
         shown = tuple(itertools.starmap(Side, sides))
         return Result(claim, "refuted", found.scope, witness=witness, sides=shown)
 
-    def repair(self, claim: Claim, witness: Assignment) -> Repair | None:
-        """The first proposed correction that is proved or, failing that, checked."""
+    def repair(self, claim: Claim, witness: Assignment, *, in_depth: bool) -> Repair | None:
+        """The first proposed correction that is proved or, `in_depth`, that a search upholds."""
         until = min(self.deadline, time.monotonic() + _REPAIR_SECONDS)
         judge = Judge(self.workers, until, SearchOptions())
-        proposals, fallback = [], None
-        task = "prover.repair:corrections"
+        unproved = []
+        for correction, corrected in judge._proposals(claim, witness):
+            result = judge.verdict(corrected, in_depth=False)
+            if result.verdict == "proved":
+                return Repair(correction, result)
+            if result.verdict == "checked":
+                unproved.append((correction, corrected))
+        for correction, corrected in unproved[:1] if in_depth else ():
+            result = judge.verdict(corrected)
+            if result and CUT_SHORT not in result.scope:
+                return Repair(correction, result)
+        return None
+
+    def _proposals(self, claim: Claim, witness: Assignment) -> Iterator[tuple[Correction, Claim]]:
+        proposals, until, task = [], self._left(_PROVER_SHARE), "prover.repair:corrections"
         with suppress(Stopped):
             for proposal in self.workers.stream(until, task, claim.statement, witness, until):
                 proposals.append(proposal)
-        for correction in proposals[:_REPAIR_CANDIDATES]:
-            if time.monotonic() > until:
-                break
+        for proposal in proposals[:_REPAIR_CANDIDATES]:
+            says, given = proposal.says or claim.says, (*claim.given, *proposal.given)
             try:
-                says, given = correction.says or claim.says, (*claim.given, *correction.given)
                 corrected = claim.file.claim(says, given, id=claim.id, inherit=False)
             except InputError:  # The file hides a built-in name that the correction uses.
                 continue
-            result = judge.verdict(corrected)
-            if result.verdict == "proved":
-                return Repair(correction, result)
-            if result and not fallback and CUT_SHORT not in result.scope:
-                fallback = Repair(correction, result)
-        return fallback
+            if time.monotonic() < self.deadline:
+                yield proposal, corrected
 
     def unneeded(self, claim: Claim) -> tuple[str, ...]:
         """Assumptions that can all be dropped together, with the claim still proved."""
@@ -155,12 +172,21 @@ class Judge:
         for assumption in claim.given:
             rest = [other for other in kept if other != assumption]
             weaker = claim.file.claim(claim.says, rest, id=claim.id, inherit=False)
-            # A written-out graph brings its own `N == n` back.
-            if assumption in weaker.given or isinstance(self._prove(weaker.statement), NoProof):
+            if assumption in weaker.given:  # A written-out graph brings its own `N == n` back.
                 continue
-            if self.verdict(weaker).verdict == "proved":
+            if self.verdict(weaker, in_depth=False).verdict == "proved":
                 kept, dropped = rest, [*dropped, assumption]
         return tuple(dropped)
+
+
+def _settled(found: Searched) -> bool:
+    """Whether no further search could change the verdict, or find a smaller witness."""
+    return found.smallest if found.counterexample is not None else bool(found.whole)
+
+
+def _has_a_given_graph(statement: Statement) -> bool:
+    parts = (statement.says, *statement.given)
+    return any(node.op == "graph6" for part in parts for node in part.walk())
 
 
 def _better(quick: Searched, full: Searched) -> Searched:

@@ -82,7 +82,7 @@ def test_engines_that_disagree_give_no_verdict(script):
 def test_a_correction_that_does_not_hold_is_not_offered():
     proposals = [Correction(says="nonsense("), Correction(given=("x < 5",))]
     refuting = Searched("a", FALSE, smallest=True)
-    assert judge(quick=refuting, corrections=proposals).repair(CLAIM, FALSE) is None
+    assert judge(quick=refuting, corrections=proposals).repair(CLAIM, FALSE, in_depth=True) is None
 
 
 @pytest.mark.parametrize("body", ["abs(x)", "max(x, 0)", "x if x > 0 else 0"])

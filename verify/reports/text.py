@@ -41,7 +41,7 @@ def _repair(repair: Repair) -> Iterator[tuple[str, str]]:
     added = f"assume {' and '.join(correction.given)}" if correction.given else ""
     yield "correction", "; ".join(filter(None, [correction.says, added]))
     proved = repair.result.verdict == "proved"
-    yield "", "which is proved" if proved else f"which is checked: {repair.result.scope}"
+    yield "", "which is proved" if proved else f"which is only checked: {repair.result.scope}"
 
 
 def _rows(result: Result, steps: bool) -> Iterator[tuple[str, str]]:
