@@ -1,4 +1,4 @@
-"""All pure equilibria of a game on a graph, against Z3 with a hand-written finite-domain encoding."""
+"""All pure equilibria of a game on a graph, against Z3 with a hand-written QF_FD encoding."""
 
 import itertools
 import random
@@ -141,5 +141,5 @@ JOBS = [
     job("N = 20, weighted", lambda: graph(20, 100, range(1, 100)), ours_weighted, z3_coordination),
     job("N = 20, three actions", lambda: graph(20, 100), ours_three_actions, z3_three_actions),
     job("N = 20, best shot", lambda: graph(20, 100), ours_best_shot, z3_best_shot),
-    job("N = 40, 400 edges", lambda: graph(40, 400), ours_coordination, z3_coordination),
+    job("N = 30, 220 edges", lambda: graph(30, 220), ours_coordination, z3_coordination),
 ]

@@ -11,6 +11,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from ...errors import InputError
+from ..readers.weights import exact_weights
 from .factors import Indices, Integers, add_by, compact, integer_type, magnitude, take
 from .game import Game, Lookups
 
@@ -130,6 +131,8 @@ def _numerators(payoffs: Any) -> tuple[Integers, int, tuple[int, ...]]:
     shape = (len(arrays), *shapes[0])
     if all(np.can_cast(array.dtype, np.int64) for array in arrays):
         return np.concatenate(arrays, axis=None, dtype=np.int64), 1, shape
+    if all(array.dtype == float and np.isfinite(array).all() for array in arrays):
+        return *exact_weights(np.concatenate(arrays, axis=None), lambda _: "The payoffs"), shape
     entries = [
         entry if type(entry) in (int, Fraction) else exact(entry, f"A payoff of player {player}")
         for player, array in enumerate(arrays)

@@ -12,7 +12,7 @@ from fractions import Fraction
 import numpy as np
 
 from ...errors import InputError, TooLargeError
-from ..readers.labels import as_integers
+from ..readers.labels import as_integers, clean
 from .assembly import integer_table_game, over_one_denominator
 from .factors import Integers
 from .game import Game
@@ -25,7 +25,7 @@ _MAX_BITS = 7000
 _TOKEN = re.compile(r'[\s,]*+("(?:[^"\\]++|\\.)*+"|[{}"]|[^\s,{}"]+|\Z)', re.DOTALL)
 _NUMBER = re.compile(
     r"[-+]?(?:(?:\d{1,1000}(?:\.\d{0,1000})?|\.\d{1,1000})(?:[eE][-+]?\d{1,3})?"
-    r"|\d{1,1000}/(?=0*[1-9])\d{1,1000})",
+    r"|\d{1,4000}(?:/(?=0*[1-9])\d{1,4000})?)",
     re.ASCII,
 )
 _COUNT = re.compile(r"\d{1,9}", re.ASCII)
@@ -66,7 +66,7 @@ class _Reader:
     def quoted(self, what: str) -> str:
         if not self.at_text:
             raise self.unexpected(f"{what} in quotes")
-        return re.sub(r'\\(["\\])', r"\1", self.take()[1:-1])
+        return clean(re.sub(r'\\(["\\])', r"\1", self.take()[1:-1]))
 
     def names(self, what: str) -> list[str]:
         self.expect(f"`{{` before the names of {what}", "{")

@@ -136,6 +136,17 @@ def test_weights_are_used_or_refused():
     assert game.options(1, [1, 1, 1])[1] == 2 * game.denominator
 
 
+def test_a_digraph_payoff_sees_each_edge_both_ways():
+    file = claim_file("size(G) + sum(a[u] for u, v in edges(G))", variables='G = "digraph"')
+    assert gameproof.game("path:3", file).options(0, [0, 1, 1]).tolist() == [7, 8]
+
+
+def test_a_typed_payoff_gets_its_parameters_from_their_use():
+    parameters = {"t": 2, "c": [5, 6], "b": [10, 20]}
+    game = gameproof.game("path:2", "sqrt(4) * t + c (i) + b[i]", parameters=parameters)
+    assert game.own.tolist() == [[19, 19], [30, 30]]
+
+
 def random_payoff(rng, depth=4):
     serials = itertools.count()
 
@@ -204,5 +215,7 @@ def agrees_on_a_random_payoff(seed):
     return True
 
 
-def test_random_payoffs_agree_with_the_plain_evaluator():
-    assert sum(map(agrees_on_a_random_payoff, range(120))) > 60
+@pytest.mark.parametrize("many", [1, 1000])
+def test_random_payoffs_agree_with_the_plain_evaluator(many, monkeypatch):
+    monkeypatch.setattr("gameproof.numeric.games.building.ratios.MANY", many)
+    assert sum(map(agrees_on_a_random_payoff, range(many, many + 80))) > 40

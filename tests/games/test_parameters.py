@@ -56,6 +56,7 @@ def test_bad_values_name_the_player(value, message):
         "\ufeffNode;Cost\r\nb;-3\r\n\r\nAnn Lee;2,5\r\nZoe\u0308;0,1\r\n",
         'Costs in 2024\n\nname cost\n"Ann Lee" 5/2\nZoë 1e-1\nb −3\n',
         "# comment\nname\tbenefit\tC\nZoë\t9\t.1\nAnn Lee\t9\t2.50\nb\t9\t-3\n",
+        "c,,who\n0.1,,Zoë\n2.5,,Ann Lee\n-3,,b\n",
         ",name,value\n0,Zoë,0.1\n1,Ann Lee,2.5\n2,b,-3\n",
     ],
 )
@@ -99,6 +100,7 @@ def test_a_payoff_matrix_in_every_form(tmp_path, cli):
     table = {(1, 1): 4, (1, -1): 0, (-1, 1): 3, (-1, -1): 2}
     (tmp_path / "square.csv").write_text("4,0\n3,2")
     (tmp_path / "long.csv").write_text("own,other,pay\n1,1,4\n1,-1,0\n-1,1,3\n-1,-1,2")
+    (tmp_path / "labelled.csv").write_text(",-1,1\n1,0,4\n-1,2,3")
     nested = {1: {1: 4, -1: 0}, -1: [3, 2]}
     for value in [[4, 0], [3, 2]], table, nested, lambda *x: table[x], *tmp_path.iterdir():
         payoffs = payoffs_of(gameproof.game("path:2", file, parameters={"M": value}))

@@ -127,6 +127,7 @@ def nash(
     definition: Definition = None,
     *,
     parameters: Parameters | None = None,
+    ignore_weights: bool = False,
     limit: int | None = None,
 ) -> Equilibria:
     """Count all pure equilibria, and list up to `limit` of them: 1,000 by default.
@@ -138,7 +139,7 @@ def nash(
     """
     if limit is not None and (not isinstance(limit, numbers.Integral) or limit < 0):
         raise InputError(f"The limit must be a whole number from 0, not {limit!r}.")
-    played = game(source, definition, parameters=parameters)
+    played = game(source, definition, parameters=parameters, ignore_weights=ignore_weights)
     found, players = solve(played), len(played.sizes)
     if limit is None:
         limit = min(_DEFAULT_LIMIT, _DEFAULT_ACTIONS // players)

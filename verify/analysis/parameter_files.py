@@ -1,5 +1,6 @@
 """A parameter's values from a text table, such as a cost for each player."""
 
+import itertools
 from collections.abc import Hashable, Mapping, Sequence
 from fractions import Fraction
 from typing import Any
@@ -24,12 +25,17 @@ def read_values(path: StrPath, name: str, axes: Sequence[Axis]) -> dict[tuple[An
     if not any(map(str.isdigit, text)):
         raise InputError(f"{path}: holds no numbers.")
     table = Table(text, str(path), titles=False)
-    rows = list(table.rows())
+    rows = _tidied(list(table.rows()), axes)
     if entries := _bare(table, rows, axes):
         return _numbers(table, entries)
     spellings = [{clean(str(label)): label for label in axis or ()} for axis in axes]
-    first = next((k for k, row in enumerate(rows) if _is_data(row, axes, spellings)), None)
-    if first is None:
+    starts = (
+        k
+        for k, row in enumerate(rows)
+        if _is_data(row, axes, spellings)
+        or (k and _is_header(rows[k - 1], name, len(axes)) and any(map(is_number, row.cells)))
+    )
+    if (first := next(starts, None)) is None:
         layout = ",".join(["ARGUMENT"] * len(axes) if len(axes) > 1 else ["PLAYER"])
         raise InputError(f"{path}: has no rows of the form {layout},VALUE.")
     header = [cell.casefold() for cell in rows[first - 1].cells] if first else []
@@ -49,10 +55,26 @@ def read_values(path: StrPath, name: str, axes: Sequence[Axis]) -> dict[tuple[An
     return _numbers(table, entries)
 
 
+def _tidied(rows: list[Row], axes: Sequence[Axis]) -> list[Row]:
+    """Without empty columns, and with a labelled matrix as one row for each entry."""
+    if len(axes) == 2 and rows and rows[0].cells == ["", *filter(None, rows[0].cells)]:
+        heads = rows[0].cells[1:]
+        if set(heads) == set(map(str, axes[1] or ())):
+            pairs = (
+                (row, itertools.zip_longest(heads, row.cells[1:], fillvalue="")) for row in rows[1:]
+            )
+            return [Row(row.line, [row.cells[0], *pair]) for row, each in pairs for pair in each]
+    used = {k for row in rows for k, cell in enumerate(row.cells) if cell}
+    return [Row(line, [x for k, x in enumerate(cells) if k in used]) for line, cells in rows]
+
+
+def _is_header(row: Row, name: str, arity: int) -> bool:
+    named = name.casefold() in map(str.casefold, row.cells)
+    return named and len(row.cells) > arity and not any(map(is_number, row.cells))
+
+
 def _is_data(row: Row, axes: Sequence[Axis], spellings: Sequence[Mapping[str, Hashable]]) -> bool:
     """A title or a header is passed over. If that loses a player's value, the player is missed."""
-    if len(row.cells) <= len(axes):
-        return False
     if row.cells[0] in spellings[0]:
         return True
     named = any(cell in spellings[0] or is_number(cell) for cell in row.cells[:2])

@@ -65,6 +65,10 @@ class Binder:
             return self._calling(name, domains, value, result)
         elif hasattr(value, "items") or (np.iterable(value) and not isinstance(value, str)):
             source, table = "", dict(_entries(name, axes, value))
+        elif isinstance(value, str) and os.path.isfile(value):
+            raise InputError(
+                f"To read `{name}` from a file, write {name}=@{value} (or give a Path)."
+            )
         else:
             everywhere = self._number(f"`{name}`", value, result)
             return lambda *_: everywhere

@@ -3,11 +3,14 @@
 import functools
 import json
 import os
+import re
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
 from fractions import Fraction
 from pathlib import Path
 from typing import Any
+
+import numpy as np
 
 from ...errors import InputError, suggestion
 from ...files import StrPath
@@ -52,12 +55,10 @@ def _claim_file(definition: Definition, parameters: Parameters) -> ClaimFile:
     if "[define]" in definition:
         return loads(definition)
     lines = ["[variables]", 'G = "graph"']
-    for name in parameters:
-        compact = "".join(definition.split())
-        sort = "function(player)" if f"{name}(" in compact else "real"
-        lines.append(
-            f"{json.dumps(name)} = {json.dumps('vector' if f'{name}[' in compact else sort)}"
-        )
+    for name in map(str, parameters):
+        bracket = re.search(rf"\b{re.escape(name)}\s*([(\[])", definition)
+        sort = {"(": "function(player)", "[": "vector", None: "real"}[bracket and bracket[1]]
+        lines.append(f'{json.dumps(name, ensure_ascii=False)} = "{sort}"')
     lines += ["[define]", f'"U(G, i, a)" = {json.dumps(definition, ensure_ascii=False)}']
     return loads("\n".join(lines), name="the payoff")
 
@@ -117,6 +118,8 @@ class Payoff:
                 "The graph has weights other than 1, and `U` ignores them. Use `weight(G, i, j)` "
                 "in `U`, or give --ignore-weights (ignore_weights=True)."
             )
+        if self.graph is not None and self.graph.sort == "digraph" and not network.directed:
+            network = _both_ways(network)
         actions = tuple(map(simplest, self.formula.actions or ()))
         binder, body, bound = Binder(network.labels, actions), self.formula.body, {}
         for name, value in self.named(parameters).items():
@@ -139,6 +142,13 @@ class Payoff:
                 f"`{name}`: `{text}` is not a number. Write it as 3, 0.25, 13/4 or 0.45*N."
             )
         return node
+
+
+def _both_ways(network: Network) -> Network:
+    arcs = np.concatenate([network.edges, network.edges[:, ::-1]])
+    order = np.lexsort(arcs.T[::-1])
+    tops = None if network.numerators is None else np.tile(network.numerators, 2)[order]
+    return replace(network, edges=arcs[order], numerators=tops, directed=True)
 
 
 @dataclass
@@ -179,8 +189,11 @@ class _Plain:
         refusal = InputError(
             f"`{node.text or node.op}` cannot be part of a game here. Write it out with sums."
         )
-        weighted = self.network.weighted and any(part.op == "weight" for part in node.walk())
-        if weighted or node.free - env.keys() or not _rational(tuple(bound.values())):
+        # The plain evaluator knows no weights, and these words have no meaning with directions.
+        beyond = {"weight"} if self.network.weighted else set()
+        beyond |= {"triangles", "tree"} if self.network.directed else set()
+        unknown = node.free - env.keys() or beyond & {part.op for part in node.walk()}
+        if unknown or not _rational(tuple(bound.values())):
             raise refusal
         try:
             value = evaluator.value(node, env)

@@ -174,14 +174,18 @@ def _cycle(played: Game, walk: Walk) -> Cycle:
 
 
 def potential(
-    source: Any, definition: Definition = None, *, parameters: Parameters | None = None
+    source: Any,
+    definition: Definition = None,
+    *,
+    parameters: Parameters | None = None,
+    ignore_weights: bool = False,
 ) -> Potential:
     """Find the strongest kind of potential that a game has. The arguments are those of `game`.
 
     >>> potential(game(payoffs=[[[1, 0], [0, 1]], [[0, 1], [1, 0]]])).kind
     'none'
     """
-    played = game(source, definition, parameters=parameters)
+    played = game(source, definition, parameters=parameters, ignore_weights=ignore_weights)
     found = classify(played)
     weights = found.weights and {
         player: display.number(played, weight)

@@ -77,6 +77,7 @@ def nash_regions(
     definition: Definition = None,
     *,
     parameters: Parameters | None = None,
+    ignore_weights: bool = False,
     players: int | None = None,
     limit: int | None = None,
 ) -> Regions:
@@ -88,7 +89,7 @@ def nash_regions(
     if isinstance(source, Game):
         raise InputError("A game's parameters are fixed. Give the graph and the definition.")
     payoff = Payoff.of(definition, {**(parameters or {}), parameter: 0})
-    network = network_for(payoff, source, players, ignore_weights=False)
+    network = network_for(payoff, source, players, ignore_weights)
     return regions_of(payoff, network, parameter, parameters or {}, limit)
 
 
@@ -110,8 +111,10 @@ def regions_of(
         return payoff.on(network, {**others, name: value})
 
     def region(low: Fraction | None, high: Fraction | None) -> Region:
-        ends = [low, high] if None not in (low, high) else []
-        inside = sum(ends) / 2 if ends else (high or 0) - 1 if low is None else low + 1
+        if low is None:
+            inside = (high or 0) - 1
+        else:
+            inside = low + 1 if high is None else (low + high) / 2
         found, point = nash(at(inside), limit=limit), low is not None and low == high
         return Region(low, high, point, point, found.count, found.equilibria)
 

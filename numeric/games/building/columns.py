@@ -41,10 +41,15 @@ class Column:
         """The codes, with every row written out."""
         return np.broadcast_to(self.codes, (*self.codes.shape[:-1], count))
 
+    def trimmed(self) -> Column:
+        """Without the values that no row has."""
+        used, codes = distinct(self.codes, len(self.values))
+        return Column([self.values[code] for code in used.tolist()], codes)
+
     def mapped(self, function: Callable[[Any], Any], dtype: type) -> Any:
         """A numpy array of the function's results, in the shape of the codes."""
-        used, codes = distinct(self.codes, len(self.values))
-        return np.array([function(self.values[code]) for code in used.tolist()], dtype)[codes]
+        used = self.trimmed()
+        return np.array(list(map(function, used.values)), dtype)[used.codes]
 
 
 def combinations(columns: Sequence[Column]) -> tuple[list[Indices], Indices]:

@@ -1,5 +1,6 @@
 """The game that a payoff defines on a network: each term goes to the smallest structure it fits."""
 
+import itertools
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
@@ -7,14 +8,15 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 
 from ...tree import Formula
-from ..assembly import merge_arcs, over_one_denominator
+from ..assembly import merge_arcs
 from ..factors import Indices, Integers, add_by, compact, integer_type, magnitude
 from ..game import Game, Lookups
-from ..grouping import distinct, unfold
+from ..grouping import unfold
 from .columns import Column
 from .expression import Expression, lower
 from .irrationals import rounded
 from .loads import Tables, lookups
+from .ratios import Ratios, ratios, times
 from .rows import Rows, Setting, require_rows
 from .scalars import Undefined
 from .terms import terms
@@ -58,6 +60,7 @@ class _Parts:
         require_rows(rows.count * len(actions) ** (1 + paired) / 8)
         table = replace(rows, played=played).value(body)
         rows.require_defined(table)
+        table = table if isinstance(table.values, Ratios) else table.trimmed()
         if any(value != 0 for value in table.values):
             shape = (len(actions), len(actions) if paired else 1, table.codes.shape[-1])
             codes = np.broadcast_to(table.codes, shape).transpose(2, 0, 1)
@@ -107,13 +110,16 @@ def _require_reachable_defined(rows: Rows, found: Lookups, tables: Tables) -> No
 
 def _integers(columns: Sequence[Column], summands: int) -> tuple[list[Integers], int, int]:
     """The columns' numerators, their one denominator, and the rounding error of one entry."""
-    used = [distinct(column.codes, len(column.values)) for column in columns]
-    values = [c.values[k] for c, (ks, _) in zip(columns, used, strict=True) for k in ks.tolist()]
-    values, error = rounded(values)
-    numerators, denominator = over_one_denominator(values)
-    numerators = numerators.astype(integer_type(magnitude(numerators) * summands))
-    offsets = np.cumsum([0, *(len(kept) for kept, _ in used)])
-    tables = [numerators[start:][codes] for start, (_, codes) in zip(offsets, used, strict=False)]
+    exact, error = [ratios(column.values) for column in columns], 0
+    if not all(exact):
+        values, error = rounded([value for column in columns for value in column.values])
+        rest = iter(values)
+        exact = [ratios(list(itertools.islice(rest, len(column.values)))) for column in columns]
+    parts = [part for part in exact if part]
+    denominator = math.lcm(*(part.denominator for part in parts))
+    tops = [times(part.tops, denominator // part.denominator) for part in parts]
+    dtype = integer_type(max(map(magnitude, tops), default=0) * summands)
+    tables = [top.astype(dtype)[column.codes] for top, column in zip(tops, columns, strict=True)]
     return tables, denominator, math.ceil(error * denominator)
 
 

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
-from fractions import Fraction
 from functools import cached_property, reduce
 from typing import Any
 
@@ -15,9 +14,10 @@ from ...network import Network
 from ...tree import Node
 from ..factors import MAX_ENTRIES, Indices
 from ..grouping import unfold
-from .columns import Column, combinations, combine, fold
+from .columns import Column, combinations, combine
 from .expression import FOLDS, PLAYER, Expression, constant
-from .scalars import OPERATIONS, Undefined, finished, simplest, strictly
+from .ratios import Ratios, calculate, total
+from .scalars import OPERATIONS, Undefined, strictly
 from .terms import sparse
 
 _NOT_A_PLAYER = Undefined("an index outside the players")
@@ -67,8 +67,7 @@ class Setting:
         if self.network.numerators is None:
             return Column.of(1)
         tops, codes = np.unique(self.network.numerators, return_inverse=True)
-        values = [simplest(Fraction(top, self.network.denominator)) for top in tops.tolist()]
-        return Column(values, codes[self.arcs[1]])
+        return Column(Ratios(tops, self.network.denominator), codes[self.arcs[1]])
 
 
 def require_rows(count: float) -> None:
@@ -112,7 +111,8 @@ class Rows:
         return InputError(f"The payoff{who} is undefined: {value.reason}.")
 
     def require_defined(self, column: Column) -> None:
-        if any(isinstance(value, Undefined) for value in column.values):
+        rational = isinstance(column.values, Ratios | range)
+        if not rational and any(isinstance(value, Undefined) for value in column.values):
             bad = column.mapped(lambda value: isinstance(value, Undefined), bool)
             if bad.any() and self.count:
                 place = np.unravel_index(np.argmax(bad), bad.shape)
@@ -190,7 +190,7 @@ class Rows:
             same = arguments[0].codes == arguments[1].codes
             return Column([op == "ne", op == "eq"], same.astype(np.int64))
         if op in OPERATIONS:
-            return combine(OPERATIONS[op], *arguments)
+            return calculate(op, *arguments)
         match op:
             case "number" | "truth":
                 return Column.of(part.value)
@@ -225,7 +225,7 @@ class Rows:
         found = setting.weights.take(places) if op == "weight" else Column.of(1)
         if there.all():
             return found
-        return Column([*found.values, 0], np.where(there, found.codes, len(found.values)))
+        return calculate("mul", found, Column([0, 1], there.astype(np.int64)))
 
     def _opaque(self, part: Expression, values: tuple[Any, ...]) -> Any:
         node, rank, names = part.value
@@ -249,10 +249,7 @@ class Rows:
             rows = Rows(self.setting, count, variables, np.arange(count))
         inside, parents = rows.inside(part)
         operation, empty = FOLDS[part.op]
-        lengths = np.bincount(parents, minlength=rows.count)
-        result = combine(
-            finished, fold(OPERATIONS[operation], inside.value(part.args[0]), lengths, empty)
-        )
+        result = total(operation, inside.value(part.args[0]), parents, rows.count, empty)
         return result if codes is None else result.take(codes)
 
     def inside(self, reduction: Expression) -> tuple[Rows, Indices]:

@@ -11,7 +11,9 @@ Neighbours = Sequence[Collection[int]]
 
 _CHEAP = 2**9
 """An average cost for a step below which a better order would not repay the search."""
-_BEAM_WORK = 20_000
+_BEAM_WORK = 8 * 10**6
+_MAX_BEAM_PLAYERS = 5000
+_MAX_BEAM_SEPARATION = 60
 
 
 def quick_order(neighbours: Neighbours) -> list[int]:
@@ -20,13 +22,14 @@ def quick_order(neighbours: Neighbours) -> list[int]:
 
 def careful_order(neighbours: Neighbours, known: list[int]) -> list[int]:
     """An order at least as good as the known one, after a search of about half a second."""
-    return _improved(neighbours, known, _BEAM_WORK // len(known))
+    work = len(known) * (len(known) + sum(map(len, neighbours)))
+    return _improved(neighbours, known, min(_BEAM_WORK // work + 1, 200))
 
 
 def _improved(neighbours: Neighbours, order: list[int], width: int) -> list[int]:
-    if len(order) > _BEAM_WORK // 4 or _cost(neighbours, order) < _CHEAP * len(order):
+    if len(order) > _MAX_BEAM_PLAYERS or _cost(neighbours, order) < _CHEAP * len(order):
         return order
-    return min(order, _beam(neighbours, width), key=lambda each: _cost(neighbours, each))
+    return min(order, _beam(neighbours, width) or order, key=lambda each: _cost(neighbours, each))
 
 
 def separations(neighbours: Neighbours, order: list[int]) -> Iterator[int]:
@@ -76,7 +79,7 @@ class _Prefix(NamedTuple):
     trail: tuple[int, "_Prefix"] | None
 
 
-def _beam(neighbours: Neighbours, width: int) -> list[int]:
+def _beam(neighbours: Neighbours, width: int) -> list[int] | None:
     masks = [sum(1 << other for other in row) for row in neighbours]
     starts = sorted(range(len(masks)), key=lambda player: len(neighbours[player]))
     beam = [_Prefix(0, (), 0, 0, None)]
@@ -105,6 +108,8 @@ def _beam(neighbours: Neighbours, width: int) -> list[int]:
             boundary = tuple(p for p in (*prefix.boundary, player) if masks[p] & ~fixed)
             extended.append(_Prefix(fixed, boundary, cut, cost, (player, prefix)))
         beam = extended
+        if len(beam[0].boundary) > _MAX_BEAM_SEPARATION:
+            return None
     order, prefix = [], beam[0]
     while prefix.trail:
         player, prefix = prefix.trail

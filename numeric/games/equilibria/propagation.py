@@ -1,9 +1,9 @@
 """Compiled search with propagation, for pairwise games that are too dense for a sweep.
 
 After each choice, every action that would make a slack negative is struck out, and a player with
-one action left is fixed in turn. Random descents estimate the size of the search first (Knuth, 1975).
-Payoffs too long for a machine word are rounded so that no equilibrium is lost, and what the search
-finds is then checked exactly.
+one action left is fixed in turn. Random descents first estimate the size of the search. Payoffs too
+long for a machine word are rounded so that no equilibrium is lost, and what the search finds is
+then checked exactly.
 """
 
 from functools import cached_property

@@ -7,9 +7,9 @@ of players. The evidence against them is one square, two squares, or a ring of s
 
 from collections import deque
 from collections.abc import Callable
-from dataclasses import dataclass
 from fractions import Fraction
 from functools import partial
+from typing import NamedTuple
 
 import numpy as np
 
@@ -20,8 +20,7 @@ from ..views import decided
 from .walks import Walk
 
 
-@dataclass(frozen=True)
-class _Link:
+class _Link(NamedTuple):
     """Two players, with cross terms that are not 0 on a square of theirs."""
 
     other: int
@@ -93,18 +92,22 @@ def _consistent(links: list[list[_Link]], error: int) -> list[Fraction] | tuple[
         found.setdefault(root, Fraction(1))
         while pending:
             player = pending.popleft()
+            weight = found[player]
             for link in links[player]:
-                weight = found[player] * link.other_term / link.own_term
-                if link.other not in found:
-                    found[link.other], reached_by[link.other] = weight, (player, link)
+                top, bottom = weight.numerator * link.other_term, weight.denominator * link.own_term
+                if (known := found.get(link.other)) is None:
+                    found[link.other], reached_by[link.other] = (
+                        Fraction(top, bottom),
+                        (player, link),
+                    )
                     pending.append(link.other)
-                elif weight != found[link.other]:
+                elif top * known.denominator != bottom * known.numerator:
                     back, onward = trail(player), trail(link.other)
                     while back and onward and back[-1] is onward[-1]:
                         del back[-1], onward[-1]
                     ring = [*back[::-1], link, *onward]
                     terms = (abs(t) for step in ring for t in (step.own_term, step.other_term))
                     doubt = sum(Fraction(8 * error, term) for term in terms)
-                    decided(np.array([weight / found[link.other] - 1]), doubt)
+                    decided(np.array([Fraction(top, bottom) / known - 1]), doubt)
                     return tuple(step.square() for step in ring)
     return [found[player] for player in range(len(links))]
