@@ -61,9 +61,8 @@ class Network:
         graph.add_nodes_from(self.labels)
         pairs = [(self.labels[i], self.labels[j]) for i, j in self.edges.tolist()]
         if self.weighted:
-            graph.add_weighted_edges_from(
-                (u, v, weight) for (u, v), weight in zip(pairs, self.weights(), strict=True)
-            )
+            for (u, v), weight in zip(pairs, self.weights(), strict=True):
+                graph.add_edge(u, v, weight=weight)
         else:
             graph.add_edges_from(pairs)
         return graph

@@ -203,7 +203,7 @@ def _settle_direction(arcs: _Arcs, options: Options, notes: list[str]) -> bool:
         # An undirected list that gives each edge both ways does not mean it twice.
         repeats = None if symmetric and not draft.directed else options.repeats
         if len(mutual) and not (symmetric and draft.matrix):
-            which = "each edge is" if symmetric else f"{len(mutual):,} of the edges are"
+            which = "each edge is" if symmetric else f"{len(mutual):,} of the edges"
             notes.append(f"{which} listed both ways{', and added up' * (repeats == 'sum')}")
         arcs.keys = arcs.keys & ~1
         arcs.merge(repeats)

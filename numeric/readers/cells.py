@@ -24,7 +24,7 @@ _TITLE_ROWS = 10
 _LINE = re.compile(r".*\n?")
 _WORD = re.compile(r'"([^"]*)"(?!\S)|(\S+)')
 _COMMENT = re.compile(r"\s*(?:[#%]+(?![^\s#%=*-])|//|```)")
-_SPREADSHEET_ERROR = re.compile(r"#(N/A|[A-Z/0]+[!?])[,;\t]")
+_SPREADSHEET_ERROR = re.compile(r"\s*#(N/A|[A-Z/0]+[!?])[,;\t]")
 _REMARK = re.compile(r"([-+.\deE]+)\s+#.*")
 _ZERO_IN_FRONT = re.compile(r"0(?<![\d.]0)\d")
 
@@ -79,7 +79,7 @@ class Table:
         body = self._body(start)
         # NumPy knows no remarks after a cell, and no quotes after a space.
         odd = [" #", "\t#", '"#', '"%', *([' "'] if self.separator else [])]
-        if not any(marks in body for marks in odd):
+        if not any(marks.strip() in body and marks in body for marks in odd):
             with contextlib.suppress(ValueError):
                 grid = self._load(body, object)
                 if grid.shape[1] == width and all(map(str.strip, grid[:, 0])):
@@ -110,7 +110,7 @@ class Table:
         return [records[str(k)] for k in range(width)]
 
     def _load(self, body: str, kind: Any) -> NDArray[Any]:
-        if body.count('"') % 2:
+        if '"' in body and body.count('"') % 2:
             raise ValueError("a quote is not closed")
         return np.loadtxt(
             io.StringIO(body), kind, comments=None, delimiter=self.separator, quotechar='"', ndmin=2

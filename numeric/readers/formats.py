@@ -29,7 +29,7 @@ def read_gml(text: str, name: str, options: Options) -> Draft:
     text = _GML_DECIMAL.sub(lambda token: f'"{token[1]}"' if token[1] else token[0], text)
     text = re.sub(r"(\bgraph\s*\[)", r"\1 multigraph 1 ", text, count=1)
     try:
-        graph = nx.parse_gml(text, label=None)
+        graph = nx.parse_gml(text, label="id")
     except (nx.NetworkXError, AttributeError, LookupError, TypeError, ValueError) as error:
         raise InputError(f"{name}: is not valid GML: {str(error)[:200]}.") from None
     except RecursionError:

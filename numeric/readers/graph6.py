@@ -31,7 +31,10 @@ def read_code(text: str, name: str, options: Options) -> Draft:
 
         pairs = list(nx.from_sparse6_bytes(f":{code[2]}{code[3]}".encode()).edges())
     else:
-        pairs = from_graph6(code[2] + code[3])[1]
+        try:
+            pairs = from_graph6(code[2] + code[3])[1]
+        except InputError as error:
+            raise InputError(f"{name}: {error}") from None
     return Draft(range(nodes), as_pairs(pairs), lambda _: name, directed=False)
 
 

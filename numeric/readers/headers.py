@@ -5,7 +5,7 @@ from itertools import islice
 
 from .cells import Row, Table
 from .columns import named_ends, numbered_ends, role
-from .labels import clean, whole_number
+from .labels import as_integers, clean
 from .weights import is_number
 
 CHOOSE_HEADER = "Choose --header or --no-header (header=True or False)."
@@ -49,13 +49,13 @@ def has_header(table: Table) -> bool:
 def stated_size(table: Table) -> int | None:
     """The number of nodes, if the first row is `NODES EDGES` and the rest bear it out."""
     first, *rest = table.sample
-    numbers = [whole_number(cell) for cell in first.cells]
-    if not rest or len(numbers) != 2 or numbers[0] is None or numbers[1] is None:
+    numbers = as_integers(first.cells) or []
+    if not rest or len(numbers) != 2:
         return None
     nodes, edges = numbers
-    if not 1 < edges <= table.text.count("\n") or table.text.count("\n") > 2 * edges + 100:
+    if edges < 2 or not _all_below(rest, nodes) or table.text.count("\n") < edges:
         return None
-    if not _all_below(rest, nodes) or sum(1 for _ in table.rows(rest[0].line)) != edges:
+    if sum(1 for _ in islice(table.rows(rest[0].line), edges + 1)) != edges:
         return None
     if edges > nodes or len(rest[0].cells) > 2:
         return nodes

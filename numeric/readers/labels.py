@@ -19,7 +19,7 @@ def clean(name: str) -> str:
     return name if name.isascii() else unicodedata.normalize("NFC", name).replace("\xa0", " ")
 
 
-def whole_number(name: str) -> int | None:
+def _whole_number(name: str) -> int | None:
     """The integer that a name spells, as 12, 12.0 or 1.2e1 do. A code such as 007 spells none."""
     if not _WHOLE.fullmatch(name):
         return None
@@ -30,7 +30,7 @@ def whole_number(name: str) -> int | None:
 def as_integers(names: Sequence[str]) -> list[int] | None:
     integers = []
     for name in names:
-        if (integer := whole_number(name)) is None:
+        if (integer := _whole_number(name)) is None:
             return None
         integers.append(integer)
     return integers

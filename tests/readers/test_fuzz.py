@@ -9,7 +9,8 @@ SAMPLES = [
     "% bip\n% 3 2 2\n1 1 1 7\n1 2 2 8\n2 2 3 9\n",
     ",a,b,c\na,0,1,0\nb,1,0,2\nc,0,2,0\n",
     "0 1 1 0\n1 0 1 0\n1 1 0 1\n0 0 1 0\n",
-    'graph [ directed 1\nnode [ id 1 label "a" ] node [ id 2 ]\nedge [ source 1 target 2 value 1 ] ]',
+    'graph [ directed 1\nnode [ id 1 label "a" ] node [ id 2 ]\n'
+    "edge [ source 1 target 2 value 1 ] ]",
     '<graphml><key id="w" for="edge"><default>2</default></key><graph edgedefault="directed">'
     '<node id="a"/><node id="b"/><edge source="a" target="b"><data key="w">1</data></edge>'
     "</graph></graphml>",

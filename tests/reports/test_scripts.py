@@ -60,6 +60,7 @@ CONDITIONS = [
     "a @ A(G) @ a / 2 == 2 and L(G) @ ones == zeros and trace(A(G)**3) == 6 * triangles(G)",
     "transpose(A(D)) @ v == v @ A(D) and outer(a, v)[2, 3] == 3",
     "(2 * eye - diag(v))[1, 1] == 4 and mean(b for b in profiles) == ones/2",
+    "t * a @ A(G) @ a / 2 == 3 and a * t - a / 2 == a",
     "sum(A(D)) + sum(v) + mean(A(G)) + max(v) + min(v) + prod(a) + var(a) == 115/16",
     "sum(unit(j) * deg(D, j) for j in players) == [1, 1, 1, 1]",
     "sum(unit(j) for j in nbrs(G, i) if j > 9) == zeros",
@@ -109,10 +110,10 @@ def refutation(says, point=POINT, names=NAMES, **options):
     return Result(claim, "refuted", "", witness=witness)
 
 
-@pytest.mark.parametrize("negated", [False, True])
+@pytest.mark.parametrize("form", ["{}", "not ({})", "exp(t) > 0 and not ({})"])
 @pytest.mark.parametrize("condition", CONDITIONS)
-def test_the_script_agrees_with_the_evaluator(condition, negated, capsys):
-    result = refutation(f"not ({condition})" if negated else condition)
+def test_the_script_agrees_with_the_evaluator(condition, form, capsys):
+    result = refutation(form.format(condition))
     truth = outcome(result.claim.statement, result.witness)
     status, _ = run(witness_script(result), capsys)
     expected = {"fails": "0", "holds": "Not a counterexample", "undefined": "Not a confirmed"}

@@ -3,7 +3,6 @@
 import argparse
 import os
 import shlex
-from importlib import resources
 from pathlib import Path
 
 from ...errors import InputError
@@ -26,7 +25,7 @@ def run(arguments: argparse.Namespace) -> int:
         path /= _DEFAULT
     elif not path.suffix and not os.path.lexists(path):
         path = path.with_name(path.name + _SUFFIX)
-    template = resources.files(__package__).joinpath(f"starter{_SUFFIX}").read_text("utf-8")
+    template = Path(__file__).with_name(f"starter{_SUFFIX}").read_text("utf-8")
     try:
         # To take the name is one step, so nothing that appears meanwhile is overwritten.
         path.touch(exist_ok=False)

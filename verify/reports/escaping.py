@@ -8,7 +8,7 @@ from ..cli.output import printable
 
 _SMALL = "alpha beta gamma delta epsilon zeta eta theta iota kappa lambda mu nu xi pi rho sigma tau"
 _CAPITAL = "Gamma Delta Theta Lambda Xi Pi Sigma Upsilon Phi Psi Omega"
-GREEK = dict(
+GREEK: dict[str, str] = dict(
     zip(
         f"{_SMALL} upsilon phi chi psi omega {_CAPITAL}".split(),
         "αβγδεζηθικλμνξπρστυφχψωΓΔΘΛΞΠΣΥΦΨΩ",
@@ -26,7 +26,7 @@ _COMMANDS = r"""
     ℝ \mathbb{R}  ℤ \mathbb{Z}  𝒜 \mathcal{A}  𝒩 \mathcal{N}
     𝟏 \mathbf{1}  𝟎 \mathbf{0}  𝐞 \mathbf{e}  𝐈 \mathbf{I}
 """.split()  # noqa: SIM905
-LATEX_SIGNS = dict(zip(_COMMANDS[::2], _COMMANDS[1::2], strict=True))
+LATEX_SIGNS: dict[str, str] = dict(zip(_COMMANDS[::2], _COMMANDS[1::2], strict=True))
 LATEX_SIGNS |= {letter: f"\\{name}" for name, letter in GREEK.items()}
 LATEX_SIGNS |= {raised: f"^{digit}" for digit, raised in enumerate("⁰¹²³⁴⁵⁶⁷⁸⁹")}
 LATEX_SIGNS |= {lowered: f"_{digit}" for digit, lowered in enumerate("₀₁₂₃₄₅₆₇₈₉")}

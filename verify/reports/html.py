@@ -2,7 +2,7 @@
 
 import base64
 from collections.abc import Iterable
-from importlib import resources
+from pathlib import Path
 
 from ..charts import Chart
 from ..results import Report, Result
@@ -49,9 +49,7 @@ def _fragment(content: str) -> str:
 
 
 def _style() -> str:
-    return (
-        f"<style>\n{resources.files(__package__).joinpath('report.css').read_text('utf-8')}</style>"
-    )
+    return f"<style>\n{Path(__file__).with_name('report.css').read_text('utf-8')}</style>"
 
 
 def _document(plan: Outline) -> str:

@@ -9,7 +9,7 @@ import textwrap
 from collections.abc import Iterator
 from fractions import Fraction
 from functools import cache
-from importlib import resources
+from pathlib import Path
 
 from ...errors import InputError
 from ...symbolic.language import build, syntax
@@ -27,6 +27,7 @@ It needs {needs}. Change the values in `claim_holds` to try other cases.
 """'''
 _ENDING = """if __name__ == "__main__":
     sys.stdout.reconfigure(errors="backslashreplace")
+    sys.set_int_max_str_digits(0)
     try:
         if claim_holds():
             sys.exit("Not a counterexample: the claim holds here.")
@@ -136,7 +137,7 @@ def _needs_sympy(claim: Claim, witness: Assignment) -> bool:
 @cache
 def _parts(module: str) -> dict[str, str]:
     """The source of each name that a module defines or imports from outside gameproof."""
-    text = resources.files(__package__).joinpath(f"{module}.py").read_text("utf-8")
+    text = Path(__file__).with_name(f"{module}.py").read_text("utf-8")
     parts = {"sys": "import sys"}
     for statement in ast.parse(text).body:
         match statement:

@@ -1,4 +1,5 @@
 # ruff: noqa: ANN001, ANN002, ANN201, ANN204
+# pyright: reportOperatorIssue=false, reportIncompatibleMethodOverride=false
 """The claim language in plain Python. A witness script gets a copy of each part that it uses.
 
 This module is read as text. `N` and `actions` are the script's own, and `script_symbolic`

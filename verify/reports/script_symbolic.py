@@ -1,4 +1,6 @@
 # ruff: noqa: ANN001, ANN002, ANN201, ANN202
+# pyright: reportArgumentType=false, reportAttributeAccessIssue=false, reportCallIssue=false
+# pyright: reportOperatorIssue=false, reportUnhashable=false, reportOptionalOperand=false
 """The parts of a witness script that need SymPy: irrational numbers, calculus and quantifiers.
 
 This module is read as text, and its parts replace those of `script_rational` by name.

@@ -10,7 +10,7 @@ import keyword
 from collections.abc import Collection, Iterator, Sequence
 from fractions import Fraction
 
-from ...errors import InputError
+from ...errors import InputError, TooLargeError
 from ...symbolic.language import syntax, vocabulary
 from ...symbolic.language.claims import Claim
 from ...symbolic.language.names import BUILT_IN, REDUCERS, Definition
@@ -64,13 +64,18 @@ class Translator:
 
     def part(self, source: syntax.Source, node: ast.expr, local: Collection[str] = ()) -> str:
         # Every operand is bracketed on the way, and Python's printer drops what is not needed.
-        return ast.unparse(ast.parse(_Reading(self, source, frozenset(local)).code(node)))
+        try:
+            return ast.unparse(ast.parse(_Reading(self, source, frozenset(local)).code(node)))
+        except (SyntaxError, RecursionError, MemoryError):
+            raise TooLargeError(f"{self.file.name}: nests too deeply for a script.") from None
 
     def define(self, definition: Definition) -> str:
         name = self.name(definition.name)
         if name not in self.definitions:
             try:
                 body = self.expression(definition.body, definition.parameters)
+            except TooLargeError:
+                raise
             except InputError:  # It is passed along but never called, so it was never checked.
                 body = "None"
             parameters = ", ".join(map(self.name, definition.parameters))
