@@ -132,7 +132,8 @@ def _numerators(payoffs: Any) -> tuple[Integers, int, tuple[int, ...]]:
     if all(np.can_cast(array.dtype, np.int64) for array in arrays):
         return np.concatenate(arrays, axis=None, dtype=np.int64), 1, shape
     if all(array.dtype == float and np.isfinite(array).all() for array in arrays):
-        return *exact_weights(np.concatenate(arrays, axis=None), lambda _: "The payoffs"), shape
+        tops, bottom = exact_weights(np.concatenate(arrays, axis=None), lambda _: "The payoffs")
+        return tops, bottom, shape
     entries = [
         entry if type(entry) in (int, Fraction) else exact(entry, f"A payoff of player {player}")
         for player, array in enumerate(arrays)

@@ -111,6 +111,11 @@ def test_a_payoff_matrix_in_every_form(tmp_path, cli):
         assert run.json["equilibria"] == [[1, 1], [-1, -1]]
 
 
+def test_a_list_is_refused_where_labels_and_places_differ():
+    with pytest.raises(InputError, match="Give a dict"):
+        costs_in(nx.path_graph([2, 0, 1]), [5, 6, 7])
+
+
 def test_functions_of_loads_and_profiles():
     variables = 'delay = "function(integer)"\nW = "function(profile)"'
     file = claim_file("W(a) - delay(sum(1 for j in players if a[j] == a[i]))", variables=variables)

@@ -11,7 +11,7 @@ from ...errors import InputError, suggestion
 from ...files import StrPath, read_text
 from ...numeric.readers.cells import Row, Table
 from ...numeric.readers.graphs import MAX_BYTES
-from ...numeric.readers.labels import clean, whole_number
+from ...numeric.readers.labels import clean
 from ...numeric.readers.weights import exact_weights, is_number
 from ...symbolic.language.numbers import rational
 
@@ -98,10 +98,11 @@ def _bare(
         or not (widths == {1} or len(body) == 1 < len(cells) == shape[0])
     ):
         return {}
-    if not all(isinstance(label, int | Fraction) for label in labels):
-        raise table.error(body[0].line, "the players have names, so each row needs NAME,VALUE.")
+    numbers = [label for label in labels if isinstance(label, int | Fraction)]
+    if sorted(numbers) != list(labels):
+        raise table.error(body[0].line, "the order is not clear, so each row needs NAME,VALUE.")
     if len(cells) != len(labels):
-        raise table.error(body[0].line, f"there are {len(cells):,} values for {len(labels):,}.")
+        raise table.error(body[0].line, f"{len(labels):,} values are needed, not {len(cells):,}.")
     return {(label,): cell for label, cell in zip(labels, cells, strict=True)}
 
 
@@ -131,7 +132,7 @@ def _label(table: Table, row: Row, cell: str, axis: Axis, known: Mapping[str, Ha
     if cell in known:
         return known[cell]
     if is_number(cell) and "," not in cell:
-        number = whole_number(cell) or rational(cell)
+        number = rational(cell)
         if axis is None or str(number) in known:
             return known.get(str(number), number)
     hint = suggestion(cell, list(known)[:1000]) if len(known) > 0 and not is_number(cell) else ""

@@ -156,6 +156,12 @@ def _entries(
         raise InputError(
             f"`{name}` needs {wanted} values here, one for each argument, not {found}."
         )
+    labels = list(axes[0] or ())
+    if labels != list(range(len(labels))) and set(labels) == set(range(len(labels))):
+        raise InputError(
+            f"`{name}` is a list, but its labels come in the order {labels[:5]}, so an entry's "
+            "place could mean either. Give a dict from the labels."
+        )
     for label, inner in zip(axes[0] or range(len(items)), items, strict=True):
         yield from (((label, *k), x) for k, x in _entries(name, axes[1:], inner))
 

@@ -137,7 +137,7 @@ class Potential:
             for terms in itertools.islice(self._terms_by_shape(), _SHOWN_TERMS):
                 for players, table in itertools.islice(terms, _SHOWN_TERMS):
                     text = np.array2string(
-                        table, separator=", ", threshold=64, formatter={"all": display.number_text}
+                        table, separator=", ", threshold=64, formatter={"object": _cell}
                     )
                     yield f"  {display.tuple_text(players)}  {' '.join(text.split())[:400]}"
                 if next(terms, None):
@@ -161,6 +161,10 @@ class Potential:
 
     def _repr_pretty_(self, printer: Any, _: bool) -> None:
         printer.text(str(self))
+
+
+def _cell(value: Any) -> str:
+    return display.number_text(value)
 
 
 def _cycle(played: Game, walk: Walk) -> Cycle:
@@ -187,10 +191,8 @@ def potential(
     """
     played = game(source, definition, parameters=parameters, ignore_weights=ignore_weights)
     found = classify(played)
-    weights = found.weights and {
-        player: display.number(played, weight)
-        for player, weight in zip(played.players, found.weights, strict=True)
-    }
+    shares = zip(played.players, found.weights or (), strict=False)
+    weights = {player: display.number(played, weight) for player, weight in shares}
     cycles: dict[Kind, tuple[Cycle, ...]] = {
         kind: tuple(_cycle(played, walk) for walk in walks) for kind, walks in found.against.items()
     }

@@ -111,10 +111,8 @@ def regions_of(
         return payoff.on(network, {**others, name: value})
 
     def region(low: Fraction | None, high: Fraction | None) -> Region:
-        if low is None:
-            inside = (high or 0) - 1
-        else:
-            inside = low + 1 if high is None else (low + high) / 2
+        start = (high or 0) - 1 if low is None else low
+        inside = start + 1 if high is None else (start + high) / 2
         found, point = nash(at(inside), limit=limit), low is not None and low == high
         return Region(low, high, point, point, found.count, found.equilibria)
 

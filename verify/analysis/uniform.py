@@ -71,7 +71,7 @@ def _values(potential: FactorSum, movers: list[int]) -> NDArray[Any]:
     """The potential where only these players leave their first action."""
     shape = potential.sizes[movers]
     profiles = np.zeros((*shape, len(potential.sizes)), np.int64)
-    profiles[..., movers] = np.stack(np.indices(tuple(shape)), axis=-1)
+    profiles[..., movers] = np.moveaxis(np.indices(tuple(shape)), 0, -1)
     return potential.at(profiles).astype(object) * Fraction(1, potential.denominator)
 
 
@@ -82,4 +82,4 @@ def _reads(game: Game, player: int) -> set[int]:
 def _is_moved(game: Game, potential: FactorSum, node: NDArray[Any]) -> bool:
     """Whether the edge (0, 1) changes the choice of player 2."""
     slack = Fraction(4 * game.error, game.denominator)
-    return bool(_reads(game, 2)) or bool((abs(_values(potential, [2]) - node) > slack).any())
+    return bool(_reads(game, 2)) or max(map(abs, _values(potential, [2]) - node)) > slack

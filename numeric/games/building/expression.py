@@ -176,7 +176,7 @@ class _Lowering:
             case "vector":
                 return self.entry(args[1], {**names, args[0].value: at[0]})
             case "diag":
-                return _if_same(*at, of(args[0], at[0]), ZERO)
+                return _if_same(at[0], at[1], of(args[0], at[0]), ZERO)
             case "outer":
                 return make("mul", of(args[0], at[0]), of(args[1], at[1]))
             case "trace":

@@ -89,7 +89,7 @@ def _term(powers: Iterable[tuple[Atom, Rational]], factor: Rational) -> tuple[Mo
         total[atom] = total.get(atom, 0) + exponent
     for (kind, base), exponent in total.items():
         if kind == "base" and isinstance(base, int):
-            factor *= whole_power(base, math.floor(exponent))
+            factor *= _rational_power(base, math.floor(exponent))
             total[kind, base] = exponent % 1
     return frozenset(power for power in total.items() if power[1]), factor
 
@@ -126,12 +126,16 @@ def _log_whole(number: int) -> Real:
     return sum(_atom("log", int(prime)) * int(times) for prime, times in primes)
 
 
+def _rational_power(x: Rational, exponent: int) -> Fraction:
+    if (max(abs(x.numerator), x.denominator).bit_length() - 1) * abs(exponent) > 4 * _MAX_BITS:
+        raise TooLargeError("A power in the payoff has more than about 20,000 digits.")
+    return Fraction(x) ** exponent
+
+
 def whole_power(x: Real, exponent: int) -> Real:
     """A power of a number that is not 0."""
     if not isinstance(x, Irrational):
-        if (max(abs(x.numerator), x.denominator).bit_length() - 1) * abs(exponent) > 4 * _MAX_BITS:
-            raise TooLargeError("A power in the payoff has more than 20,000 digits.")
-        return Fraction(x) ** exponent
+        return _rational_power(x, exponent)
     (monomial, coefficient), *more = x.terms
     if not more:
         powers = ((atom, power * exponent) for atom, power in monomial)
@@ -169,7 +173,7 @@ def rounded(values: Sequence[Real]) -> tuple[list[Rational], Fraction]:
     """
     irrational = [value for value in values if isinstance(value, Irrational)]
     if not irrational:
-        return list(values), Fraction(0)  # pyright: ignore[reportReturnType]
+        return [value for value in values if not isinstance(value, Irrational)], Fraction(0)
     from flint import ctx
 
     monomials = {monomial for value in irrational for monomial, _ in value.terms if monomial}

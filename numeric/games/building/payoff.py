@@ -103,8 +103,8 @@ def _require_reachable_defined(rows: Rows, found: Lookups, tables: Tables) -> No
             reached = found.bases[row : row + 1]
             for step in steps:
                 reached = np.unique(np.add.outer(reached, step))
-            for position in reached[bad[reached]]:
-                raise rows.undefined(row, tables.values.values[tables.values.codes[position]])
+            for code in tables.values.codes[reached[bad[reached]]].tolist():
+                raise rows.undefined(row, tables.values.values[code])
             cleared.add(case)
 
 

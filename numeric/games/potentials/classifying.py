@@ -92,13 +92,13 @@ def _by_structure(game: Game, against: dict[Kind, tuple[Walk, ...]]) -> Finding:
     known = "This game has no exact or weighted potential."
     if ranked is None:
         if cycle := hunt(game, suspects, weak=False):
-            return Finding("none", None, against | dict.fromkeys(_ORDINAL, (cycle,)))
+            return Finding("none", None, {**against, _ORDINAL[0]: (cycle,), _ORDINAL[1]: (cycle,)})
     else:
         rule = Rule("minus a weighted sum of each player's number of better actions", ranked)
         if not has_ties(game, views):
             return Finding("ordinal", rule, against)
         if cycle := hunt(game, suspects, weak=True):
-            return Finding("generalized-ordinal", rule, against | {"ordinal": (cycle,)})
+            return Finding("generalized-ordinal", rule, {**against, "ordinal": (cycle,)})
         known += " It has a generalised ordinal one."
     raise TooLargeError(
         f"{known} A search found no cycle against more, and to settle the rest takes a table of "

@@ -29,7 +29,7 @@ def hunt(game: Game, suspects: Sequence[int], *, weak: bool) -> Walk | None:
         around = {other for player in players for other in seen_by(player).members.tolist()}
         share = rng.random()
         context = {
-            other: rng.randrange(1, game.sizes[other])
+            other: rng.randrange(1, int(game.sizes[other]))
             for other in sorted(around - set(players))
             if rng.random() < share
         }

@@ -46,7 +46,9 @@ def heights_or_cycle(payoffs: Sequence[Integers], error: int, *, weak: bool) -> 
     return min(itertools.starmap(closed, tried), key=lambda walk: len(walk.moves))
 
 
-def _moves(payoffs: Sequence[Integers], error: int, *, weak: bool) -> tuple[int, Indices, Indices]:
+def _moves(
+    payoffs: Sequence[Integers], error: int, *, weak: bool
+) -> tuple[int, Integers, Integers]:
     """Enough of the gains and ties, as pairs of nodes, for the rest to follow by transitivity."""
     nodes = payoffs[0].size
     numbers = np.arange(nodes, dtype=np.int32).reshape(payoffs[0].shape)
