@@ -90,6 +90,10 @@ def positive(poly: Poly) -> Atom:
     if poly.sign == POSITIVE or (-poly).sign >= NONNEGATIVE:
         return TRUE if poly.sign == POSITIVE else FALSE
     poly *= 1 / poly.content
+    if all(factor.boolean for factor in poly.atoms):
+        values = [case for _, [case] in cases([poly])]
+        if all(v.is_constant for v in values) and len({v.constant_term > 0 for v in values}) == 1:
+            return positive(values[0])
     if poly.is_player:
         return negation(zero(poly))
     if (N - poly).is_player:
@@ -107,7 +111,9 @@ def nonnegative(poly: Poly) -> Atom:
 @remembered
 def zero(poly: Poly) -> Atom:
     for signed in (poly, -poly):
-        if signed.sign >= NONNEGATIVE and not (signed and (signed * (1 / signed.content)).is_player):
+        if signed.sign >= NONNEGATIVE and not (
+            signed and (signed * (1 / signed.content)).is_player
+        ):
             return negation(positive(signed))
     return atom("zero", poly * ((1 if poly.items[-1][1] > 0 else -1) / poly.content))
 

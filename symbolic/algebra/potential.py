@@ -56,11 +56,11 @@ def defect(payoff: Poly, potential: Poly, player: Atom, profile: Atom, action: P
 
 
 def candidate_potential(payoff: Poly, player: Atom, profile: Atom) -> Poly:
-    common = Poly({m: c for m, c in payoff.items if player not in term(m).inside})
-    common = Poly({m: c for m, c in common.items if _degree(m, profile) is None})
-    own = payoff - common
-    own, tolls = _without_tolls(own, player, profile)
-    found, left = common + tolls, _involvement(own, player, profile)
+    rough = Poly({m: c for m, c in payoff.items if _degree(m, profile) is None})
+    found = _rosenthal(rough, player, profile)
+    if found is None:  # What all players are paid alike is its own potential.
+        found = Poly({m: c for m, c in rough.items if player not in term(m).inside})
+    left = _involvement(payoff - rough, player, profile)
     while left:
         degrees = {monomial: _degree(monomial, profile) or 0 for monomial in left.terms}
         top = max(degrees.values())
@@ -96,13 +96,12 @@ def _degree(monomial: Monomial, profile: Atom) -> int | None:
     return found
 
 
-def _without_tolls(payoff: Poly, player: Atom, profile: Atom) -> tuple[Poly, Poly]:
-    """Splits off each term [i plays x] * f(load of x), with Rosenthal's potential for it."""
+def _rosenthal(tolls: Poly, player: Atom, profile: Atom) -> Poly | None:
+    """The potential of a payoff that depends only on one's action, and on how many share it."""
     actions = profile.data.domain.actions
-    tolls = Poly({m: c for m, c in payoff.items if _degree(m, profile) is None})
-    if not actions or not tolls:
-        return payoff, ZERO
-    [index] = fresh([INTEGER], payoff)
+    if len(actions) < 2:
+        return None
+    [index] = fresh([INTEGER], tolls)
     marks = {x: plays(x, profile, player.value) for x in actions}
     loads = {x: total([player], marks[x]) for x in actions}
     found = ZERO
@@ -116,6 +115,6 @@ def _without_tolls(payoff: Poly, player: Atom, profile: Atom) -> tuple[Poly, Pol
         load = (loads[action] - index.value - 1).solved_for(unknown) or ZERO
         paid = substitute(paid, {unknown: load})
         if not paid.inside.isdisjoint([player, profile]):
-            raise UnsupportedError("no exact potential was found")
+            return None
         found += prefix([index], paid, loads[action])
-    return payoff - tolls, found
+    return found

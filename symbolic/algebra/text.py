@@ -1,7 +1,8 @@
 """Normal forms and formulas, written in the claim language."""
 
 import itertools
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from fractions import Fraction
 
 from .logic import conjuncts, disjuncts, negation
@@ -42,11 +43,11 @@ class Writer:
             nested = (f"({self.formula(p)})" if _is_compound(p) else self.formula(p) for p in parts)
             return (" and " if holds else " or ").join(nested) or str(holds)
         if core.op == "all":
-            clauses = self._enter(core.bound)
-            body = self.formula(core.args[0] if holds else negation(core.args[0]))
-            return self._leave(core.bound, f"{'all' if holds else 'any'}({body} {clauses})")
+            with self.binding(core.bound) as clauses:
+                body = self.formula(core.args[0] if holds else negation(core.args[0]))
+            return f"{'all' if holds else 'any'}({body} {clauses})"
         if core.op == "connected":
-            return f"{'' if holds else 'not '}connected({self._argument(core.args[0])})"
+            return f"{'' if holds else 'not '}connected({self.argument(core.args[0])})"
         signs = ("<=", ">") if core.op == "positive" else ("!=", "==")
         return self.comparison(core.args[0], signs[holds])
 
@@ -72,15 +73,13 @@ class Writer:
             self._names[variable] = next(name for name in options if name not in used)
         return self._names[variable]
 
-    def _enter(self, variables: Sequence[Atom]) -> str:
-        return " ".join(
-            f"for {self.name(v)} in {_RANGES.get(v.kind, 'profiles')}" for v in variables
-        )
-
-    def _leave(self, variables: Sequence[Atom], text: str) -> str:
+    @contextmanager
+    def binding(self, variables: Sequence[Atom]) -> Iterator[str]:
+        """Names some variables for a while, and gives their `for` clauses."""
+        ranges = {self.name(v): _RANGES.get(v.kind, "profiles") for v in variables}
+        yield " ".join(f"for {name} in {values}" for name, values in ranges.items())
         for variable in variables:
             self._names.pop(variable, None)
-        return text
 
     def _group(self, group: Group) -> str:
         pairs = []
@@ -97,7 +96,7 @@ class Writer:
                 pairs.append((f"({_signed_sum(map(self._group, terms))})", n))
         return _quotient(group.scale, pairs)
 
-    def _argument(self, argument: Poly | Atom) -> str:
+    def argument(self, argument: Poly | Atom) -> str:
         if isinstance(argument, Poly):
             return self.poly(argument)
         if argument.kind:
@@ -120,8 +119,8 @@ class Writer:
             and (other := factor.args[0].args[0].solved_for(index)) is not None
         ):
             return f"unit({self.poly(other)})"
-        clauses = self._enter([index])
-        return self._leave([index], f"[{self.poly(entry)} {clauses}]")
+        with self.binding([index]) as clauses:
+            return f"[{self.poly(entry)} {clauses}]"
 
     def _matrix_term(self, entry: Poly, c: Rational) -> str:
         [(monomial, _)] = entry.items
@@ -149,20 +148,21 @@ class Writer:
             matrix = f"A({self.name(factors[0].args[0])})"
             backward = factors[0].args[0].kind == "digraph" and ends[0] != ROW.value
             return f"transpose({matrix})" if backward else matrix
-        clauses, weight = self._enter([ROW, COLUMN]), self.poly(term((a, 1) for a in factors))
-        text = f"sum({weight} * outer(unit({self.name(ROW)}), unit({self.name(COLUMN)})) {clauses})"
-        return self._leave([ROW, COLUMN], text)
+        with self.binding([ROW, COLUMN]) as clauses:
+            units = f"outer(unit({self.name(ROW)}), unit({self.name(COLUMN)}))"
+            return f"sum({self.poly(term((a, 1) for a in factors))} * {units} {clauses})"
 
     def _atom(self, factor: Atom) -> str:
         if factor.bound:
-            return self._leave(factor.bound, self._binder(factor))
+            with self.binding(factor.bound) as clauses:
+                return self._binder(factor, clauses)
         if factor.kind or factor.op == "N":
             return self.name(factor) if factor.kind else "N"
         if factor.op == "holds":
             return f"(1 if {self.formula(factor.args[0])} else 0)"
         if factor.op == "exp" and (power := as_power(factor.args[0])):
             return f"{power[0]}**{_bracketed(self.poly(power[1]))}"
-        args = [self._argument(arg) for arg in factor.args]
+        args = [self.argument(arg) for arg in factor.args]
         match factor.op:
             case "at" | "plays":
                 entry = args[0] if factor.args[0].kind == "action" else f"{args[0]}[{args[1]}]"
@@ -175,8 +175,8 @@ class Writer:
                 return f"(({args[0]}) // 1)"
         return f"{factor.data or factor.op}({', '.join(args)})"
 
-    def _binder(self, binder: Atom) -> str:
-        clauses, names = self._enter(binder.bound), ", ".join(map(self.name, binder.bound))
+    def _binder(self, binder: Atom, clauses: str) -> str:
+        names = ", ".join(map(self.name, binder.bound))
         match binder.op:
             case "max":
                 test = "" if not binder.args[0].args else f" if {self.formula(binder.args[0])}"

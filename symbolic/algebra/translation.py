@@ -260,7 +260,7 @@ class Translation:
             case "diff":
                 return self._derivative(*args)
             case "limit":
-                _require_smooth(*args)
+                require_smooth(*args)
                 value, self.needs[node] = calculus.limit(self.value(args[1]), self.symbol(args[0]))
                 return value
             case "mu":
@@ -279,7 +279,7 @@ class Translation:
         return _OPERATIONS[op](*values)
 
     def _derivative(self, step: Node, body: Node) -> Poly:
-        _require_smooth(step, body)
+        require_smooth(step, body)
         slope = calculus.derivative(self.value(body), self.symbol(step))
         return substitute(slope, {self.symbol(step): ZERO})
 
@@ -296,7 +296,7 @@ class Translation:
         return functions.exp(beta * own) * inverse(total([state], functions.exp(beta * found)))
 
 
-def _require_smooth(variable: Node, body: Node) -> None:
+def require_smooth(variable: Node, body: Node) -> None:
     rough = ("abs", "greatest", "least", "max", "min", "mod", "prod", "apply", "player", "whole")
     for part in body.walk():
         if variable.value in part.free and (

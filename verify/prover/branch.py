@@ -33,6 +33,8 @@ class Branch:
     factors: list[Atom] = field(default_factory=list)
     players: list[Poly] = field(default_factory=list)
     vectors: list[Atom] = field(default_factory=list)
+    meetings: dict[tuple[Poly, ...], Atom] = field(default_factory=dict)
+    """The groups of players that one fact names, with that fact."""
     _truths: dict[Atom, bool] = field(default_factory=dict)
 
     def holds(self, formula: Atom) -> bool:
@@ -60,6 +62,7 @@ class Branch:
         else:
             self.facts.append(formula)
             self.quiet.update([formula] if quiet else [])
+            self.meetings.setdefault(tuple(dict.fromkeys(_contents(core)[1])), formula)
             self._note(core, depth)
 
     def _note(self, leaf: Atom, depth: int) -> None:
@@ -78,7 +81,8 @@ class Branch:
         """The part that is at most so far from the claim."""
         names = ("facts", "factors", "players", "vectors")
         near = {name: [x for x in getattr(self, name) if self.depth[x] <= depth] for name in names}
-        return replace(self, **near)
+        meetings = {group: f for group, f in self.meetings.items() if self.depth[f] <= depth}
+        return replace(self, meetings=meetings, **near)
 
     def of_kind(self, *ops: str) -> list[Atom]:
         return [factor for factor in self.factors if factor.op in ops]

@@ -12,7 +12,8 @@ from ...symbolic.algebra.logic import (
     indicator,
     negation,
 )
-from ...symbolic.algebra.terms import ONE, ZERO, Atom, Poly, rank_of, renaming, substitute
+from ...symbolic.algebra.potential import everyone
+from ...symbolic.algebra.terms import ONE, ZERO, Atom, Poly, constant, rank_of, renaming, substitute
 from .lemmas import witnesses
 
 MAX_SPLITS = 3
@@ -64,6 +65,15 @@ def _split(formulas: Sequence[Atom], conditions: tuple[Atom, ...]) -> Iterator[C
 
 def _is_scalar(formula: Atom) -> bool:
     return all(part.op in ("symbol", "N", "positive", "zero", "inverse") for part in formula.inside)
+
+
+def guesses_at_maxima(formula: Atom) -> Iterator[tuple[Atom, list[Poly]]]:
+    """Each maximum over all profiles, with the values at the constant profiles."""
+    for part in sorted(formula.inside, key=rank_of):
+        if part.op == "max" and part.args[0] is TRUE and part.free <= formula.free:
+            [profile, *_] = part.bound
+            profiles = [everyone(constant(action)) for action in profile.data.domain.actions]
+            yield part, list({substitute(part.args[1], {profile: p}): None for p in profiles})
 
 
 def propagated(formulas: Sequence[Atom]) -> Atom:

@@ -51,28 +51,57 @@ def _definitions(branch: Branch) -> Iterator[Move]:
 
 
 def _instances(branch: Branch) -> Iterator[Move]:
+    named = branch.players if ZERO in branch.depth else [*branch.players, ZERO]
     for universal in branch.universals():
         # Players go first, as they decide which values are worth giving to the other variables.
-        kinds = {variable.kind for variable in universal.bound}
-        options = [
-            _candidates(branch, universal, variable)
-            if variable.kind == "player" or "player" not in kinds
-            else [(None, (), 1)]
-            for variable in universal.bound
-        ]
-        for chosen in itertools.islice(itertools.product(*options), _MAX_INSTANCES):
+        places = [n for n, variable in enumerate(universal.bound) if variable.kind == "player"]
+        for players, causes, cost in _tuples(branch, named, len(places)) if places else ():
+            values = tuple(
+                map(dict(zip(places, players, strict=True)).get, range(len(universal.bound)))
+            )
+            reasons = (universal, *causes)
+            if cost > 1:
+                met = (a for a in _factors_of_instance(universal, values) if a in branch.depth)
+                if trigger := min(met, key=branch.depth.__getitem__, default=None):
+                    yield Move(lemmas.instance, (universal, values), (*reasons, trigger), 1)
+            own = branch.depth[universal] == 0 and len(places) == 1
+            yield Move(lemmas.instance, (universal, values), reasons, 1 if own and causes else cost)
+        options = (
+            [] if places else [list(_candidates(branch, universal, v)) for v in universal.bound]
+        )
+        for chosen in itertools.islice(itertools.product(*options), _MAX_INSTANCES * bool(options)):
             values, causes, costs = zip(*chosen, strict=True)
             reasons = (universal, *itertools.chain(*causes))
             yield Move(lemmas.instance, (universal, values), reasons, max(costs))
 
 
-def _candidates(branch: Branch, universal: Atom, variable: Atom) -> list[Candidate]:
-    if variable.kind == "player":
-        named: list[Candidate] = [(player, (player,), 1) for player in branch.players]
-        return named if ZERO in branch.depth else [*named, (ZERO, (), 3 if named else 1)]
+def _tuples(
+    branch: Branch, named: list[Poly], size: int
+) -> Iterator[tuple[tuple[Poly, ...], tuple[Cause, ...], int]]:
+    """Tuples of players, with what suggested them and a cost: those that meet in one fact, and
+    all tuples of the first few."""
+    for players in itertools.product(named if size == 1 else named[:_MAX_MOVERS], repeat=size):
+        causes = tuple(player for player in players if player in branch.depth)
+        plain = all(branch.depth.get(player, bool(branch.players)) == 0 for player in players)
+        yield players, causes, 1 if plain else 3
+    for group, fact in branch.meetings.items() if size > 1 else ():
+        if len(group) <= size + 1:
+            for players in itertools.permutations(group, size):
+                yield players, (fact,), 1
+
+
+@remembered
+def _factors_of_instance(universal: Atom, values: tuple[Poly | None, ...]) -> list[Atom]:
+    changes = {v: x for v, x in zip(universal.bound, values, strict=True) if x is not None}
+    compared = (a for poly in _comparisons(universal) for a in poly.atoms if not a.kind)
+    touched = (a for a in dict.fromkeys(compared) if not a.free.isdisjoint(changes))
+    return [a for factor in touched for a in substitute(factor.value, changes).atoms]
+
+
+def _candidates(branch: Branch, universal: Atom, variable: Atom) -> Iterator[Candidate]:
     if variable.kind in ("real", "integer"):
-        return list(_numbers(branch, universal, variable))
-    return list(_vectors(branch, variable))
+        return _numbers(branch, universal, variable)
+    return _vectors(branch, variable)
 
 
 def _vectors(branch: Branch, variable: Atom) -> Iterator[Candidate]:
@@ -80,7 +109,9 @@ def _vectors(branch: Branch, variable: Atom) -> Iterator[Candidate]:
     known: list[Candidate] = [(_everyone(action), (), 1) for action in actions]
     known += [(vector, (vector,), 1) for vector in branch.vectors if _fits(variable, vector)]
     yield from known
-    for (base, causes, _), player in itertools.product(known, branch.players[:_MAX_MOVERS] or [ZERO]):
+    for (base, causes, _), player in itertools.product(
+        known, branch.players[:_MAX_MOVERS] or [ZERO]
+    ):
         if isinstance(base, Atom) and (base.kind or not causes):
             reasons = (*causes, player) if branch.players else causes
             cost = 2 if branch.depth.get(player) == 0 else 4

@@ -86,7 +86,9 @@ def _formula(lemma: Callable[..., Atom], args: tuple[object, ...]) -> Atom:
 
 
 class _Search:
-    def __init__(self, formulas: Sequence[Atom], context: z3.Context, taste: Taste, limit: int) -> None:
+    def __init__(
+        self, formulas: Sequence[Atom], context: z3.Context, taste: Taste, limit: int
+    ) -> None:
         self.work, self._limit = 0, limit
         self.real: Model | None = None
         """The latest model in which products are products."""
@@ -149,7 +151,9 @@ class _Search:
         size = len(problem)
         while len(problem) == size and self.work <= self._limit:
             branch = self._branch(model)
-            new = [(self._depth(branch, m), m) for m in moves(branch, level) if m not in self._tried]
+            new = [
+                (self._depth(branch, m), m) for m in moves(branch, level) if m not in self._tried
+            ]
             nearest = min((depth for depth, _ in new), default=level + 1)
             if nearest > level:
                 break

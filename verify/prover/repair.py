@@ -107,7 +107,12 @@ def _conditions(statement: Statement, point: Assignment) -> Iterator[Correction]
             for side in (1, -1):
                 if passes[side] and (scalars[variable] - at_edge) * side <= 0:
                     closed = _passes(statement, point, variable, [at_edge])
-                    found.append((2 - bool(closed), writer.comparison(poly, signs[side] + "=" * bool(closed))))
+                    found.append(
+                        (
+                            2 - bool(closed),
+                            writer.comparison(poly, signs[side] + "=" * bool(closed)),
+                        )
+                    )
             break
     for _, text in sorted(dict.fromkeys(found), key=lambda ranked: ranked[0]):
         yield Correction(given=(text,))

@@ -47,7 +47,7 @@ def termwise(branch: Branch) -> Iterator[Move]:
     for fact, poly in branch.bounds():
         if _has_sums(poly) and lemmas.simplified(fact) is fact:
             for position, way in enumerate(gatherings(poly)):
-                yield from _termwise(branch, way, (fact,), 1 + (position > 0))
+                yield from _termwise(branch, way, (fact,), 3 if position else 1)
 
 
 def combinations(branch: Branch) -> Iterator[Move]:
@@ -90,7 +90,8 @@ def _termwise(branch: Branch, way: Gathered, causes: tuple[Atom, ...], cost: int
     if not rest:
         return
     if not _has_sums(rest):
-        yield Move(lemmas.termwise, (variables, _with_rest(way)), causes, cost + 1, True)
+        spread = variables, _with_rest(way)
+        yield Move(lemmas.termwise, spread, causes, cost + len(variables) ** 2, True)
     if variables[0].kind == "profile":
         own = [(v,) for v in branch.vectors if v.kind == "profile" and not v.data.witness_of]
         for named in [_constants(variables[0]), *own]:
