@@ -12,6 +12,7 @@ def ours(given):
     from gameproof import rewards
 
     world = rewards.bar(given["nights"], agents=given["agents"], capacity=given["capacity"])
+    rewards.learn(world, "team", temperature=1, runs=1, warmup=0, weeks=1)  # Finds the optimum.
     threads = int(os.environ["NUMBA_NUM_THREADS"])
     settings = {"temperature": given["temperature"], "runs": given["runs"], "threads": threads}
     return lambda: rewards.learn(world, given["utility"], **settings).results[0].world_utility.value
@@ -74,5 +75,5 @@ JOBS = [
     job("wla", 1, 60, 20, 3, 0.01),
     job("wla", 1, 60, 200, 3, 0.01),
     job("team", 3, 60, 200, 8, 0.1),
-    job("wla", 1, 20_000, 1, 1000, 0.01),
+    job("wla", 1, 10_000, 2, 500, 0.01),
 ]

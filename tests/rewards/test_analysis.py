@@ -231,7 +231,7 @@ def test_a_large_formula_world_is_proved_by_the_prover():
     """)
     world = rewards.from_formula(file, agents=22, parameters={"c": "N/4"})
     result = rewards.factoredness(world, "selfish")
-    assert result.verdict == "proved" and "every number of agents" in result.scope
+    assert result.verdict == "proved" and "by the prover" in result.scope
     assert sum(rewards.factoredness(world, "rare").witness.profile) >= 21
 
 

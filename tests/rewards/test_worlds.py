@@ -58,6 +58,12 @@ def test_a_formula_on_a_graph_matches_its_function():
         assert rewards.learnability(formula, utility).value == pytest.approx(expected)
 
 
+def test_an_expression_takes_each_kind_of_parameter():
+    parameters = {"G": "path:3", "c": "N/6", "d": "1/8", "w": [1, 2, 3], "cost": [0, 0, 0.5]}
+    text = "c * a @ A(G) @ a + d + w @ a - sum(cost(i) * a[i] for i in players)"
+    assert rewards.optimum(rewards.from_formula(text, parameters=parameters)).value == 7.625
+
+
 @pytest.mark.parametrize(
     ("function", "message"),
     [

@@ -220,7 +220,7 @@ def _unrefuted(
     world: World, reward: Reward, degree: Estimate, scope: str, doubts: Any
 ) -> Factoredness:
     if _proved_for_all_sizes(world, reward):
-        scope = "from the formulas, for every number of agents"
+        scope = "by the prover, from the formulas"
         return Factoredness(reward.name, "proved", scope, Estimate(1.0))
     if doubts:
         scope = f"as some differences {scope} are too near rounding to judge"

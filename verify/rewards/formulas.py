@@ -179,14 +179,11 @@ class Compiled:
         shape = (1, setting.agents if self.body.sort == "vector" else 1, *POINT[-BATCH:-1], rows)
 
         def by_row(array: Array) -> Array:
-            return (
-                np.broadcast_to(array.reshape(array.shape[-len(shape) :]), shape)
-                .reshape(-1, rows)
-                .T
-            )
+            trimmed = array.reshape(array.shape[-len(shape) :])
+            return np.broadcast_to(trimmed, shape).reshape(-1, rows).T
 
         values = by_row(ball.middle).copy()
-        # Rounding that survives cancellation is harmless while it is small beside the other values.
+        # The evaluator takes over where cancellation has left a wide ball, or a condition in doubt.
         doubtful = ~(by_row(ball.radius) <= 1e-9 * np.maximum(np.abs(values), 1))
         if result.flaw is not None:
             doubtful |= by_row(result.flaw) != 0
@@ -253,7 +250,8 @@ def rule_of(source: Compiled, *, column: Array | None = None, whole_rows: bool =
             return source(batch)
         count = batch.shape[1]
         last = np.repeat(batch, count, axis=0) if whole_rows else batch.ravel()
-        first = [] if column is None else [np.tile(column, len(batch))]
+        kind = object if batch.dtype == object else float
+        first = [] if column is None else [np.tile(column.astype(kind), len(batch))]
         return source(*first, last).reshape(len(batch), count)
 
     return FormulaRule(f"`{source.name}`", function, function, source)
@@ -287,13 +285,8 @@ def is_symmetric(source: Compiled) -> bool:
 
 def to_float(number: reals.Exact) -> float:
     """The nearest float, or infinity past the largest."""
-    return float(
-        next(
-            b
-            for b in reals.tightening(lambda: reals.ball(number))
-            if b.rel_accuracy_bits() > 52 or b.rad() < 1e-300
-        )
-    )
+    balls = reals.tightening(lambda: reals.ball(number))
+    return float(next(b for b in balls if b.rel_accuracy_bits() > 52 or b.rad() < 1e-300))
 
 
 def _constant(value: Any) -> numbers.Number:

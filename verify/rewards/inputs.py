@@ -22,8 +22,8 @@ def whole(name: str, value: Any, least: int, most: float = math.inf) -> int:
 
 
 def real(name: str, value: Any, least: float = -LARGEST, most: float = LARGEST) -> float:
-    is_number = isinstance(value, numbers.Real) and not isinstance(value, bool)
-    if not is_number or value != value or value < least or value > most:
+    number: Any = value if isinstance(value, numbers.Real) else math.nan
+    if isinstance(value, bool) or not least <= number <= most:
         raise InputError(f"`{name}` must be a number from {least:g} to {most:g}, not {value}.")
     return float(value)
 

@@ -3,6 +3,7 @@
 import json
 import numbers
 import os
+import re
 from collections.abc import Callable, Mapping
 from dataclasses import replace
 from fractions import Fraction
@@ -25,6 +26,8 @@ MAX_AGENTS = 10**6
 MAX_ACTIONS = 1000
 MAX_STATE = 5 * 10**7
 MAX_TABLE_BYTES = 50 * 2**20
+
+_NUMBER = re.compile(r"[-+*/().\d\seEN]+")
 
 Function = Callable[[Array], Any]
 
@@ -243,7 +246,7 @@ def _resource_formula(setting: Setting, actions: Array, count: int | None, name:
         raise InputError(f"{setting.file.name}: `uses` must give rational numbers.")
     named = len(setting.file.definitions["phi"].parameters) > 1
     worth = setting.formula("phi", ["real"] * (1 + named))
-    rule = rule_of(worth, column=resources.astype(float) if named else None, whole_rows=False)
+    rule = rule_of(worth, column=resources if named else None, whole_rows=False)
     return _load_world(rule, setting.agents, fractions(uses).reshape(len(actions), -1), name)
 
 
@@ -251,14 +254,17 @@ def _file_of(expression: str, actions: Any, parameters: Mapping[str, Any]) -> Cl
     def quoted(value: Any) -> str:
         return json.dumps(value, ensure_ascii=False)
 
-    def sort(value: Any) -> str:
-        if isinstance(value, numbers.Real):
+    def sort(name: str, value: Any) -> str:
+        if isinstance(value, numbers.Number) or (
+            isinstance(value, str) and _NUMBER.fullmatch(value)
+        ):
             return "real"
-        return (
-            "vector"
-            if isinstance(value, list | tuple | np.ndarray) and np.ndim(value) == 1
-            else "graph"
+        if re.search(rf"\b{re.escape(name)}\s*\(", expression):
+            return "function(player)"
+        listed = isinstance(value, list | tuple | np.ndarray) and not any(
+            map(np.iterable, value[:1])
         )
+        return "vector" if listed else "graph"
 
     actions = 2 if actions is None else actions
     listed = actions if np.iterable(actions) else _contributions("actions", actions)
@@ -266,7 +272,7 @@ def _file_of(expression: str, actions: Any, parameters: Mapping[str, Any]) -> Cl
         f"title = {quoted(' '.join(expression.split()))}",
         f"actions = {quoted([str(action) for action in listed])}",
         "[variables]",
-        *(f"{quoted(name)} = {quoted(sort(value))}" for name, value in parameters.items()),
+        *(f"{quoted(name)} = {quoted(sort(name, value))}" for name, value in parameters.items()),
         "[define]",
         f'"W(a)" = {quoted(expression)}',
     ]
