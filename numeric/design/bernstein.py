@@ -42,7 +42,7 @@ def keeps_sign(polynomials: NDArray[np.float64], cell: Cell, *, strict: bool) ->
     up = _basis(polynomials.shape[2] - 1, cell.depth, cell.row)
     sizes = across @ abs(polynomials) @ up
     least = across @ polynomials @ up - np.where(sizes < 2.0**53, 0, 1e-12 * sizes)
-    shown = (least >= 0).all(axis=(1, 2))
+    shown = least.min(axis=(1, 2)) >= 0
     if strict:
         at_right_edge = cell.column + 1 == 2**cell.depth
         shown &= (least[:, :, -1] > 0).any(axis=1) if at_right_edge else least[:, -1, -1] > 0

@@ -1,7 +1,7 @@
 """The best of all connected graphs of a size, by listing every one.
 
-Each shard sends back its best graph with that graph's spectrum, so the final comparison is exact
-too. The search counts as complete only if it saw as many graphs as Burnside's lemma says exist.
+Each shard sends back its best graph, and those are compared exactly too. The search counts as
+complete only if it saw as many graphs as Burnside's lemma says exist.
 """
 
 from collections.abc import Iterable, Iterator, Sequence
@@ -9,19 +9,19 @@ from contextlib import closing
 from dataclasses import dataclass, replace
 from functools import partial
 from math import exp, inf
-from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from ..games.factors import MAX_ENTRIES
 from ..listing.counting import count
-from ..listing.graph6 import matrix_graph6
+from ..listing.graph6 import from_graph6, matrix_graph6
 from ..listing.running import Spread, run_shards
-from ..listing.shards import MAX_NODES, LostShardError, Shard, shards
+from ..listing.shards import MAX_NODES, MAX_SHARDS, LostShardError, Shard, shards
 from ..listing.unlabelled import Columns, adjacency
 from . import screening
 from .objectives import Objective
+from .polynomial import spectrum
 from .spectra import EdgePotential, Spectra, count_profiles
 
 _SHARD_PROFILES = 1 << 29
@@ -74,25 +74,29 @@ def search_all(
     total = sum(count(nodes, edges, connected=True) for edges in sizes)
     counting = total * potential.counting_cost(nodes, max(sizes))
     screened = counting > _WORTH_SCREENING and screening.fits(nodes, potential.actions)
-    size = max(_SHARD_PROFILES // profiles, total // 50_000, 1)
+    size = max(_SHARD_PROFILES // profiles, total // MAX_SHARDS, 1)
     pieces = [piece for edges in sizes for piece in shards(nodes, edges, connected=True, size=size)]
     work = partial(_search_shard, potential, objective, screened)
     seen = dict.fromkeys(sizes, 0)
-    found: dict[int, list[Best]] = {edges: [] for edges in sizes}
+    found: dict[int, Best] = {}
     search = f"design {potential} {objective}"
     with closing(run_shards(work, pieces, search=search, spread=spread)) as results:
         for piece, (graphs, best) in zip(pieces, results, strict=True):
             seen[piece.edges] += graphs
-            found[piece.edges] += [Best(text, dict(pairs), ties) for text, pairs, ties in best]
+            for graph6, ties in best:
+                counts = spectrum(potential.on(*from_graph6(graph6))).row(0)
+                entry = Best(graph6, counts, ties)
+                rivals = [found[piece.edges], entry] if piece.edges in found else [entry]
+                found[piece.edges] = best_of(rivals, objective, potential.denominator)
     for edges in sizes:
         if seen[edges] != (expected := count(nodes, edges, connected=True)):
             raise LostShardError(f"The search saw {seen[edges]:,} of {expected:,} graphs.")
-    return [best_of(found[edges], objective, potential.denominator) for edges in sizes]
+    return [found[edges] for edges in sizes]
 
 
 def _search_shard(
     potential: EdgePotential, objective: Objective, screened: bool, shard: Shard
-) -> tuple[int, list[Any]]:
+) -> tuple[int, list[tuple[str, int]]]:
     def leaders(graphs: Columns) -> Iterator[Best]:
         return batch_leaders(adjacency(graphs), potential, objective)
 
@@ -114,4 +118,4 @@ def _search_shard(
             if 2 * len(graphs) > before:
                 break
         best = reduced([*best, *leaders(graphs)])
-    return seen, [(entry.graph6, list(entry.spectrum.items()), entry.ties) for entry in best]
+    return seen, [(entry.graph6, entry.ties) for entry in best]

@@ -8,6 +8,7 @@ from collections import Counter
 from collections.abc import Sequence
 from functools import reduce
 from math import lcm, prod
+from typing import Any
 
 import numpy as np
 from flint import fmpz_mpoly_ctx
@@ -87,7 +88,7 @@ def _bins(factors: list[_Factor], nodes: int, actions: int, span: int) -> Intege
 
 def _eliminated(factors: list[_Factor], sizes: list[int], order: list[int]) -> dict[int, int]:
     ring = fmpz_mpoly_ctx.get(("x",))
-    power = np.frompyfunc(lambda exponent: ring.from_dict({(exponent,): 1}), 1, 1)
+    power: Any = np.frompyfunc(lambda exponent: ring.from_dict({(exponent,): 1}), 1, 1)
     turn = {player: place for place, player in enumerate(order)}
     waiting: list[list[_Factor]] = [[([i], power(np.zeros(sizes[i], int)))] for i in order]
     for scope, table in factors:

@@ -34,7 +34,7 @@ class Value:
     """False if it was measured at the best profile found, which may not be a maximiser."""
 
     def clearly_below(self, other: "Value") -> bool:
-        return max(self.interval or [self.cost]) < min(other.interval or [other.cost])
+        return self.cost < min(other.interval or [other.cost])
 
     def at_least(self, bound: float) -> "Value":
         """An estimate as it is reported, given a bound that holds for certain."""

@@ -52,7 +52,7 @@ def from_graph6(text: str) -> tuple[int, NDArray[np.int64]]:
             f"`{text[:40]}` is not graph6: {nodes} nodes take {end + _width(nodes)} characters, "
             f"and it has {digits.size}."
         )
-    places = np.flatnonzero(np.unpackbits(digits[end:, None] << 2, axis=1, count=6))
+    places = np.flatnonzero(np.unpackbits(digits[end:, None].view(np.uint8), axis=1)[:, 2:])
     column_starts = np.arange(nodes + 1).cumsum()
     high = np.searchsorted(column_starts, places, side="right")
     if high.size and high[-1] >= nodes:

@@ -19,7 +19,8 @@ from .counting import count
 from .graph6 import columns_of_lines, line_length
 
 MAX_NODES = 16
-MAX_SHARDS = 100_000
+MAX_SHARDS = 10_000
+"""With more, geng's classes become very uneven."""
 NO_GENG = (
     f"Listing every graph on more than {unlabelled.MAX_NODES} nodes needs nauty's `geng` (or "
     "`nauty-geng`) on the PATH. Install the package `nauty` with apt, brew or conda."

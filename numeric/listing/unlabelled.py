@@ -18,7 +18,7 @@ MAX_NODES = 9
 Columns = NDArray[np.uint16]
 """A row for each graph: bit i of entry j is set when i < j are joined."""
 
-_Masks = NDArray[np.uint16]
+_Masks = NDArray[np.integer]
 """A row for each node and a column for each graph: the node's neighbours, as bits."""
 
 
@@ -83,7 +83,7 @@ def _with_node(masks: _Masks, degree: int) -> _Masks:
     return np.vstack([masks[:, parent] | joined << last, subsets[subset]])
 
 
-def _scramble(values: NDArray[np.uint32]) -> NDArray[np.uint32]:
+def _scramble(values: NDArray[np.integer]) -> NDArray[np.integer]:
     values = (values ^ values >> 15) * np.uint32(0x2C1B3C6D)
     return (values ^ values >> 13) * np.uint32(0x297A2D39)
 

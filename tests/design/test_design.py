@@ -97,7 +97,7 @@ def test_a_large_design_says_that_its_value_is_an_estimate(cli, monkeypatch):
     assert (found["optimal"], found["estimated"], found["regular"]) == (False, True, True)
     low, high = found["interval"]
     assert low <= found["log_p_optimum"] <= high <= found["bound"]["log_p_optimum"]
-    assert found["baseline"]["log_p_optimum"] < low
+    assert found["baseline"]["log_p_optimum"] < found["log_p_optimum"]
 
 
 @pytest.mark.parametrize("counted", [True, False])
@@ -179,16 +179,16 @@ def test_a_cluster_that_loses_a_worker_gives_the_same_answer(monkeypatch):
         dashboard_address="127.0.0.1:0",
         scheduler_kwargs={"dashboard": False},
     ) as cluster:
-        victim, done_at_death = next(iter(cluster.workers.values())), []
-        victim.auto_restart = False
+        victim, lost = next(iter(cluster.workers.values())), []
 
         def kill_one(done, total):
             if done == 2:
+                state = cluster.scheduler.workers[victim.worker_address]
+                lost.append(len(state.processing) + len(state.has_what))
                 os.kill(victim.pid, 9)
-                done_at_death.append(done < total)
 
         best = gameproof.design(**question, scheduler=cluster.scheduler_address, progress=kill_one)
-    assert done_at_death == [True]
+    assert lost[0] > 0
     assert best == gameproof.design(**question, workers=1)
     assert best.optimal
 

@@ -135,6 +135,6 @@ def compare(
     found = signs(both.terms(0, minus=1))
     crossings = tuple(Crossing(*root) for root in found.roots)
     betas = [crossing.beta for crossing in crossings]
-    winners = (_WINNERS[sign] for sign in found.signs)
+    winners: list[Winner] = [_WINNERS[sign] for sign in found.signs]
     stretches = tuple(map(Stretch, [0.0, *betas], [*betas, None], winners))
     return Comparison((names[0], names[1]), crossings, stretches, both)
