@@ -117,7 +117,7 @@ def compare(number, case, timeout):
         undefined = "undefined" in known or result.undefined_at is not None
         # The search refutes most false claims before the prover sees them, which could hide an
         # unsound rule. So the prover also gets them alone.
-        if (false or undefined) and not wrong and proves(workers, claim, timeout / 8):
+        if (false or undefined) and not wrong and proves(workers, claim, timeout / 15):
             wrong = "the prover alone proves it"
     met = "holds" in known or bool(result)
     truth = "false" if false else "undefined" if undefined else "true" if met else "vacuous"

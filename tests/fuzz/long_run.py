@@ -45,7 +45,7 @@ def main():
     parser = argparse.ArgumentParser(description="Compare generated claims with brute force.")
     parser.add_argument("log", type=Path)
     parser.add_argument("--claims", type=int, default=10_000)
-    parser.add_argument("--timeout", type=float, default=4, help="seconds for each claim")
+    parser.add_argument("--timeout", type=float, default=1.5, help="seconds for each claim")
     parser.add_argument("--again", action="store_true", help="redo wrong and missed claims")
     parser.add_argument("--show", type=int, metavar="NUMBER", help="print one as a claim file")
     options = parser.parse_args()

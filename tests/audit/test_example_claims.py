@@ -1,0 +1,14 @@
+from pathlib import Path
+
+import pytest
+
+import gameproof
+
+FILES = sorted((Path(__file__).parents[2] / "examples").glob("*.claims.toml"))
+
+
+@pytest.mark.parametrize("path", FILES, ids=lambda path: path.name)
+def test_each_claim_gets_its_expected_verdict(path):
+    report = gameproof.check_file(path, timeout=120)
+    assert all(result.claim.expect for result in report)
+    assert [str(result) for result in report if not result.as_expected] == []
