@@ -65,8 +65,15 @@ class Node:
     """For `var`: what it ranges over, as a `Variable.domain`."""
     text: str = field(default="", compare=False, repr=False)
     """What the user typed here, for messages. Empty in the inner parts of expanded shorthand."""
+    free: frozenset[str] = field(init=False, compare=False, repr=False)
+    """The names of the variables and functions that the value depends on, `N` apart."""
 
-    @cached_property
+    def __post_init__(self) -> None:
+        own = frozenset([self.value] if self.op in ("var", "apply") else [])
+        free = own.union(*(arg.free for arg in self.args)) - {v.value for v in self.bound}
+        object.__setattr__(self, "free", free)
+
+    @property
     def bound(self) -> tuple[Node, ...]:
         """The variables that this node binds."""
         if self.op in REDUCTIONS:
@@ -74,12 +81,6 @@ class Node:
         if self.op in ("vector", "diff", "limit"):
             return self.args[:1]
         return self.args[2:4] if self.op == "mu" else ()
-
-    @cached_property
-    def free(self) -> frozenset[str]:
-        """The names of the variables and functions that the value depends on, `N` apart."""
-        own = frozenset([self.value] if self.op in ("var", "apply") else [])
-        return own.union(*(arg.free for arg in self.args)) - {v.value for v in self.bound}
 
     @cached_property
     def size(self) -> int:
