@@ -3,6 +3,7 @@
 import operator
 from collections.abc import Callable, Sequence
 from fractions import Fraction
+from typing import Any
 
 from ...errors import TooLargeError
 from .numbers import MAX_BITS, TOO_LONG, bits
@@ -18,7 +19,7 @@ SORT_OF_DOMAIN: dict[str, Sort] = {
 }
 N = Node("N", "number")
 PLAYERS = Node("players", "range")
-_FOLDS: dict[str, Callable[..., Fraction]] = {
+_FOLDS: dict[str, Callable[..., Any]] = {
     "add": operator.add,
     "sub": operator.sub,
     "mul": operator.mul,

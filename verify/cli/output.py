@@ -23,7 +23,7 @@ def printable(text: str) -> str:
 
 def show(text: str, stream: TextIO | None = None) -> None:
     stream = stream or sys.stdout
-    encoding = stream.encoding or "utf-8"
+    encoding = getattr(stream, "encoding", None) or "utf-8"
     print(printable(text).encode(encoding, "backslashreplace").decode(encoding), file=stream)
 
 

@@ -78,7 +78,7 @@ class Root(Atom):
 
 def _real_root_balls(coefficients: Iterable[int]) -> list[Any]:
     # FLINT isolates the real roots first, in increasing order, with an imaginary part of exactly 0.
-    roots = flint.fmpz_poly(list(coefficients)).complex_roots()
+    roots: Any = flint.fmpz_poly(list(coefficients)).complex_roots()
     return [root.real for root, _ in roots if root.imag.is_zero()]
 
 

@@ -67,7 +67,7 @@ def _mod(x: Scalar, y: Scalar) -> Scalar:
 
 
 def _dot(u: Sequence[Scalar], v: Sequence[Scalar]) -> Scalar:
-    return sum(map(operator.mul, u, v))
+    return sum(x * y for x, y in zip(u, v, strict=True))
 
 
 def _transpose(matrix: Any) -> Any:
