@@ -132,6 +132,7 @@ def log_z_cotengra_again(given):
 
 
 def log_z_pyagrum(given):
+    """The potential is 0 where everyone plays 0, so that profile has probability 1 / Z."""
     import pyagrum
 
     def log_z():
@@ -142,8 +143,8 @@ def log_z_pyagrum(given):
             field.addFactor(list(map(str, edge))).fillWith(table.ravel().tolist())
         inference = pyagrum.ShaferShenoyMRFInference(field)
         inference.setNumberOfThreads(int(os.environ["OMP_NUM_THREADS"]))
-        inference.addTarget("0")
-        return float(np.log(inference.evidenceProbability()))
+        inference.setEvidence({str(node): 0 for node in range(given.nodes)})
+        return float(-np.log(inference.evidenceProbability()))
 
     return log_z
 
@@ -187,6 +188,7 @@ def steps_ours(given):
     import gameproof
 
     game = given.game()
+    gameproof.simulate(game, given.beta, steps=10**6, chains=1, start=1)  # Compiles, if need be.
 
     def share():
         run = gameproof.simulate(game, given.beta, steps=given.steps // 2, chains=2, start=1)

@@ -31,7 +31,7 @@ def log_z(name, build, *peers, parallel=False):
 
 
 def another_beta(name, build):
-    peer = Peer("cotengra", solvers.log_z_cotengra_again, "cotengra", goal=2)
+    peer = Peer("cotengra", solvers.log_z_cotengra_again, "cotengra")
     return Job(f"log Z, {name}, order reused", build, solvers.log_z_ours_again, (peer,))
 
 

@@ -32,6 +32,8 @@ _MAX_KEPT = 2**27
 _MAX_LONG_TABLE = 2**23
 """The widest table of Python integers, which take 50 bytes each."""
 _FEW_STEPS = 20
+_MAX_TRACED = 4096
+"""Tied maximisers are counted one by one while they have this many actions in all."""
 _MIN_PLAIN_LOG = 1e-4
 """Each plain step may add 1e-16 to the log mass, which must be this much a step to keep 12 digits."""
 
@@ -75,24 +77,30 @@ class Elimination(Law):
 
     @cached_property
     def optimum(self) -> Optimum:
-        profile, tied = self._maximiser
-        log_count = self._log_mass(FROZEN) if tied else 0.0
+        profile, count = self._maximiser
+        log_count = math.log(count) if count else self._log_mass(FROZEN)
         return Optimum(int(self.potential.at(profile)), profile, log_count)
 
     @cached_property
-    def _maximiser(self) -> tuple[Indices, bool]:
-        """One maximiser, and whether there is another."""
+    def _maximiser(self) -> tuple[Indices, int | None]:
+        """One maximiser, and their number if that shows on the way."""
         pairwise = centred(self.potential) if len(self._steps) > _FEW_STEPS else None
         if pairwise and (profile := pairwise.sole_favourite()) is not None:
-            return profile, False
+            return profile, 1
         exact = self._peeling.store[self._entries]
         short, unit = self._shorten(exact)
-        # Rounding moves a profile by under 1 a table, so a wider lead than that is a true one.
-        profile, tied = self._trace(self._steps, short, slack=0 if unit else len(self._places))
-        if tied and not unit:
+        # Rounding moves a profile by under 1 a table, so only those within that can be the best.
+        profiles, listed = self._trace(self._steps, short, 0 if unit else len(self._places))
+        if not unit and listed:
+            values = exact[self._positions(profiles)].sum(axis=1)
+            profiles = profiles[values == values.max()]
+        elif not unit:
             self._require_narrow()
-            profile, tied = self._trace(self._single_steps, exact, slack=0)
-        return profile, self._peeling.complete(profile) or tied
+            profiles, listed = self._trace(self._single_steps, exact, 0)
+        profile = profiles[0].copy()
+        tied = self._peeling.complete(profile)
+        counted = listed and (self._peeling.whole or (len(profiles) == 1 and not tied))
+        return profile, len(profiles) if counted else None
 
     def _shorten(self, exact: Integers) -> tuple[Integers, int]:
         """The core's tables in the shortest dtype, and their unit: 0 if they had to be rounded."""
@@ -114,6 +122,7 @@ class Elimination(Law):
             )
 
     def _trace(self, steps: list[Step], values: Integers, slack: int) -> tuple[Indices, bool]:
+        """The core's profiles with each choice within `slack` of the best, and if these are all."""
         tables: dict[int, Integers] = {t: values[place] for t, place in enumerate(self._places)}
         choices = []
         for result, step in enumerate(steps, len(tables)):
@@ -123,22 +132,26 @@ class Elimination(Law):
             tables[result] = best = sums.max(axis=0)
             choices.append(np.packbits(sums >= (best - slack if slack else best), axis=1))
         sizes = self.potential.sizes.tolist()
-        profile, tied = [0] * len(sizes), False
+        profiles, listed = [[0] * len(sizes)], True
+        most = max(1, _MAX_TRACED // len(sizes))
         for step, bits in zip(reversed(steps), reversed(choices), strict=True):
-            byte, bit = divmod(_position(step.scope, profile, sizes), 8)
-            options = (bits[:, byte] & (128 >> bit)).nonzero()[0]
-            tied |= len(options) > 1
-            choice = int(options[0])
-            for player in reversed(step.summed):
-                choice, profile[player] = divmod(choice, sizes[player])
-        return np.array(profile), tied
+            for profile in profiles.copy():
+                byte, bit = divmod(_position(step.scope, profile, sizes), 8)
+                first, *others = (bits[:, byte] & (128 >> bit)).nonzero()[0].tolist()
+                if listed := listed and len(profiles) + len(others) <= most:
+                    profiles += [_assign(profile.copy(), step.summed, x, sizes) for x in others]
+                _assign(profile, step.summed, first, sizes)
+        return np.array(profiles), listed
+
+    def _positions(self, profiles: Indices) -> Indices:
+        """Each profile's entry in each of the core's tables."""
+        sizes = self.potential.sizes.tolist()
+        rows = [[_position(s, row, sizes) for s in self._scopes] for row in profiles.tolist()]
+        return self._starts + np.array(rows, np.int64)
 
     @cached_property
     def _at_maximiser(self) -> Indices:
-        """The maximiser's entry in each of the core's tables."""
-        profile, sizes = self._maximiser[0].tolist(), self.potential.sizes.tolist()
-        positions = [_position(scope, profile, sizes) for scope in self._scopes]
-        return self._starts + np.array(positions, np.int64)
+        return self._positions(self._maximiser[0][None])[0]
 
     def _from_maximiser(self, values: Any) -> Any:
         return values - np.repeat(values[self._at_maximiser], self._lengths)
@@ -224,3 +237,11 @@ def _position(scope: tuple[int, ...], profile: list[int], sizes: list[int]) -> i
     for player in scope:
         position = position * sizes[player] + profile[player]
     return position
+
+
+def _assign(
+    profile: list[int], scope: tuple[int, ...], position: int, sizes: list[int]
+) -> list[int]:
+    for player in reversed(scope):
+        position, profile[player] = divmod(position, sizes[player])
+    return profile

@@ -30,8 +30,11 @@ def exact_law(potential: FactorSum, method: str | None = None, *, seconds: float
     if method == "enumeration":
         return _enumeration(potential, seconds)
     if len(potential.sizes) <= MAX_PLAYERS:
+        # Enumeration takes at least this long, so a quicker elimination needs no comparing.
+        bits = np.log2(potential.sizes).sum()
+        least = np.clip(2 ** (min(bits, 64) - 42), _DENSE_OVERHEAD_SECONDS, 1)
         with contextlib.suppress(TooLargeError):
-            return Elimination(potential, min(seconds, _DENSE_OVERHEAD_SECONDS))
+            return Elimination(potential, min(seconds, least))
     try:
         enumeration = _enumeration(potential, seconds)
     except TooLargeError as too_many:

@@ -19,6 +19,8 @@ _MAX_SIDE = 64
 _MAX_TRIALS = 150
 _TRIAL_SECONDS = 0.03
 """One trial is made for each such part of the time that the best partition would take."""
+_HOPELESS_SECONDS = 1e7
+"""The sides cannot bring a longer time within reach."""
 
 _SUBSETS = [subset for n in (1, 2, 3) for subset in itertools.combinations(range(3), n)]
 
@@ -51,7 +53,7 @@ def partition(neighbours: Sequence[int], size: int) -> Partition:
     narrowest = min(widest, math.ceil(math.log(_MIN_BLOCK_WITH_SIDES, size)))
     generator = random.Random(0)
     for trial in range(_MAX_TRIALS):
-        if trial + 1 > best.seconds / _TRIAL_SECONDS:
+        if not (trial + 1) * _TRIAL_SECONDS <= best.seconds < _HOPELESS_SECONDS:
             break
         width = generator.randint(narrowest, max(narrowest, min(widest, len(players) // 4)))
         if 3 * width <= len(players):

@@ -39,7 +39,7 @@ class _Tables:
 @dataclass(frozen=True)
 class _Round:
     scopes: Indices
-    """Shape (B, 1 + d): each player, then its neighbours."""
+    """Shape (B, 1 + d): each player, then its neighbours. Empty if tables were only added up."""
     sources: Indices
     """Shape (q^(1+d), T): where in the store each of T tables has each entry of a player's sum."""
     owners: Indices
@@ -50,14 +50,17 @@ class _Round:
     """Shape (q, q^d, B), at most 0."""
 
     def sums(self, store: Floats) -> Floats:
-        return np.add.reduceat(store[self.sources], self.firsts, axis=1).reshape(self.gaps.shape)
+        return np.add.reduceat(store.take(self.sources), self.firsts, axis=1).reshape(
+            self.gaps.shape
+        )
 
 
 class Peeling:
     def __init__(self, potential: FactorSum) -> None:
         self.sizes = potential.sizes
         self.alive = np.ones(len(self.sizes), bool)
-        self.store: Integers = np.zeros(0, potential.dtype)
+        self._room = np.zeros(0, potential.dtype)
+        self.store: Integers = self._room
         """The factors, then each round's maxima."""
         self._tables: list[_Tables] = []
         self._rounds: list[_Round] = []
@@ -69,6 +72,12 @@ class Peeling:
             self._priority = np.random.default_rng(0).permutation(len(self.sizes))
             while self._peel():
                 pass
+            self._merge()
+
+    @property
+    def whole(self) -> bool:
+        """Whether the core is the whole game."""
+        return not self._rounds
 
     def core(self) -> list[tuple[tuple[int, ...], slice]]:
         """The scope of each table that is left, and its place in the store."""
@@ -90,6 +99,8 @@ class Peeling:
         """Extends a best profile of the core to everyone. Returns whether there was a tie."""
         tied = False
         for each in reversed(self._rounds):
+            if not each.scopes.size:
+                continue
             size, players = len(each.gaps), each.scopes[:, 0]
             around = profile[each.scopes[:, 1:]] @ _strides(size, each.scopes.shape[1] - 1)
             best = each.gaps[:, around, np.arange(len(players))] == 0
@@ -107,7 +118,8 @@ class Peeling:
             terms = each.sums(logs) + scaled(each.gaps, rate)
             joint = np.exp(terms - terms.max(axis=0))
             joint *= chances[each.results].reshape(count, -1).T / joint.sum(axis=0)
-            marginals[each.scopes[:, 0], :size] = joint.sum(axis=1).T
+            if each.scopes.size:
+                marginals[each.scopes[:, 0], :size] = joint.sum(axis=1).T
             np.add.at(
                 chances, each.sources.ravel(), joint.reshape(-1, count)[:, each.owners].ravel()
             )
@@ -115,14 +127,22 @@ class Peeling:
     def _add(self, scopes: Indices, tables: Integers) -> slice:
         start, shape = len(self.store), tables.shape[1:]
         starts = start + np.arange(len(scopes)) * math.prod(shape)
-        self.store = np.concatenate([self.store, tables.ravel()])
+        end = start + tables.size
+        if end > len(self._room):
+            self._room = np.empty(3 * end, self._room.dtype)
+            self._room[:start] = self.store
+        self.store = self._room[:end]
+        self.store[start:].reshape(tables.shape)[...] = tables
         for index, old in enumerate(self._tables):
             if old.shape == shape:
-                scopes, starts = np.vstack([old.scopes, scopes]), np.hstack([old.starts, starts])
+                scopes, starts = (
+                    np.concatenate([old.scopes, scopes]),
+                    np.concatenate([old.starts, starts]),
+                )
                 del self._tables[index]
                 break
         self._tables.append(_Tables(scopes, starts, shape))
-        return slice(start, len(self.store))
+        return slice(start, end)
 
     def _cover(self) -> None:
         """Gives a table of zeros to each player whom no factor reads."""
@@ -162,7 +182,7 @@ class Peeling:
             if first != second
         ]
         pairs = np.sort(np.concatenate([np.zeros(0, np.int64), *keys]))
-        pairs = pairs[np.diff(pairs, prepend=-1) > 0]
+        pairs = np.delete(pairs, (pairs[1:] == pairs[:-1]).nonzero()[0])
         return pairs >> bits, pairs & ((1 << bits) - 1)
 
     def _peel(self) -> bool:
@@ -210,26 +230,46 @@ class Peeling:
             owner = np.full(len(tables.starts), -1)
             for players in tables.scopes.T:
                 np.maximum(owner, rows[players], out=owner)
-            taken, rest = np.flatnonzero(owner >= 0), np.flatnonzero(owner < 0)
-            kept.append(_Tables(tables.scopes.take(rest, 0), tables.starts[rest], tables.shape))
+            taken, rest = (owner >= 0).nonzero()[0], (owner < 0).nonzero()[0]
+            if len(rest):
+                kept.append(_Tables(tables.scopes.take(rest, 0), tables.starts[rest], tables.shape))
+            if not len(taken):
+                continue
             owners.append(owner[taken])
             members = scopes.take(owners[-1], 0).T
-            source = np.tile(tables.starts[taken], (actions.shape[1], 1))
+            source = tables.starts[taken]
             strides = _strides(size, len(tables.shape))
             for players, stride in zip(tables.scopes.take(taken, 0).T, strides, strict=True):
                 places = np.arange(width) @ (members == players)
-                source += (stride * actions.T).take(places, 1)
+                source = source + (stride * actions.T).take(places, 1)
             sources.append(source)
         self._tables = kept
-        owner = np.concatenate(owners)
-        order = np.argsort(owner, kind="stable")
-        owner, source = owner[order], np.hstack(sources).take(order, 1)
-        firsts = np.flatnonzero(np.diff(owner, prepend=-1))
-        sums = np.add.reduceat(self.store[source], firsts, axis=1).reshape(size, -1, count)
-        best = sums.max(axis=0)
-        results = self._add(scopes[:, 1:], best.T.reshape(count, *(size,) * (width - 1)))
-        self._rounds.append(_Round(scopes, source, owner, firsts, results, sums - best))
+        self._record(scopes, scopes[:, 1:], np.concatenate(owners), np.hstack(sources))
         self.alive[scopes[:, 0]] = False
+
+    def _merge(self) -> None:
+        """Adds up tables over the same players, of which a hub may have been left thousands."""
+        for tables in [tables for tables in self._tables if tables.shape and len(tables.starts)]:
+            order = np.lexsort(tables.scopes.T)
+            fresh = np.diff(tables.scopes[order], axis=0, prepend=-1).any(axis=1)
+            if not fresh.all():
+                self._tables = [other for other in self._tables if other is not tables]
+                sources = np.arange(math.prod(tables.shape))[:, None] + tables.starts[order]
+                scopes = tables.scopes[order[fresh]]
+                self._record(scopes[:0], scopes, np.cumsum(fresh) - 1, sources)
+
+    def _record(self, summed: Indices, scopes: Indices, owners: Indices, sources: Indices) -> None:
+        """Takes a round's maxima, which become tables over `scopes`."""
+        order = np.sort(owners << 32 | np.arange(len(owners)))
+        owners, sources = order >> 32, sources.take(order & (1 << 32) - 1, 1)
+        counts = np.bincount(owners)
+        firsts = counts.cumsum() - counts
+        shape = (int(self.sizes[0]),) * scopes.shape[1]
+        sums = np.add.reduceat(self.store.take(sources), firsts, axis=1)
+        sums = sums.reshape(-1, math.prod(shape), len(scopes))
+        best = sums.max(axis=0)
+        results = self._add(scopes, best.T.reshape(len(scopes), *shape))
+        self._rounds.append(_Round(summed, sources, owners, firsts, results, sums - best))
 
 
 def _strides(size: int, axes: int) -> Indices:

@@ -14,8 +14,13 @@ from ..games.factors import magnitude, profile_count
 from .law import Law
 
 _TOLERANCE = 1e-14
+_RESOLUTION = 1e-9
 _MAX_EVALUATIONS = 2200
 """Enough to double or halve across the whole range of floats."""
+
+
+class LevelError(InputError):
+    """beta_min exists, but floats cannot locate it."""
 
 
 def allowed_log_mass(delta: Fraction) -> float:
@@ -35,7 +40,15 @@ def beta_min(law: Law, delta: Fraction) -> float | None:
         return None
     largest = max(magnitude(batch.tables) for batch in law.potential.factors)
     start = min(max(Fraction(law.potential.denominator, largest), 1e-290), 1e290)
-    return least_beta(law.log_mass, delta, float(start), floor=optimum.log_count)
+    beta = least_beta(law.log_mass, delta, float(start), floor=optimum.log_count)
+    # Where near-ties hold the mass level at a whole number, floats cannot tell where it crosses.
+    if allowed > 1.5 and abs(allowed - round(allowed)) < 1e-6 < beta / start:
+        fall = law.log_mass(beta) - law.log_mass(beta * (1 + _RESOLUTION))
+        if fall < _TOLERANCE * allowed_log_mass(delta):
+            raise LevelError(
+                "the probability stays too close to 1 - delta to tell where it crosses. Change delta a little"
+            )
+    return beta
 
 
 def least_beta(

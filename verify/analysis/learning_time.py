@@ -51,15 +51,16 @@ def stochastically_stable(
     definition: Definition = None,
     *,
     parameters: Parameters | None = None,
+    ignore_weights: bool = False,
     revision: str = ONE_AT_A_TIME,
 ) -> StableStates:
     """The stochastically stable states of log-linear learning, in exact arithmetic.
 
-    source, definition, parameters: as for `game`.
+    source, definition, parameters, ignore_weights: as for `game`.
     revision: "one-at-a-time", "independent" or "synchronous". Under independent revision the states
         are the same for every chance of revising between 0 and 1.
     """
-    played = game(source, definition, parameters=parameters)
+    played = game(source, definition, parameters=parameters, ignore_weights=ignore_weights)
     large = profile_count(played.sizes) > MAX_PROFILES
     if large and revision == ONE_AT_A_TIME and (potential := exact_potential(played)):
         return StableStates(played, revision, _maximisers(potential))
@@ -159,6 +160,7 @@ def learning_time(
     definition: Definition = None,
     *,
     parameters: Parameters | None = None,
+    ignore_weights: bool = False,
     revision: str = ONE_AT_A_TIME,
     chance: Any = 0.5,
     epsilon: Any = 0.25,
@@ -166,7 +168,7 @@ def learning_time(
 ) -> LearningTime:
     """The spectral gap, the mixing time and the expected time to the optimum, from the whole chain.
 
-    source, definition, parameters: as for `game`.
+    source, definition, parameters, ignore_weights: as for `game`.
     revision, chance: who revises in a step. `chance` is each player's, under "independent".
     target: the profile to be reached. By default, any maximiser of the exact potential or, if there
         is none, any stochastically stable state.
@@ -174,7 +176,7 @@ def learning_time(
     beta, epsilon = read_beta(beta), read_chance(epsilon, "epsilon")
     if epsilon < _MIN_EPSILON:
         raise InputError(f"epsilon must be at least 1e-6, not {float(epsilon):g}.")
-    played = game(source, definition, parameters=parameters)
+    played = game(source, definition, parameters=parameters, ignore_weights=ignore_weights)
     chain = Chain(
         played, revision, float(read_chance(chance, "chance")), limit=relaxation.MAX_PROFILES
     )

@@ -201,6 +201,7 @@ def simulate(
     definition: Definition = None,
     *,
     parameters: Parameters | None = None,
+    ignore_weights: bool = False,
     steps: int | None = None,
     seed: int = 0,
     chains: int = 4,
@@ -210,7 +211,7 @@ def simulate(
 ) -> Simulation:
     """Run log-linear learning. In a step, one uniformly drawn player revises.
 
-    source, definition, parameters: as for `game`.
+    source, definition, parameters, ignore_weights: as for `game`.
     steps: of each chain. By default a million, or 100 a player if that is more.
     burn_in: the steps that averages leave out. By default the first fifth.
     start: a profile for all chains, or "random". By default they start far apart: the first ones
@@ -218,7 +219,7 @@ def simulate(
     """
     beta, seed = read_beta(beta), read_count(seed, "seed", 0)
     chains = read_count(chains, "chains", 1, MAX_CHAINS)
-    played = game(source, definition, parameters=parameters)
+    played = game(source, definition, parameters=parameters, ignore_weights=ignore_weights)
     players = len(played.sizes)
     steps = read_count(max(10**6, 100 * players) if steps is None else steps, "steps", 1, MAX_STEPS)
     burn_in = read_count(steps // 5 if burn_in is None else burn_in, "burn-in", 0, steps - 1)

@@ -158,7 +158,7 @@ class Stationary(Shown):
             return ""
         name, least = f"beta_min({float(self.delta):.12g})", self._least
         if least.value is None:
-            return f"{name}: none: {least.reason}"
+            return f"{name} has no value: {least.reason}"
         if least.interval is None:
             return f"{name} = {least.value:.12g}"
         low, high = least.interval
@@ -194,6 +194,7 @@ def stationary(
     definition: Definition = None,
     *,
     parameters: Parameters | None = None,
+    ignore_weights: bool = False,
     delta: Any = None,
     method: str | None = None,
     seed: int = 0,
@@ -202,7 +203,7 @@ def stationary(
 ) -> Stationary:
     """The stationary law of log-linear learning at rationality `beta`.
 
-    source, definition, parameters: as for `game`.
+    source, definition, parameters, ignore_weights: as for `game`.
     delta: also find `beta_min`.
     method: by default the cheapest exact one, and "sampling" only if none fits.
     seed, steps: for sampling. More steps a run give a narrower interval.
@@ -213,7 +214,13 @@ def stationary(
     beta, delta = read_beta(beta), None if delta is None else read_chance(delta, "delta")
     seed = read_count(seed, "seed", 0)
     steps = None if steps is None else read_count(steps, "steps", 1000, MAX_STEPS)
-    solver = Solver(game(source, definition, parameters=parameters), method, seed, steps, progress)
+    solver = Solver(
+        game(source, definition, parameters=parameters, ignore_weights=ignore_weights),
+        method,
+        seed,
+        steps,
+        progress,
+    )
     solved = solver.solve(beta)
     least = BetaMin(None, reason="no delta was given") if delta is None else solver.beta_min(delta)
     return Stationary(beta, delta, solver, solved, least)

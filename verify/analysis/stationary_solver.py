@@ -165,6 +165,8 @@ class Solver:
                 return BetaMin(beta)
             optimum = self.law.optimum
             return _tied(f"{optimum.count:,}" if optimum.count else from_log(optimum.log_count, 6))
+        except rationality.LevelError as level:
+            return BetaMin(None, reason=f"it exists, but {level}")
         except TooLargeError as refusal:
             self._allow_sampling(refusal)
         if not self.sampling.proved:

@@ -1,0 +1,183 @@
+import math
+from fractions import Fraction
+
+import networkx as nx
+import numpy as np
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from learning.oracles import BETAS, KINDS, SEEDS, gibbs, potentials, random_potential
+
+from gameproof import TooLargeError
+from gameproof.numeric.games.factors import Factors, FactorSum
+from gameproof.numeric.gibbs import peeling
+from gameproof.numeric.gibbs.blocks import Blocks
+from gameproof.numeric.gibbs.branching import Branching
+from gameproof.numeric.gibbs.dense import Dense
+from gameproof.numeric.gibbs.elimination import Elimination
+from gameproof.numeric.gibbs.exact import exact_law
+from gameproof.numeric.gibbs.listing import Listing
+from gameproof.numeric.gibbs.maximising import proved_maximiser
+from gameproof.numeric.gibbs.pairwise import centred
+from gameproof.numeric.gibbs.partition import partition
+from gameproof.numeric.gibbs.rationality import LevelError, beta_min
+
+
+def digits(value):
+    return pytest.approx(value, rel=1e-12, abs=1e-300)
+
+
+def assert_law(law, beta, top, count, log_mass, marginals):
+    assert (law.optimum.value, law.optimum.count) == (top, count)
+    assert law.potential.at(law.optimum.profile) == top
+    assert law.log_mass(beta) == digits(log_mass)
+    assert law.marginals(beta) == pytest.approx(marginals, abs=1e-12)
+
+
+def assert_same(law, other, beta):
+    optimum = other.optimum
+    assert_law(law, beta, optimum.value, optimum.count, other.log_mass(beta), other.marginals(beta))
+
+
+def peeled(potential):
+    """Elimination that removes players in rounds, as it does on large graphs."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(peeling, "_MIN_PLAYERS", 0)
+        patch.setattr(peeling, "_MIN_PLAYERS_TO_WIDEN", 5)
+        patch.setattr(peeling, "_MIN_ROUND", 1)
+        return Elimination(potential)
+
+
+@settings(max_examples=100)
+@given(potentials(triples=2), BETAS)
+def test_every_method_gives_the_definition(potential, beta):
+    expected = gibbs(potential, beta)
+    laws = [Listing(potential), Elimination(potential), peeled(potential)]
+    if pairwise := centred(potential):
+        laws.append(Dense(potential, pairwise))
+    for law in laws:
+        assert_law(law, beta, *expected)
+
+
+@settings(max_examples=25)
+@given(st.sampled_from([0.25, 0.5, 0.9]), KINDS, SEEDS, BETAS)
+def test_methods_agree_where_tables_are_large(density, kind, seed, beta):
+    graph = nx.gnp_random_graph(12 if "long" in kind else 16, density, seed)
+    potential = random_potential(graph, 2, kind, seed)
+    listing = Listing(potential)
+    for law in Elimination(potential), peeled(potential), Dense(potential, centred(potential)):
+        assert_same(law, listing, beta)
+
+
+@pytest.mark.parametrize("size, nodes, density", [(2, 30, 0.4), (3, 20, 0.35)])
+def test_matrix_products_with_sides_agree_with_elimination(size, nodes, density):
+    graph = nx.gnp_random_graph(nodes, density, 1)
+    potential = random_potential(graph, size, "wide", 1)
+    parts = partition([sum(1 << j for j in graph[i]) for i in graph], size)
+    assert any(parts.sides)
+    assert sorted(sum(parts.blocks + parts.sides, parts.outer)) == list(range(nodes))
+    law, pairwise = Elimination(potential), centred(potential)
+    rate = Fraction(1, 2 * potential.denominator * pairwise.scale)
+    blocks = Blocks(pairwise, parts, law.optimum.profile, rate)
+    assert blocks.log_mass() == digits(law.log_mass(0.5))
+    marginals = blocks.marginals()
+    assert marginals / marginals[0].sum() == pytest.approx(law.marginals(0.5), abs=1e-12)
+
+
+@settings(max_examples=10)
+@given(KINDS, SEEDS)
+def test_branch_and_bound_prunes_no_maximiser(kind, seed):
+    potential = random_potential(nx.gnp_random_graph(26, 0.2, seed), 2, kind, seed)
+    _, profile, count = Branching(centred(potential)).maximum(math.inf)
+    optimum = Elimination(potential).optimum
+    assert (potential.at(profile), count) == (optimum.value, optimum.count)
+
+
+@pytest.mark.parametrize("kind, beta", [("wide", 1), ("ties", 40), ("long", 300)])
+@pytest.mark.parametrize("graph", [nx.ladder_graph(150), nx.random_labeled_tree(300, seed=1)])
+def test_rounds_agree_with_single_steps(graph, kind, beta, monkeypatch):
+    potential = random_potential(graph, 2, kind, 2)
+    law = peeled(potential)
+    monkeypatch.setattr(peeling, "_MIN_PLAYERS", math.inf)
+    other = Elimination(potential)
+    assert law.optimum.value == other.optimum.value
+    assert law.log_mass(beta) == digits(other.log_mass(beta))
+    assert law.marginals(beta) == pytest.approx(other.marginals(beta), abs=1e-12)
+
+
+def test_players_may_have_different_numbers_of_actions():
+    generator, sizes = np.random.default_rng(0), np.array([3, 1, 4, 2, 5])
+    scopes = [[0, 2], [2, 1, 3], [3, 0]]
+    tables = [generator.integers(-3, 4, (1, *sizes[scope])) for scope in scopes]
+    factors = (Factors(np.array([s]), t) for s, t in zip(scopes, tables, strict=True))
+    potential = FactorSum(sizes, tuple(factors), 2)
+    for law in Listing(potential), Elimination(potential):
+        assert_law(law, 1, *gibbs(potential, 1))
+
+
+@given(potentials(), st.sampled_from(["0.51", "1/10", "1e-30", "0.993", "0.7"]))
+def test_beta_min_is_where_the_probability_is_reached(potential, delta):
+    delta = Fraction(delta)
+    beta = beta_min(Listing(potential), delta)
+    _, count, uniform, _ = gibbs(potential, 0)
+    if math.prod(potential.sizes) * (1 - delta) <= 1:
+        assert beta == 0
+    elif count * (1 - delta) >= 1:
+        assert beta is None
+    else:
+        goal = -math.log1p(-delta)
+        assert uniform > goal
+        assert (
+            gibbs(potential, beta * (1 - 1e-9))[2] > goal > gibbs(potential, beta * (1 + 1e-9))[2]
+        )
+
+
+def test_beta_min_is_not_guessed_on_a_level_stretch():
+    tables = np.array([[0, 1], [0, 10**30]], object)
+    potential = FactorSum(np.array([2, 2]), (Factors(np.array([[0], [1]]), tables),), 10**30)
+    with pytest.raises(LevelError):
+        beta_min(Listing(potential), Fraction(1, 2))
+    assert beta_min(Listing(potential), Fraction(2, 3)) == digits(math.log(2))
+
+
+@given(SEEDS)
+def test_minimum_cut_finds_a_maximiser(seed):
+    graph = nx.gnp_random_graph(10, 0.4, seed)
+    own, pairs = random_potential(graph, 2, "wide", seed).factors
+    attracting = Factors(pairs.scopes, np.abs(pairs.tables) * np.eye(2, dtype=int))
+    potential = FactorSum(np.full(10, 2), (own, attracting), 1)
+    assert potential.at(proved_maximiser(centred(potential))) == potential.table().max()
+
+
+@given(potentials())
+def test_only_maximisers_are_proved(potential):
+    profile = proved_maximiser(centred(potential))
+    assert profile is None or potential.at(profile) == potential.table().max()
+
+
+@pytest.mark.parametrize(
+    "graph", [nx.random_regular_graph(3, 60, 1), nx.gnp_random_graph(22, 0.6, 1)]
+)
+def test_log_z_agrees_with_dwave(graph):
+    samplers = pytest.importorskip("dwave.samplers")
+    import dimod
+
+    potential = random_potential(graph, 2, "wide", 3)
+    own, pairs = potential.factors
+    model = dimod.BQM("BINARY")
+    for (i,), table in zip(own.scopes.tolist(), own.tables / 400, strict=True):
+        model += -(table[0] + (table[1] - table[0]) * dimod.Binary(i))
+    for (i, j), ((a, b), (c, d)) in zip(pairs.scopes.tolist(), pairs.tables / 400, strict=True):
+        x, y = dimod.Binaries([i, j])
+        model += -(a + (c - a) * x + (b - a) * y + (a - b - c + d) * x * y)
+    model.change_vartype("SPIN")
+    offset, model.offset = model.offset, 0
+    found = samplers.TreeDecompositionSampler().sample(model, beta=0.7, marginals=False)
+    expected = found.info["log_partition_function"] - 0.7 * offset
+    assert exact_law(potential).log_z(0.7) == digits(expected)
+
+
+def test_a_wide_graph_is_refused_with_its_cost():
+    potential = random_potential(nx.random_regular_graph(6, 300, 1), 2, "wide", 0)
+    with pytest.raises(TooLargeError, match=r"10\^90 profiles.*no order of elimination"):
+        exact_law(potential)
