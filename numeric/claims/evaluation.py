@@ -22,7 +22,7 @@ import numpy as np
 from ..tree import Node
 from . import chains, functions, generators, logic, matrices, numbers, scalars, structure
 from .graphs import graph_property
-from .layout import BATCH, COLUMN, ROW, Array, along, require_room, summed, swapped
+from .layout import BATCH, COLUMN, ROW, Array, along, fit, require_room, summed, swapped
 from .logic import FALSE, TRUE, Flaw, Value, conjunction, negation, worst
 from .numbers import ONE, ZERO, Dual, Exact, Number, negate, primal
 
@@ -48,7 +48,13 @@ class Run:
     watch_labels: bool = False
     listener: Callable[[Node, list[Value], Value | None], None] | None = None
     """Told the operands of each comparison, and the operands and value of each operation."""
+    measured: Node | None = None
+    """A comparison whose margin is wanted."""
 
+    margin: Array | None = field(default=None, init=False)
+    """How far apart its sides were when it was last read, as a share of their size."""
+    longest_loop: int = field(default=0, init=False)
+    """The most terms that a generator had, counting those of the generators around it."""
     effort: int = field(default=0, init=False)
     """Float operations so far, roughly. Unlike the clock, it is the same on every machine."""
     rounded: bool = field(default=False, init=False)
@@ -56,7 +62,7 @@ class Run:
     """Whether a result was seen to depend on the order of players, or of an edge's ends."""
 
     def scope(self, values: Mapping[str, Number]) -> Scope:
-        return Scope(self, values, ROW - 1, structure.repeated(tuple(self.roots)), {})
+        return Scope(self, values, ROW - 1, 1, structure.repeated(tuple(self.roots)), {})
 
     def spend(self, effort: int) -> None:
         self.effort += effort + STEP_EFFORT
@@ -73,14 +79,18 @@ class Scope:
     run: Run
     values: Mapping[str, Number]
     next_axis: int
+    turns: int
+    """How many times a plain loop would come here."""
     _repeated: frozenset[Node]
     _kept: dict[Any, tuple[Any, list[Number]]]
 
-    def binding(self, variable: Node, values: Number) -> Scope:
-        """The scope inside a binder, whose variable may run along `next_axis`."""
+    def binding(self, variable: Node, values: Number, count: int = 1) -> Scope:
+        """The scope inside a binder, whose variable has `count` values along `next_axis`."""
         require_room((1,) * -self.next_axis)
         inside = {**self.values, variable.value: values}
-        return Scope(self.run, inside, self.next_axis - 1, self._repeated, self._kept)
+        turns = self.turns * count
+        self.run.longest_loop = max(self.run.longest_loop, turns)
+        return Scope(self.run, inside, self.next_axis - 1, turns, self._repeated, self._kept)
 
     def each_player(self, axis: int) -> Exact:
         require_room((self.run.players, *[1] * BATCH))
@@ -161,6 +171,10 @@ class Scope:
         x, y = self.value(left), self.value(right)
         if self.run.listener:
             self.run.listener(node, [x, y], None)
+        if node is self.run.measured:
+            first, second = (numbers.ball(primal(side.data)).middle for side in (x, y))
+            fit(first, second)
+            self.run.margin = abs(first - second) / (abs(first) + abs(second))
         if left == right:
             answers = logic.constant(TRUE if op in ("eq", "le", "ge") else FALSE)
         elif left.sort == "number":

@@ -39,7 +39,7 @@ class _Loop:
 
     def binding(self, variable: Node, values: Number, count: int) -> _Loop:
         axes = (*self.axes, (self.scope.next_axis, count))
-        return replace(self, scope=self.scope.binding(variable, values), axes=axes)
+        return replace(self, scope=self.scope.binding(variable, values, count), axes=axes)
 
     def keeping(self, test: Array) -> _Loop:
         return replace(self, active=test if self.active is None else conjunction(self.active, test))

@@ -21,6 +21,8 @@ HOLDS, FAILS, EXCLUDED = TRUE, FALSE, 8
 """With `UNDEFINED`, the bits of an outcome. More than one is a doubt."""
 _IS_DOUBT = np.array([outcome.bit_count() > 1 for outcome in range(16)])
 _KEPT_DOUBTS = 400
+_KEPT_MARGINS = 128
+_TIE = 1e-12
 
 
 @dataclass
@@ -40,6 +42,8 @@ class Tally:
     """Some of the doubts, at which the claim cannot hold."""
     doubtful: list[Table] = field(default_factory=list)
     """Some of the other doubts: all of them, while they are few."""
+    closest: dict[str, tuple[float, Table]] = field(default_factory=dict)
+    """For some values of the parameters, the least margin that was measured, and where."""
 
 
 def order(point: Table) -> tuple[object, ...]:
@@ -109,6 +113,9 @@ def sweep(
                 return sweep(run, says, rest, fewer, tally)
         outcomes = logic.conjunction(met & (TRUE | UNDEFINED), scope.truth(says))
         _count(_batch(outcomes | (met & FALSE) << 2), met, laid, tally)
+        if run.measured and run.margin is not None:
+            margins = np.where((outcomes == HOLDS) & (run.margin > _TIE), run.margin, np.inf)
+            _note_closest(np.broadcast_to(_batch(margins), shape), laid, tally)
 
     if points(tables):
         in_blocks(tables, read)
@@ -152,6 +159,19 @@ def _count(outcomes: Array, met: Array, tables: list[Table], tally: Tally) -> No
             room = max(4, _KEPT_DOUBTS - sum(map(len, kept)))
             if chosen.any() and len(kept) < _KEPT_DOUBTS:
                 kept.append(_some(np.broadcast_to(chosen, tuple(map(len, tables))), tables, room))
+
+
+def _note_closest(margins: Array, tables: list[Table], tally: Tally) -> None:
+    # The parameters are in the table that is only a sample, and that has no graphs if any is so.
+    axis = max(range(BATCH), key=lambda k: (not tables[k].whole, not tables[k].graphs))
+    for row in range(min(len(tables[axis]), _KEPT_MARGINS // 4)):
+        key = repr(order(tables[axis].take(slice(row, row + 1))))
+        own = margins.take([row], axis)
+        known = tally.closest.get(key, (np.inf if len(tally.closest) < _KEPT_MARGINS else 0,))
+        if own.min() < known[0]:
+            place = [np.array([k]) for k in np.unravel_index(own.argmin(), own.shape)]
+            place[axis] += row
+            tally.closest[key] = own.min(), rows_of_product(tables, place)
 
 
 def _some(chosen: Array, tables: list[Table], count: int) -> Table:

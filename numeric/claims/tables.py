@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
 from fractions import Fraction
-from math import prod
+from math import lcm, prod
 
 import numpy as np
 
@@ -22,6 +22,8 @@ class Table:
     """Of shape (2, rows): each row's edges, and the complexity of its numbers."""
     whole: bool
     """Whether the rows stand for every value of their variables."""
+    graphs: frozenset[str] = frozenset()
+    """The columns that hold graphs."""
 
     def __len__(self) -> int:
         return self.rank.shape[1]
@@ -31,7 +33,7 @@ class Table:
             name: replace(column, numerator=column.numerator[:, :, rows])
             for name, column in self.columns.items()
         }
-        return Table(columns, self.rank[:, rows], self.whole)
+        return replace(self, columns=columns, rank=self.rank[:, rows])
 
     def thinned(self, count: int) -> Table:
         """At most so many rows. A sample has its best rows first; a whole list is spread evenly."""
@@ -42,6 +44,18 @@ class Table:
         spread = (np.arange(count) * 0.6180339887 % 1 * (len(self) - 1)).astype(int)
         spread[-1] = len(self) - 1
         return replace(self.take(np.unique(spread)), whole=False)
+
+    def without(self, names: Collection[str]) -> Table:
+        """The other columns, ranked by themselves."""
+        columns = {name: x for name, x in self.columns.items() if name not in names}
+        return side_by_side(
+            [
+                of_graphs(name, x.numerator.transpose(2, 0, 1), whole=False)
+                if name in self.graphs
+                else of_numbers({name: x})
+                for name, x in columns.items()
+            ]
+        )
 
     def laid(self, axis: int) -> dict[str, Number]:
         """The columns, with their rows along one of the batch axes."""
@@ -84,7 +98,7 @@ def of_graphs(name: str, adjacency: Array, *, whole: bool) -> Table:
     """From adjacency matrices of shape (graphs, N, N)."""
     arcs = adjacency.sum((1, 2), dtype=float)
     column = Exact(np.ascontiguousarray(adjacency.transpose(1, 2, 0)), 1, 1)
-    return Table({name: column}, np.array([arcs, np.zeros_like(arcs)]), whole)
+    return Table({name: column}, np.array([arcs, np.zeros_like(arcs)]), whole, frozenset([name]))
 
 
 def column_of(rows: Sequence[Sequence[Fraction | int]]) -> Exact:
@@ -97,7 +111,24 @@ def side_by_side(tables: Sequence[Table]) -> Table:
     """Tables of one length, as one."""
     columns = {name: column for table in tables for name, column in table.columns.items()}
     rank = sum((table.rank for table in tables), np.zeros((2, 1)))
-    return Table(columns, rank, all(table.whole for table in tables))
+    graphs = frozenset().union(*(table.graphs for table in tables))
+    return Table(columns, rank, all(table.whole for table in tables), graphs)
+
+
+def stacked(tables: Sequence[Table]) -> Table:
+    """The rows of tables with the same columns, one table after another."""
+    columns = {}
+    for name in tables[0].columns:
+        parts = [table.columns[name] for table in tables]
+        common = lcm(*(x.denominator for x in parts))
+        scaled = [numbers.wide(x.numerator) * (common // x.denominator) for x in parts]
+        columns[name] = numbers.tightened(Exact(np.concatenate(scaled, -1), common, 1))
+    return Table(columns, np.hstack([table.rank for table in tables]), False, tables[0].graphs)
+
+
+def different_rows(array: Array) -> Array:
+    """Each row once, in the order of first appearance."""
+    return np.array(list({row.tobytes(): row for row in array}.values()))
 
 
 def rows_of_product(tables: Sequence[Table], rows: Sequence[Array]) -> Table:

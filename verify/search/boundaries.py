@@ -25,11 +25,13 @@ from .problem import Problem
 
 _PROBES = (1, 2, 3, 4)
 _GAPS_READ = 48
+_MOST = 24
+_EFFORT = 30_000_000
 _WATCHED_OPERAND = {"div": 1, "mod": 1, "abs": 0, "sqrt": 0, "log": 0}
 
 
 def boundaries(
-    problem: Problem, players: int, name: str, others: Sequence[Table], allowance: int
+    problem: Problem, players: int, name: str, others: Sequence[Table]
 ) -> list[Fraction]:
     """The most telling first: those of the parts that read fewest variables, and the commonest."""
     found: list[tuple[int, list[Fraction]]] = []
@@ -51,13 +53,13 @@ def boundaries(
             found.append((len(node.free), _roots(gap)))
 
     values = {**tables.laid_out(laid), **probe.laid(0)}
-    scope = problem.run(players, listener=listen, allowance=allowance).scope(values)
+    scope = problem.run(players, listener=listen, allowance=_EFFORT).scope(values)
     for condition in problem.conditions[::-1]:
         for part in _parts(condition, name):
             with suppress(TooWideError, OutOfEffortError):
                 scope.truth(part)
     ranked = [(rank + 2 * reads, root) for reads, roots in found for rank, root in enumerate(roots)]
-    return list(dict.fromkeys(root for _, root in sorted(ranked, key=lambda pair: pair[0])))
+    return list(dict.fromkeys(root for _, root in sorted(ranked, key=lambda pair: pair[0])))[:_MOST]
 
 
 def _parts(condition: Node, name: str) -> Iterator[Node]:

@@ -21,7 +21,7 @@ from . import points, terms
 from .cases import Cases, narrowed
 from .coverage import Covered, listing
 from .grounding import Grounder
-from .problem import Problem
+from .problem import TRUE, Problem
 from .terms import Formula, Truth, UnsupportedError
 
 _MAX_CASES = 100_000
@@ -60,7 +60,7 @@ class _Cover:
         self.problem, self.found, self.deadline = problem, covered, deadline
         self.players = covered.players
         self.grounder = Grounder(problem, self.players, allowance)
-        self.seconds = min(max(allowance / _SOLVER_STEPS_PER_SECOND, 0.3), 5)
+        self.seconds = min(max(allowance / _SOLVER_STEPS_PER_SECOND, 0.3), 2)
         self.obligations: list[Obligation] = []
         self.count, self.isolated_roots = 0, False
         # What array code saw of the labels holds only for the parameters that it sampled.
@@ -68,7 +68,7 @@ class _Cover:
 
     def _cases(self) -> list[dict[str, Value]]:
         problem, run = self.problem, self.problem.run(self.players, allowance=1e9)
-        listed = Cases(problem, self.players, self.unlabelled).tables()
+        listed = Cases(problem, self.players, self.unlabelled, listed_nodes=9).tables()
         listed = narrowed(run, problem.statement.given, listed)[1]
         too_many = tables.points(listed) > min(_MAX_CASES, self.grounder.allowance // _CASE_STEPS)
         if too_many or not all(table.whole for table in listed):
@@ -126,9 +126,12 @@ class _Cover:
         if parameters is None:
             return None
         reason = None
+        statement = self.problem.original
+        if wanted == ("holds",):  # The solver has just shown the conclusion.
+            statement = replace(statement, says=TRUE)
         for values, *_ in cases:
             point = points.completed(self.problem, self.players, {**values, **parameters})
-            outcome, why = explained_outcome(self.problem.original, point)
+            outcome, why = explained_outcome(statement, point)
             if outcome in wanted or (outcome == "undecided" and wanted == ("holds",)):
                 return point
             reason = why if outcome == "undecided" else reason

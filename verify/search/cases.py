@@ -19,6 +19,8 @@ from ...symbolic.language.tree import Node
 from . import families
 from .problem import Problem, is_total
 
+_SAMPLES = 64
+"""How many values stand in for a variable that has too many."""
 _MAX_PAIRS = 15
 _MAX_PROFILES = 1 << 15
 
@@ -49,10 +51,10 @@ def _digraphs_by_degree(nodes: int) -> Array:
     """Those whose (out, in) degrees never rise. Every class has one, and most have few."""
     codes = np.arange(1 << nodes * (nodes - 1), dtype=np.uint32)
     arcs = pairs(nodes, True)
+    keys = np.zeros((nodes, len(codes)), np.uint8)
     for end in (0, 1):
         masks = [sum(1 << k for k, arc in enumerate(arcs) if arc[end] == i) for i in range(nodes)]
-        degrees = np.array([np.bitwise_count(codes & mask) for mask in masks])
-        keys = degrees if end == 0 else keys * nodes + degrees  # noqa: F821
+        keys = keys * nodes + np.array([np.bitwise_count(codes & mask) for mask in masks])
         falling = (keys[:-1] >= keys[1:]).all(0)
         codes, keys = codes[falling], keys[:, falling]
     return labelled_graphs(nodes, True, codes)
@@ -65,14 +67,17 @@ class Cases:
     problem: Problem
     players: int
     unlabelled: frozenset[str]
-    samples: int = 64
-    """How many values stand in for a variable that has too many."""
     listed_nodes: int = 8
     """Up to this size long lists are wanted. Beyond it there are only samples."""
 
     @property
     def listing(self) -> bool:
         return self.players <= self.listed_nodes
+
+    @property
+    def _counts(self) -> list[int]:
+        """The claim's constants that could be a number of edges, or of players."""
+        return [int(x) for x in map(abs, self.problem.constants) if x % 1 == 0 and x > 4][:4]
 
     def tables(self) -> list[Table]:
         return [self.table(name) for name in self.problem.discrete]
@@ -102,8 +107,8 @@ class Cases:
             raise TooLargePointError
         if self.listing and (listed := _listed_graphs(nodes, directed, free)) is not None:
             return tables.of_graphs(name, listed, whole=True)
-        count = max(6, min(self.samples, 4 * COMFORTABLE // nodes**2))
-        sample = families.graphs(nodes, count, directed=directed, random=random)
+        count = max(6, min(_SAMPLES, 4 * COMFORTABLE // nodes**2))
+        sample = families.graphs(nodes, count, self._counts, directed=directed, random=random)
         if self.listing and not directed and nodes <= 7:
             sample = np.vstack([sample, unlabelled.graphs(nodes)])
         elif self.listing and nodes <= 7:
@@ -118,16 +123,14 @@ class Cases:
         players = self.players
         if players > COMFORTABLE // 4:
             raise TooLargePointError
-        most = min(
-            _MAX_PROFILES if self.listed_nodes else 4 * self.samples, COMFORTABLE * 2 // players
-        )
+        most = min(_MAX_PROFILES if self.listed_nodes else 4 * _SAMPLES, COMFORTABLE * 2 // players)
         if name in self.unlabelled and comb(players + actions - 1, actions - 1) <= most:
             rising = itertools.combinations_with_replacement(range(actions), players)
             return np.array(list(rising)), True
         if (count := actions ** min(players, 64)) <= most:
             steps = actions ** np.arange(players - 1, -1, -1)
             return np.arange(count)[:, None] // steps % actions, True
-        return families.profiles(players, actions, min(most, self.samples), random), False
+        return families.profiles(players, actions, min(most, _SAMPLES), self._counts, random), False
 
 
 def narrowed(
@@ -150,3 +153,14 @@ def narrowed(
                 continue
         left.append(assumption)
     return left, listed
+
+
+def thinned(cases: Sequence[Table], factor: float) -> list[Table]:
+    """Fewer cases by about this factor. Graphs give way last, once little else is left."""
+    lengths = [float(len(table)) for table in cases]
+    while factor > 1 and max(lengths, default=1) > 1:
+        spare = [k for k, table in enumerate(cases) if lengths[k] > 8 and not table.graphs]
+        longest = max(spare or range(len(cases)), key=lambda k: lengths[k])
+        step = min(2, factor)
+        lengths[longest], factor = max(1, lengths[longest] // step), factor / step
+    return [table.thinned(int(length)) for table, length in zip(cases, lengths, strict=True)]

@@ -32,12 +32,22 @@ class Covered:
     out_of_order: bool = False
     """Whether the search stopped at a counterexample before all with fewer edges were read."""
     rounded: bool = False
-    effort: int = 0
+    effort: float = 0
     counterexample: Assignment | None = None
     undefined: Assignment | None = None
     example: Assignment | None = None
     symbolic: Step | None = None
     """How every value of the parameters was covered, in every case before any counterexample."""
+
+    @property
+    def is_murky(self) -> bool:
+        """Whether more than a small share of the points are open, and not only for want of time."""
+        many = not self.symbolic and 20 * self.unsettled > self.held
+        return many and (self.undecided is not None or self.held < 10)
+
+    def is_exact(self, problem: Problem) -> bool:
+        """Whether everything was covered, with no float deciding any of it."""
+        return self.symbolic is not None or (self.is_whole(problem) and not self.rounded)
 
     def is_whole(self, problem: Problem) -> bool:
         listed = not (self.sampled or self.unsettled or self.out_of_order or problem.parameters)
@@ -103,10 +113,9 @@ def scope_text(problem: Problem, levels: Iterable[Covered], *, sized: bool) -> s
     if doubtful := [c for c in ordered if c.unsettled and not c.symbolic]:
         number = sum(c.unsettled for c in doubtful)
         where = f" at {sizes_text(c.players for c in doubtful)}" if sized else ""
-        parts.append(
-            f"{number:,} of the points{where} were left undecided (equal within rounding error, "
-            "or beyond array code and the time for exact evaluation)"
-        )
+        why = " (too close to call in floats)" * any(c.rounded for c in doubtful)
+        total = number + sum(c.held for c in doubtful)
+        parts.append(f"{number:,} of {total:,} points{where} were left undecided{why}")
     return "; ".join(filter(None, parts)) or "the claim's one case"
 
 

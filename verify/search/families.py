@@ -1,13 +1,14 @@
 """Graphs and profiles to try where there are too many to list: named families, then random ones."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 
 from ...numeric.claims.layout import Array
+from ...numeric.claims.tables import different_rows
 
 
-def _named(nodes: int) -> Iterator[Array]:
+def _named(nodes: int, counts: Sequence[int]) -> Iterator[Array]:
     """Each family's member on so many nodes, as the pairs i < j that it joins."""
     i, j = np.indices((nodes, nodes))
     half, side = nodes // 2, max(1, round(nodes**0.5))
@@ -17,7 +18,11 @@ def _named(nodes: int) -> Iterator[Array]:
     rim = path | ((i == 1) & (j == nodes - 1))
     matching = path & (i % 2 == 0)
     rings = (path & cliques) | ((j - i == half - 1) & (i % max(half, 1) == 0))
-    yield from (complete, cycle, star, path, i > j, ~cliques, cliques | path, cliques, matching)
+    yield from (complete, cycle, star, path, i > j)
+    for count in (count for count in counts if count < nodes**2):
+        # So many edges: packed into a clique, and hung on as few hubs as can hold them.
+        yield from (j * (j - 1) // 2 + i < count, i * nodes - i * (i + 3) // 2 + j <= count)
+    yield from (~cliques, cliques | path, cliques, matching)
     yield from (star | rim, star | (path & (i % 2 == 1)), (j - 1) // 2 == i, i < 2, ~cycle)
     yield from ((path & (j % side > 0)) | (j == i + side), rings | (j == i + half), rings)
     yield from (path | (j < half), ~matching, i % 3 != j % 3, i // 3 == j // 3, star & (j == 1))
@@ -50,9 +55,14 @@ def _one_edge_moved(upper: Array, random: np.random.Generator) -> Array:
     return moved
 
 
-def graphs(nodes: int, count: int, *, directed: bool, random: np.random.Generator) -> Array:
-    """Different adjacency matrices, of shape (at most `count`, nodes, nodes)."""
-    named, others = _named(nodes), _random(nodes, random)
+def graphs(
+    nodes: int, count: int, counts: Sequence[int], *, directed: bool, random: np.random.Generator
+) -> Array:
+    """Different adjacency matrices, of shape (at most `count`, nodes, nodes).
+
+    Some have as many edges as one of `counts`.
+    """
+    named, others = _named(nodes, counts), _random(nodes, random)
     found: dict[bytes, Array] = {}
     for turn in range(count):
         upper = np.triu(next(others) if (pairs := next(named, None)) is None else pairs, 1)
@@ -72,14 +82,16 @@ def relabelled(adjacency: Array, random: np.random.Generator) -> Array:
     return adjacency[np.arange(len(order))[:, None, None], order[:, :, None], order[:, None, :]]
 
 
-def profiles(players: int, actions: int, count: int, random: np.random.Generator) -> Array:
+def profiles(
+    players: int, actions: int, count: int, counts: Sequence[int], random: np.random.Generator
+) -> Array:
     """Different rows of positions in the list of actions."""
     k, top = np.arange(players), actions - 1
     patterns = [k % actions, k * actions // players, k == 0, k == players - 1, k % 3 == 0]
+    patterns[:0] = [k < min(number, players) for number in counts]
     patterned = [np.full(players, x) for x in (0, top, *range(1, min(top, 8)))]
     patterned += [row for p in patterns for row in (p % actions, top - p % actions)]
     chosen = random.random((count, players)) < random.random((count, 1))
     mixed = np.where(chosen, random.integers(actions, size=(count, players)), 0)
     mixed[::2] = top - mixed[::2]
-    rows = np.vstack([*patterned, mixed])
-    return rows[np.sort(np.unique(rows, axis=0, return_index=True)[1])][:count]
+    return different_rows(np.vstack([*patterned, mixed]))[:count]

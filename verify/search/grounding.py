@@ -20,10 +20,10 @@ from ..exact.failures import Undecided, Undefined
 from ..exact.values import Graph
 from . import terms
 from .letters import Letters, flattened
-from .points import steps_of
 from .potentials import energy_levels
 from .problem import Problem
 from .terms import Formula, Scalar, Term, Truth, UnsupportedError, both, compared, either, negated
+from .workload import steps_of
 
 Environment = Mapping[str, Any]
 Grounded = tuple[Any, Truth]
@@ -82,7 +82,7 @@ class Grounder:
 
     def _read(self, node: Node, env: Environment) -> Grounded:
         if node.free.isdisjoint(self._symbolic):
-            self.spend(steps_of(node, self.players, len(self.problem.statement.actions or (0,))))
+            self.spend(steps_of(node, self.players, len(self.problem.statement.actions or ())))
             try:
                 with suppress(Undecided):
                     if _is_rational(value := self._plain.value(node, env)):

@@ -1,29 +1,26 @@
-"""Single points: as assignments, and before the plain evaluator, which has the last word."""
+"""Single points of tables, as the assignments that the plain evaluator reads."""
 
 import itertools
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from fractions import Fraction
-from functools import lru_cache
 from typing import Any
 
 import numpy as np
 
-from ...errors import InternalError
-from ...numeric.claims import numbers, tables
+from ...numeric.claims import logic, numbers, tables
 from ...numeric.claims.layout import ROW, TooWideError
 from ...numeric.claims.logic import Value as Batched
 from ...numeric.claims.numbers import Exact
 from ...numeric.claims.tables import Table
-from ...symbolic.language.tree import REDUCTIONS, Node
-from ..exact.evaluator import Outcome, evaluate, outcome
+from ...symbolic.language.build import SORT_OF_DOMAIN
+from ..exact.evaluator import evaluate, outcome
 from ..exact.failures import Undecided, Undefined
 from ..exact.values import Argument, Assignment, FunctionTable, Graph, Value
+from . import workload
 from .problem import Problem
 
-_SORTS = {"graph": "graph", "digraph": "digraph", "profile": "vector", "vector": "vector"}
-_SORTS["integer-vector"] = "vector"
-_SLOW_STEP = 2000
+_SIMPLIFYING_STEPS = 300_000
 
 
 def plain(x: Fraction) -> int | Fraction:
@@ -43,7 +40,7 @@ def _value(entries: Sequence[int | Fraction], sort: str, players: int) -> Argume
 def discrete_values(problem: Problem, players: int, point: Table, row: int = 0) -> dict[str, Value]:
     """The values in a row, but for functions."""
     return {
-        name: _value(point.entries(name, row), _SORTS.get(domain, "number"), players)
+        name: _value(point.entries(name, row), SORT_OF_DOMAIN[domain], players)
         for name, domain in problem.domains.items()
         if domain != "function" and name in point.columns
     }
@@ -74,7 +71,7 @@ def _default(domain: str, players: int, actions: tuple[Fraction, ...] | None) ->
     if domain == "function":
         return FunctionTable(())
     first = actions[0] if actions and domain in ("action", "profile") else Fraction(0)
-    return _value([plain(first)], _SORTS.get(domain, "number"), players)
+    return _value([plain(first)], SORT_OF_DOMAIN[domain], players)
 
 
 def _function_tables(problem: Problem, players: int, point: Table) -> dict[str, FunctionTable]:
@@ -98,31 +95,24 @@ def _function_tables(problem: Problem, players: int, point: Table) -> dict[str, 
 
 
 def _cells(values: list[Batched], sorts: list[str], players: int) -> Iterator[list[Argument]]:
-    """The values together, at each place on the axes of the bound variables."""
+    """The values together, at each place on the bound variables' axes where all are sound."""
     exact = [x for value in values if isinstance(x := numbers.primal(value.data), Exact)]
-    places = np.broadcast_shapes(*(x.numerator.shape[:ROW] for x in exact))
+    flaws = [value.flaw for value in values if value.flaw is not None]
+    places = np.broadcast_shapes(
+        (1,), *(x.shape[:ROW] for x in (*flaws, *(x.numerator for x in exact)))
+    )
     arrays = [np.broadcast_to(x.numerator, places + x.numerator.shape[ROW:]) for x in exact]
-    for place in np.ndindex(places):
+    sound = sum((flaw.reshape(flaw.shape[:ROW]) for flaw in flaws), np.zeros(1)) == logic.SOUND
+    for place in map(tuple, np.argwhere(np.broadcast_to(sound, places))):
         yield [
             _value(tables.plain_numbers(array[place], x.denominator), sort, players)
             for x, array, sort in zip(exact, arrays, sorts, strict=True)
         ]
 
 
-def confirmed(problem: Problem, point: Assignment, expected: Outcome) -> bool:
-    """Whether the plain evaluator agrees with a sure outcome. It may be unable to tell."""
-    found = outcome(problem.original, point)
-    if found not in (expected, "undecided"):
-        raise InternalError(
-            f"The engines disagree on `{problem.original.says.text}` at {dict(point)}: "
-            f'the search finds "{expected}", and the plain evaluator "{found}".'
-        )
-    return found == expected
-
-
-def with_simple_tables(problem: Problem, witness: Assignment) -> Assignment:
+def with_simple_tables(problem: Problem, players: int, witness: Assignment) -> Assignment:
     """The counterexample with as few entries in its functions as will do, and those 1 or -1."""
-    tries = 300_000 // plain_steps(problem, int(witness["N"]))  # pyright: ignore[reportArgumentType]
+    tries = _SIMPLIFYING_STEPS // workload.steps(problem, players)
     for name in problem.named("function"):
 
         def accepted(entries: list[Any], name: str = name) -> bool:
@@ -144,37 +134,3 @@ def with_simple_tables(problem: Problem, witness: Assignment) -> Assignment:
             if entries[k][1] not in (1, value) and accepted(simpler):
                 entries = simpler
     return witness
-
-
-def plain_steps(problem: Problem, players: int) -> int:
-    """About how many steps the plain evaluator takes at one point."""
-    actions = len(problem.statement.actions or (0,))
-    return 20 + sum(steps_of(condition, players, actions) for condition in problem.conditions)
-
-
-@lru_cache(maxsize=4096)
-def steps_of(node: Node, players: int, actions: int) -> int:
-    inner = sum(steps_of(arg, players, actions) for arg in node.args)
-    states = actions ** min(players, 64)
-    if node.op in REDUCTIONS:
-        lengths = {"actions": actions, "profiles": max(states, 30), "edges": 1 + players**2 // 4}
-        lengths |= {"reals": 30, "integers": 30, "nbrs": 1 + players // 2}
-        for clause in node.args[1:]:
-            inner *= lengths.get(clause.args[0].op, players) if clause.op == "for" else 1
-        return inner
-    if node.op == "mu":
-        return states * (players * inner + 40)
-    if node.op in ("limit", "diff"):
-        return 5 * inner + (_SLOW_STEP if node.op == "limit" else 0)
-    if node.op in ("exp", "log", "sqrt"):
-        return inner + 30
-    orders = [_ORDERS.get(each.sort, 0) for each in (node, *node.args)]
-    cubic = node.op in ("matrix_power", "triangles") or (
-        node.op == "matmul" and node.sort == "matrix"
-    )
-    looks_up = node.op in ("var", "at", "entry", "adj", "weight", "deg", "nbrs", "size")
-    work = 1 if looks_up else 1 + players ** (3 if cubic else max(orders)) // 4
-    return work + inner * (players if node.op == "vector" else 1)
-
-
-_ORDERS = {"vector": 1, "matrix": 2, "graph": 2, "digraph": 2}

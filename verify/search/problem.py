@@ -12,6 +12,7 @@ from ...symbolic.language.tree import Node, Statement
 from . import symmetry
 
 IRRATIONAL = ("exp", "log", "sqrt", "mu", "limit")
+TRUE = Node("truth", "condition", value=True)
 _DEFINABLE = ("real", "vector", "graph", "digraph")
 
 
@@ -83,6 +84,21 @@ class Problem:
         return list(dict.fromkeys(node.value for node in self.nodes if node.op == "number"))
 
     @cached_property
+    def is_rational(self) -> bool:
+        return is_rational(*self.conditions)
+
+    @cached_property
+    def has_ranges(self) -> bool:
+        return any(node.op == "range" for node in self.nodes)
+
+    @cached_property
+    def counters(self) -> frozenset[str]:
+        """The variables whose size the cost of reading the claim grows with."""
+        ranges = [node for node in self.nodes if node.op == "range"]
+        exponents = [node.args[1] for node in self.nodes if node.op in ("pow", "matrix_power")]
+        return frozenset().union(*(node.free for node in (*ranges, *exponents)))
+
+    @cached_property
     def unlabelled(self) -> frozenset[str]:
         return symmetry.unlabelled_variables(self.statement) & set(self.discrete)
 
@@ -124,6 +140,6 @@ def _definition(given: list[Node]) -> tuple[int, str, Node] | None:
             overtakes = any(side.value in each.free for each in earlier)
             plain = is_rational(value) and not any(n.op == "apply" for n in distinct(value))
             small = value.size * sum(each.size for each in given) < 100_000
-            if plain and small and (not overtakes or all(map(is_total, earlier))):
+            if plain and small and (not overtakes or all(map(is_total, [*earlier, value]))):
                 return position, side.value, value
     return None

@@ -11,12 +11,13 @@ from math import inf
 
 from ...symbolic.language.tree import Statement
 from ..exact.values import Assignment
-from ..findings import Searched, Step
+from ..findings import Searched
 from . import points
-from .coverage import Covered, listing, scope_text, sizes_text
+from .conclusions import Conclusions
+from .coverage import Covered
 from .level import Budget, explore
 from .options import SearchOptions
-from .problem import Problem, prepared
+from .problem import TRUE, Problem, prepared
 from .sizes import Sizes
 
 LISTED_NODES = 7
@@ -25,9 +26,9 @@ LISTED_NODES = 7
 _QUICK = Budget(usual=1.2e7, most=6e7, rows=40, plain_steps=6_000)
 _QUICK_NODES = 5
 _QUICK_EFFORT = 8e7
-_SMALL = Budget(usual=8e7, most=1e9, rows=200, plain_steps=40_000)
-_LARGEST_LISTED = Budget(usual=7e8, most=3.5e9, rows=200, plain_steps=40_000)
-_ONE_MORE = Budget(usual=1e8, most=4e8, rows=40, plain_steps=20_000)
+_SMALL = Budget(usual=8e7, most=1e9, rows=200, plain_steps=40_000, scatterings=2)
+_LARGEST_LISTED = replace(_SMALL, usual=6e8, most=3.5e9, listed_nodes=9, scatterings=8)
+_ONE_MORE = Budget(usual=1e8, most=4e8, rows=40, plain_steps=20_000, scatterings=2)
 _SAMPLED = Budget(usual=1e7, most=6e7, rows=24, plain_steps=4_000, listed_nodes=0)
 _SUGGESTED = replace(_SAMPLED, most=3e8, plain_steps=20_000)
 _SAMPLING_EFFORT = 4e8
@@ -56,7 +57,8 @@ def search(
         yield state.findings()
     except TimeoutError:
         found = state.findings()
-        yield replace(found, scope="; then ".join(filter(None, [found.scope, "time ran out"])))
+        scope = "; then ".join(filter(None, [found.scope, "time ran out"]))
+        yield replace(found, scope=scope, obstacle=found.obstacle if state.levels else scope)
 
 
 class _Search:
@@ -66,18 +68,18 @@ class _Search:
         self.levels: dict[int, Covered] = {}
         self.unreachable: set[int] = set()
         self.unlabelled = problem.unlabelled
+        self.spare_example: Assignment | None = None
 
     @property
     def refuted_at(self) -> int | None:
         return min((n for n, c in self.levels.items() if c.counterexample), default=None)
 
-    def _first(self, field: str) -> Assignment | None:
-        found = (getattr(self.levels[players], field) for players in sorted(self.levels))
-        return next(filter(None, found), None)
+    def _has(self, finding: str) -> bool:
+        return any(getattr(covered, finding) for covered in self.levels.values())
 
     def _visit(self, players: int, budget: Budget) -> float:
         """Search one size, and return the effort."""
-        if undefined := self._first("undefined"):
+        if undefined := self._has("undefined"):
             # Nothing can be called checked any more, so only a cheap refutation is worth having.
             budget = replace(budget, usual=budget.usual / 8, most=budget.most / 8)
         covered = explore(
@@ -99,7 +101,7 @@ class _Search:
         for players in itertools.islice(self.sizes.ascending(), 9):
             effort += self._visit(players, _QUICK)
             enough = players >= _QUICK_NODES or effort > _QUICK_EFFORT
-            if self.refuted_at or self.unreachable or (enough and self._first("example")):
+            if self.refuted_at or self.unreachable or (enough and self._has("example")):
                 break
             yield
 
@@ -151,7 +153,7 @@ class _Search:
             if players > (self.refuted_at or players) or steps <= 0:
                 return
             covered = self.levels.get(players)
-            if covered and covered.is_whole(self.problem) and not (could_prove and covered.rounded):
+            if covered and (covered.is_exact if could_prove else covered.is_whole)(self.problem):
                 continue
             attempt = cover(self.problem, covered or Covered(players=players), steps, self.deadline)
             found, steps = attempt.covered, attempt.steps_left
@@ -167,7 +169,11 @@ class _Search:
             if players not in self.levels or self.levels[players].sampled
         ]
         if not self.problem.graphs:
-            yield from self._sample(sizes, replace(_SMALL, most=inf), inf)
+            for players in sizes:
+                self._visit(players, replace(_SMALL, most=inf))
+                yield
+                if self.refuted_at:
+                    break
             return
         from .long import in_shards
 
@@ -179,6 +185,7 @@ class _Search:
         """Samples at larger sizes: those that the claim suggests, a ladder, then the gaps."""
         following = list(itertools.islice(self._untried(self.sizes.ascending()), _CONSECUTIVE))
         yield from self._sample(following, _SAMPLED, _SAMPLING_EFFORT / 2)
+        yield from self._sample(self.sizes.hinted, _SUGGESTED, _SUGGESTED_EFFORT)
         yield from self._sample(self.sizes.suggested, _SUGGESTED, _SUGGESTED_EFFORT)
         yield from self._sample(self.sizes.ladder, _SAMPLED, _SAMPLING_EFFORT)
         while failing := self.refuted_at:
@@ -211,91 +218,19 @@ class _Search:
             if effort < 0:
                 return
 
+    def _example_of_assumptions_alone(self) -> Assignment | None:
+        """`implies(p, q)` is searched as if p were assumed, but it is not vacuous when p never is."""
+        alone = replace(self.problem.original, says=TRUE)
+        return list(search(alone, self.deadline, quick=True))[-1].example
+
     def finish(self) -> None:
+        if self.problem.original.says.op == "implies" and not self._has("example"):
+            self.spare_example = self._example_of_assumptions_alone()
         if players := self.refuted_at:
             covered = self.levels[players]
-            shorter = points.with_simple_tables(self.problem, covered.counterexample or {})
+            shorter = points.with_simple_tables(self.problem, players, covered.counterexample or {})
             self.levels[players] = replace(covered, counterexample=shorter)
 
     def findings(self) -> Searched:
-        failing = self.refuted_at
-        if failing:
-            smallest, witness = self._is_smallest(failing), self.levels[failing].counterexample
-            return Searched(self._remark(failing, smallest), witness, smallest, example=witness)
-        levels = self.levels.values()
-        scope = scope_text(self.problem, levels, sized=self.sizes.matters) if levels else ""
-        if not levels and not self.unreachable:
-            scope = self._no_size()
-        return Searched(
-            scope,
-            undefined=self._first("undefined"),
-            example=self._first("example"),
-            whole=self._proof(),
-            obstacle=self._obstacle(),
-        )
-
-    def _remark(self, failing: int, smallest: bool) -> str:
-        if not self.sizes.matters:
-            return "false for every N"
-        if smallest:
-            return f"no counterexample has fewer players{', or as many and fewer edges' * bool(self.problem.graphs)}"
-        smaller = [c for players, c in self.levels.items() if players <= failing]
-        gaps = len(smaller) < len(list(itertools.takewhile(failing.__ge__, self.sizes.ascending())))
-        if gaps or any(c.sampled or c.out_of_order for c in smaller) or not self.problem.parameters:
-            return "the smallest found; smaller cases were only sampled"
-        return f"the smallest found; smaller cases were only sampled in {listing(self.problem.parameters)}"
-
-    def _no_size(self) -> str:
-        if next(self.sizes.ascending(), None) is not None:
-            return ""
-        return "any N" if self.sizes.all_scanned else "the numbers of players that were tried"
-
-    def _is_smallest(self, failing: int) -> bool:
-        """Whether no counterexample has fewer players, or as many players and fewer edges."""
-        smaller = list(itertools.takewhile(failing.__ge__, self.sizes.ascending()))
-        if failing not in smaller or not all(players in self.levels for players in smaller):
-            return False
-        witness = self.levels[failing].counterexample or {}
-        has_edges = any(getattr(witness[name], "edges", ()) for name in self.problem.graphs)
-        relevant = smaller if has_edges else smaller[:-1]
-        return all(self.levels[players].is_whole(self.problem) for players in relevant)
-
-    def _obstacle(self) -> str | None:
-        levels = self.levels.values()
-        if not levels and self.unreachable:
-            return f"one case at {sizes_text([min(self.unreachable)])} is too large to evaluate"
-        reason = next((c.undecided for c in levels if c.undecided and not c.symbolic), None)
-        held, unsettled = (
-            sum(c.held for c in levels),
-            sum(c.unsettled for c in levels if not c.symbolic),
-        )
-        if suspect := next((c for c in levels if c.suspected), None):
-            return (
-                f"it seems to fail at N = {suspect.players}, but the exact evaluator cannot "
-                f"confirm that: {suspect.undecided}"
-            )
-        if unsettled and (not held or (reason and unsettled > held)):
-            return f"outside the supported fragment: {reason or 'no point could be decided'}"
-        return None
-
-    def _proof(self) -> tuple[Step, ...]:
-        """The steps of a proof, where there are finitely many sizes and all are covered exactly."""
-        if not self.sizes.all_scanned or self._first("undefined") or self._obstacle():
-            return ()
-        levels = [self.levels.get(players) for players in self.sizes.ascending()]
-        exact = [
-            c for c in levels if c and c.is_whole(self.problem) and (c.symbolic or not c.rounded)
-        ]
-        if not exact or len(exact) < len(levels):
-            return ()
-        sizes = sizes_text(c.players for c in exact)
-        bound = (
-            f"The assumptions allow only {sizes}."
-            if self.sizes.matters
-            else "Nothing depends on N."
-        )
-        steps = [Step("finitely many sizes", bound), *(c.symbolic for c in exact if c.symbolic)]
-        if listed := [c for c in exact if not c.symbolic]:
-            cases = scope_text(self.problem, listed, sized=self.sizes.matters)
-            steps.append(Step("exhaustion", f"It holds in exact arithmetic for {cases}."))
-        return tuple(steps)
+        found = Conclusions(self.problem, self.sizes, self.levels, self.unreachable).searched()
+        return replace(found, example=found.example or self.spare_example)

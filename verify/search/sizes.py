@@ -8,11 +8,11 @@ from ...numeric.claims.structure import COMPARISONS, distinct
 from ...symbolic.language.tree import Node, Statement
 from ..exact.evaluator import outcome
 from ..exact.values import Assignment
-from .problem import Problem, is_total
+from .problem import TRUE, Problem, is_total
 
 _SCANNED = 1200
 _MIRRORED = {"eq": "eq", "lt": "gt", "le": "ge", "gt": "lt", "ge": "le", "ne": "ne"}
-_SIZED = ("N", "players", "profiles", "mu", "graph6")
+_SIZED = ("N", "players", "player", "profiles", "mu", "graph6")
 _LADDER = (
     16,
     20,
@@ -38,6 +38,7 @@ class Sizes:
     def __init__(self, problem: Problem, hints: Iterable[Assignment] = ()) -> None:
         self._problem = problem
         self._hinted = [int(n) for hint in hints if isinstance(n := hint.get("N"), int) and n >= 1]
+        self._allowed: dict[int, bool] = {}
         leading = []
         for condition in problem.statement.given:
             if not condition.free and not _grows(condition):
@@ -64,22 +65,31 @@ class Sizes:
     def allows(self, players: int) -> bool:
         if players < 1 or (self.bound is not None and players > self.bound):
             return False
-        only = Statement(_TRUE, self._leading, {}, self._problem.statement.actions)
-        return outcome(only, {"N": players}) != "excluded"
+        if players not in self._allowed:
+            only = Statement(TRUE, self._leading, {}, self._problem.statement.actions)
+            self._allowed[players] = outcome(only, {"N": players}) != "excluded"
+        return self._allowed[players]
 
     def ascending(self) -> Iterator[int]:
         """Every allowed size from the least, as far as sizes are scanned."""
         last = _SCANNED if self.bound is None else min(self.bound, _SCANNED)
         return filter(self.allows, range(1, last + 1))
 
+    def is_scanned(self, players: int) -> bool:
+        return players <= _SCANNED
+
     @property
     def all_scanned(self) -> bool:
-        return self.bound is not None and self.bound <= _SCANNED
+        return self.bound is not None and self.is_scanned(self.bound)
+
+    @property
+    def hinted(self) -> list[int]:
+        return sorted(filter(self.allows, self._hinted))
 
     @cached_property
     def suggested(self) -> list[int]:
-        """The hints, and the sizes at which N, or a count such as N², passes one of the constants."""
-        centres = list(self._hinted)
+        """The sizes at which N, or a count such as N², passes one of the constants."""
+        centres: list[int] = []
         for constant in map(abs, self._problem.constants):
             for value in (constant, 1 / constant) if constant else ():
                 if 5 <= value < 10**30:
@@ -101,7 +111,6 @@ class Sizes:
         return list(filter(self.allows, pairs))
 
 
-_TRUE = Node("truth", "condition", value=True)
 _SCALAR_SORTS = ("number", "condition", "range", "clause")
 
 

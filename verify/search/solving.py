@@ -77,7 +77,7 @@ def solve(letters: Letters, goal: Truth, seconds: float, deadline: float) -> Sol
             raise TimeoutError
         solver = z3.Solver(ctx=context) if logic == "ALL" else z3.SolverFor(logic, ctx=context)
         solver.set(
-            rlimit=int(seconds * _WORK_PER_SECOND), timeout=1 + int(1000 * min(left, 2 * seconds))
+            rlimit=int(seconds * _WORK_PER_SECOND), timeout=1 + int(1000 * min(left, 4 * seconds))
         )
         solver.add(assertions, *extra)
         answer = solver.check()
