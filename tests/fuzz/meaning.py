@@ -8,6 +8,7 @@ import functools
 import itertools
 import math
 import operator
+import re
 from fractions import Fraction
 
 import mpmath
@@ -291,16 +292,11 @@ class ToPython(ast.NodeTransformer):
         text = self.rewritten(node)
         return ast.parse(text, mode="eval").body if text else node
 
-    def visit_Constant(self, node):
-        return self.generic_visit(node)
-
     def rewritten(self, node):
         def show(part):
             return f"({ast.unparse(part)})"
 
         match node:
-            case ast.Constant(value=float()):
-                return f"Fraction('{node.value}')"
             case ast.ListComp():
                 return f"Vector{show(node)}"
             case ast.BinOp(op=ast.Div() | ast.Pow() | ast.Mod()):
@@ -337,5 +333,6 @@ RELATIONS = {
 
 @functools.lru_cache(maxsize=64)
 def compiled(text, exact):
+    text = re.sub(r"\d+\.\d+", r"Fraction('\g<0>')", text)
     tree = ToPython(exact).visit(ast.parse(f"({text})", mode="eval"))
     return compile(ast.fix_missing_locations(tree), "<claim>", "eval")

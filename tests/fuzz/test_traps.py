@@ -12,7 +12,7 @@ from gameproof.verify.judge import Judge
 from gameproof.verify.search.options import SearchOptions
 from gameproof.verify.workers import Workers
 
-TRAPS = gameproof.load(Path(__file__).with_name("traps.claims.toml"))
+TRAPS = gameproof.load(Path(__file__).with_name("traps.toml"))
 NOTATION = {
     **FIXED,
     "graph": lambda nodes, edges, directed=False: Graph(nodes, edges, directed),
@@ -40,7 +40,9 @@ def outcome_at_note(claim):
 
 def verdict(claim):
     with Workers() as workers:
-        return Judge(workers, time.monotonic() + 120, SearchOptions()).verdict(claim)
+        return Judge(workers, time.monotonic() + 120, SearchOptions(max_nodes=6, jobs=1)).verdict(
+            claim
+        )
 
 
 def prover_alone_proves(claim):
