@@ -7,6 +7,7 @@ the symmetric term that each edge contributes to a potential.
 import itertools
 from collections.abc import Callable, Iterator, Sequence
 from fractions import Fraction
+from functools import partial
 from typing import NamedTuple
 
 from ...symbolic.algebra.functions import inverse
@@ -15,6 +16,7 @@ from ...symbolic.algebra.terms import (
     PLAYER,
     ZERO,
     Atom,
+    Domain,
     Monomial,
     Poly,
     add,
@@ -31,6 +33,10 @@ from ...symbolic.algebra.terms import (
 INDICES = tuple(symbol(f"#index{n}", PLAYER) for n in range(3))
 """Variables for the terms. They are free in no formula of a problem."""
 FIRST, SECOND = INDICES[:2]
+
+
+def any_profile(domain: Domain) -> Atom:
+    return symbol("#profile", domain)
 
 
 class Gathered(NamedTuple):
@@ -74,8 +80,8 @@ def from_each_index(pattern: Atom, index: Atom = FIRST) -> list[Poly]:
     return [rooted(pattern, {position: index.value}) for position in positions]
 
 
-def _from_centres(pattern: Atom, index: Atom = FIRST) -> list[Poly]:
-    """The terms from those indices on which most depends."""
+def _from_centres(pattern: Atom, index: Atom = FIRST, best: Callable[..., int] = max) -> list[Poly]:
+    """The terms from those indices on which most depends, or with `min` least."""
     weights = [
         sum(1 if a.boolean else 3 for a in pattern.args[0].atoms if v in a.inside)
         + sum(
@@ -86,23 +92,29 @@ def _from_centres(pattern: Atom, index: Atom = FIRST) -> list[Poly]:
     ]
     terms = from_each_index(pattern, index)
     return [
-        summand for summand, weight in zip(terms, weights, strict=False) if weight == max(weights)
+        summand for summand, weight in zip(terms, weights, strict=False) if weight == best(weights)
     ]
 
 
+@remembered
 def _from_cliques(pattern: Atom, size: int) -> list[Poly]:
-    """The terms from all tuples of indices in which each two share a factor."""
+    """The terms from all tuples of indices in which each two share a factor. Pendant indices stay summed, as degrees, where that leaves a tuple."""
 
     def joined(u: int, v: int) -> bool:
         return any({pattern.bound[u], pattern.bound[v]} <= a.inside for a in pattern.args[0].atoms)
 
-    return [
-        rooted(
-            pattern,
-            {position: index.value for position, index in zip(chosen, INDICES, strict=False)},
-        )
+    def is_leaf(u: int) -> bool:
+        return sum(pattern.bound[u] in a.inside for a in pattern.args[0].atoms) == 1
+
+    cliques = [
+        chosen
         for chosen in itertools.permutations(range(len(pattern.bound)), size)
         if all(joined(u, v) for u, v in itertools.combinations(chosen, 2))
+    ]
+    inner = [chosen for chosen in cliques if not any(map(is_leaf, chosen))]
+    return [
+        rooted(pattern, {u: index.value for u, index in zip(chosen, INDICES, strict=False)})
+        for chosen in inner or cliques
     ]
 
 
@@ -126,7 +138,7 @@ def gatherings(poly: Poly) -> list[Gathered]:
 def _ways(poly: Poly) -> Iterator[Gathered]:
     sums = [factor for factor in poly.atoms if factor.op == "sum"]
     if domains := {factor.bound[0].data.domain for factor in sums if not is_pattern(factor)}:
-        profile = symbol("#profile", min(domains))
+        profile = any_profile(min(domains))
 
         def of_profile(factor: Atom) -> list[Poly]:
             mine = factor.bound[0].data.domain == profile.data.domain
@@ -134,6 +146,13 @@ def _ways(poly: Poly) -> Iterator[Gathered]:
 
         yield _gathered(poly, (profile,), lambda m: _through_one(m, of_profile))
         return
+    anchored = [a for a in sums if any(variable.kind == "player" for variable in a.free)]
+    if anchored and anchored != sums:  # One player's sum is compared with a sum over all.
+        yield _gathered(
+            poly,
+            (FIRST,),
+            lambda m: _through_one(m, lambda a: [] if a in anchored else _from_centres(a)),
+        )
     for size in (3, 2):
         if size == 2 or all(len(factor.bound) == 3 for factor in sums):
             yield _gathered(
@@ -141,7 +160,7 @@ def _ways(poly: Poly) -> Iterator[Gathered]:
                 INDICES[:size],
                 lambda m, size=size: _through_one(m, lambda a: _from_cliques(a, size)),
             )
-    for terms_of in (_from_centres, from_each_index):
+    for terms_of in (_from_centres, from_each_index, partial(_from_centres, best=min)):
         yield _gathered(poly, (FIRST,), lambda m, terms_of=terms_of: _through_one(m, terms_of))
     if any(sum(n for a, n in monomial if is_pattern(a)) == 2 for monomial in poly.terms):
         yield _gathered(poly, (FIRST, SECOND), _over_pairs)

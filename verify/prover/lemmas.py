@@ -34,7 +34,7 @@ from ...symbolic.algebra.logic import (
     within_players,
     zero,
 )
-from ...symbolic.algebra.sums import count, total
+from ...symbolic.algebra.sums import count, is_pattern, total
 from ...symbolic.algebra.terms import (
     PLAYER,
     POSITIVE,
@@ -89,6 +89,11 @@ def _rule(name: str) -> Callable[[Lemma], Lemma]:
         return lemma
 
     return register
+
+
+def _require(condition: bool) -> None:
+    if not condition:
+        raise UnsupportedError("a rule does not apply")
 
 
 def equal(left: Value, right: Value) -> Atom:
@@ -171,6 +176,9 @@ def simplified(comparison: Atom) -> Atom:
             implication(simplified(positive(-divisor)), of(cleared * (-1) ** top)),
             implication(simplified(zero(divisor)), of(powers.get(0, ZERO))),
         )
+    summed = [m for m in poly.terms if any(a.op == "sum" and not is_pattern(a) for a, _ in m)]
+    if len(summed) == 1 and (weights := [a for a, _ in summed[0] if a.op == "exp"]):
+        return of(poly * inverse(weights[0].value))
     if all(sum(n for a, n in monomial if not a.boolean) < 2 for monomial in poly.terms):
         return comparison
     if len(split := cases([poly], _MAX_SIGN_CASES)) > 1:
@@ -194,15 +202,15 @@ def simplified(comparison: Atom) -> Atom:
 
 @_rule("congruence")
 def replacement(factor: Atom, variable: Atom, value: Value) -> Atom:
-    if isinstance(value, Atom) and not functions.reads_only_players(factor, variable):
-        return TRUE
+    _require(functions.reads_only_players(factor, variable))
     replaced = substitute(factor.value, {variable: value})
     return implication(equal(as_argument(variable), value), zero(factor.value - replaced))
 
 
 @_rule("congruence")
 def congruence(left: Atom, right: Atom) -> Atom:
-    """For two values of one operation."""
+    _require((left.op, left.data, left.bound) == (right.op, right.data, right.bound))
+    _require(not left.bound or left.args[:-1] == right.args[:-1] != ())
     pairs = [(x, y) for x, y in zip(left.args, right.args, strict=True) if x != y]
     return implication(
         conjunction(*(equal(x, y) for x, y in pairs)), zero(left.value - right.value)
@@ -232,8 +240,7 @@ def _apart(variable: Atom, summand: Poly, named: Sequence[Value]) -> tuple[Atom,
         * substitute(summand, {variable: value})
         for position, value in enumerate(named)
     )
-    if variable.kind == "profile" and not functions.reads_only_players(summand, variable):
-        raise UnsupportedError("a sum over profiles reads a computed index")
+    _require(functions.reads_only_players(summand, variable))
     return is_new(as_argument(variable), named), total([variable], summand) - add(own)
 
 
@@ -248,6 +255,12 @@ def termwise_apart(variable: Atom, summand: Poly, named: tuple[Value, ...]) -> A
         disjunction(conjunction(nonnegative(-rest), below_each), some_positive),
         disjunction(zero(rest), some_nonzero),
     )
+
+
+@_rule("termwise")
+def squares(variables: Variables, weight: Poly, base: Poly) -> Atom:
+    _require(weight * weight == weight)
+    return nonnegative(total(variables, weight * base * base))
 
 
 class Bound(NamedTuple):
@@ -300,18 +313,20 @@ def summation(variables: Variables, fact: Atom, position: int, weight: Poly) -> 
 
 @_rule("counting")
 def counted(variables: Variables, cell: Poly) -> Atom:
-    """For a product of indicators."""
+    _require(cell * cell == cell)
     return nonnegative(total(variables, cell))
 
 
 @_rule("counting")
 def inhabited(variables: Variables, cell: Poly) -> Atom:
+    _require(cell * cell == cell)
     return equivalence(positive(total(variables, cell)), exists(variables, positive(cell)))
 
 
 @_rule("counting")
 def handshake(variables: Variables, cell: Poly) -> Atom:
     """Ordered pairs of two players, counted both ways, are even in number."""
+    _require(cell.whole)
     i, j = variables
     both = (cell + substitute(cell, renaming([i, j], [j, i]))) * indicator(
         nonzero(i.value - j.value)
@@ -387,7 +402,7 @@ def jensen(variable: Atom, x: Poly, function: str) -> Atom:
 
 @_rule("maximiser")
 def maximiser(variable: Atom, objective: Poly) -> Atom:
-    """For a player or a profile variable."""
+    _require(variable.kind in ("player", "profile"))
     [other] = fresh([variable.data.domain], objective, variable)
     gap = objective - substitute(objective, renaming([variable], [other]))
     return exists([variable], for_all([other], nonnegative(gap)))
@@ -407,7 +422,8 @@ def attained(largest: Atom) -> Atom:
 
 @_rule("first-order")
 def first_order(players: Variables, unknown: Atom, poly: Poly, point: Poly) -> Atom:
-    """For a polynomial in the unknown, and a point that does not depend on it."""
+    _require(all(a is unknown or unknown not in a.inside for a in poly.atoms))
+    _require(unknown.kind == "real" and unknown not in point.inside)
     value, slope = (substitute(p, {unknown: point}) for p in (poly, derivative(poly, unknown)))
     return implication(
         for_all([*players, unknown], nonnegative(poly)),

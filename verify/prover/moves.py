@@ -6,7 +6,7 @@ from contextlib import suppress
 from fractions import Fraction
 
 from ...symbolic.algebra.factoring import denominator_power, factors
-from ...symbolic.algebra.functions import array, at, inverse
+from ...symbolic.algebra.functions import array, at, exp, inverse
 from ...symbolic.algebra.logic import TRUE, conjuncts, negation
 from ...symbolic.algebra.potential import candidate_potential, everyone, switched
 from ...symbolic.algebra.terms import (
@@ -109,6 +109,9 @@ def _vectors(branch: Branch, variable: Atom) -> Iterator[Candidate]:
     known: list[Candidate] = [(_everyone(action), (), 1) for action in actions]
     known += [(vector, (vector,), 1) for vector in branch.vectors if _fits(variable, vector)]
     yield from known
+    if not variable.data.domain.actions:
+        reals = [a.value for a in branch.factors if a.kind == "real" and branch.depth[a] == 0]
+        actions = [x for x in reals if x.atoms[0].data.witness_of] or reals[:_MAX_MOVERS]
     for (base, causes, _), player in itertools.product(
         known, branch.players[:_MAX_MOVERS] or [ZERO]
     ):
@@ -268,6 +271,9 @@ def _elementary(branch: Branch) -> Iterator[Move]:
             [a for a in poly.atoms if a.op in ("exp", "log", "root")], 2
         )
     }
+    for fact, poly in branch.bounds():
+        for factor, other in _exponentiated(poly):
+            yield Move(lemmas.increasing, ("log", factor.args[0], other), (fact,), 1)
     curves = branch.of_kind("exp", "log", "root")
     for position, factor in enumerate(curves):
         function, x = str(factor.data or factor.op), factor.args[0]
@@ -288,6 +294,13 @@ def _elementary(branch: Branch) -> Iterator[Move]:
             yield Move(*lemma, (factor,), 4 - 3 * x.is_constant, True)
         if factor.op == "log" and len(parts := _parts(x)) > 1:
             yield Move(lemmas.logarithm_of_product, (parts,), (factor,), 2)
+
+
+@remembered
+def _exponentiated(poly: Poly) -> list[tuple[Atom, Poly]]:
+    """Each logarithm that a comparison can be solved for, with the exponential of the other side."""
+    solved = ((a, poly.solved_for(a)) for a in poly.atoms if a.op == "log")
+    return [(a, exp(x)) for a, x in solved if x is not None and not a.args[0].is_constant]
 
 
 @remembered
@@ -316,11 +329,20 @@ def _maximisers(branch: Branch) -> Iterator[Move]:
     for universal in branch.universals():
         for args in _objectives(universal):
             yield Move(lemmas.maximiser, args, (universal,), 1)
-    reals = [vector for vector in branch.vectors if vector.kind == "vector"]
+    reals = [v for v in branch.vectors if v.kind == "vector" and not v.data.witness_of]
+    # An extreme entry is of most use against a sum over neighbours.
+    local = {
+        v for a in branch.of_kind("sum") if "player" in {v.kind for v in a.free} for v in a.free
+    }
     for pair in itertools.chain(((vector,) for vector in reals), itertools.combinations(reals, 2)):
         entries = at(pair[0], FIRST.value) - (at(pair[1], FIRST.value) if pair[1:] else ZERO)
         for sign in (1, -1):
-            yield Move(lemmas.maximiser, (FIRST, entries * sign), pair, 4)
+            yield Move(
+                lemmas.maximiser,
+                (FIRST, entries * sign),
+                pair,
+                2 if {*pair} == local & {*reals} else 4,
+            )
 
 
 @remembered
@@ -356,7 +378,7 @@ _SOURCES: tuple[tuple[Callable[[Branch], Iterator[Move]], int], ...] = (
     (sum_moves.combinations, 2),
     (sum_moves.single_sums, 2),
     (sum_moves.counting, 2),
-    (sum_moves.summation, 2),
+    (sum_moves.summation, 1),
     (_graphs, 1),
     (_elementary, 1),
     (_maximisers, 1),

@@ -20,6 +20,7 @@ from .smt import Model, Problem
 
 MAX_DEPTH = 14
 MAX_WORK = 900
+_HEAD_START = 150
 _ATOMS_PER_WORK = 25
 _ROUND_WORK = 3
 _NONLINEAR_WORK = 15
@@ -36,7 +37,9 @@ _TASTES = (
     # Follows the claim into the terms of its sums.
     Taste({lemmas.inhabited: 3, lemmas.summation: 2, lemmas.handshake: 3}, from_goal=True),
     # Keeps to whole sums, and to the players that have come up already.
-    Taste({lemmas.termwise: 4, lemmas.termwise_apart: 3, lemmas.inhabited: 3}),
+    Taste(
+        {lemmas.termwise: 4, lemmas.termwise_apart: 3, lemmas.inhabited: 3, lemmas.summation: -1}
+    ),
     Taste({}),
 )
 
@@ -56,11 +59,14 @@ class Open:
 
 def refute(formulas: Sequence[Atom], context: z3.Context, work: int = MAX_WORK) -> Refuted | Open:
     """The first formula is the goal's denial, and the others are assumptions."""
-    searches = [_Search(formulas, context, taste, work) for taste in _TASTES]
+    # The first search has a start, as it settles most claims by itself.
+    searches = [
+        _Search(formulas, context, taste, spent=_HEAD_START * bool(position), limit=work)
+        for position, taste in enumerate(_TASTES if work > _HEAD_START else _TASTES[:1])
+    ]
     running = {search: search.rounds() for search in searches}
     while running:
-        # The first search has a start, as it settles most claims by itself.
-        search = min(running, key=lambda s: s.work + (s is not searches[0]) * MAX_WORK // 6)
+        search = min(running, key=lambda search: search.work)
         try:
             next(running[search])
         except StopIteration as stop:
@@ -87,9 +93,9 @@ def _formula(lemma: Callable[..., Atom], args: tuple[object, ...]) -> Atom:
 
 class _Search:
     def __init__(
-        self, formulas: Sequence[Atom], context: z3.Context, taste: Taste, limit: int
+        self, formulas: Sequence[Atom], context: z3.Context, taste: Taste, *, spent: int, limit: int
     ) -> None:
-        self.work, self._limit = 0, limit
+        self.work, self._limit = spent, limit
         self.real: Model | None = None
         """The latest model in which products are products."""
         self._formulas, self._context, self._taste = formulas, context, taste
@@ -119,6 +125,8 @@ class _Search:
                     if isinstance(answer, Model):
                         model = self.real = answer
                         followed = self._branch(model).facts
+                    else:  # It is seldom easier a little later.
+                        checked_at *= 2
                 elif level == MAX_DEPTH or self.work > self._limit:
                     return None
                 else:

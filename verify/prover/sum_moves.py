@@ -23,7 +23,7 @@ from ...symbolic.algebra.terms import (
 )
 from . import lemmas
 from .branch import Branch, Move
-from .gathering import FIRST, INDICES, SECOND, Gathered, from_each_index, gatherings
+from .gathering import FIRST, INDICES, SECOND, Gathered, any_profile, from_each_index, gatherings
 
 _MAX_CELLS = 36
 _MAX_NAMED = 3
@@ -89,7 +89,7 @@ def _termwise(branch: Branch, way: Gathered, causes: tuple[Atom, ...], cost: int
         yield Move(lemmas.termwise, (variables, summand), causes, cost + bool(rest), True)
     if not rest:
         return
-    if not _has_sums(rest):
+    if len(variables) == 1 or not _has_sums(rest):
         spread = variables, _with_rest(way)
         yield Move(lemmas.termwise, spread, causes, cost + len(variables) ** 2, True)
     if variables[0].kind == "profile":
@@ -157,11 +157,23 @@ def _about_sum(factor: Atom) -> list[tuple[object, tuple[object, ...], int]]:
     if x := _square_root(factor):
         weight = product(a.value for a in x.atoms if a.boolean)
         found.append((lemmas.cauchy_schwarz, (FIRST, x, weight), 2))
+    if len(factor.bound) == 2 and not _is_count(factor):
+        found += [(lemmas.squares, (INDICES[:2], *pair), 2) for pair in _completed_squares(factor)]
     if len(factor.bound) > 2 or not _is_count(factor):
         found += [(lemmas.termwise, (way.variables, way.summand * sign), 3) for sign in (1, -1)]
     elif len(factor.bound) == 2:
         found.append((lemmas.handshake, way[:2], 3))
     return found
+
+
+def _completed_squares(pattern: Atom) -> Iterator[tuple[Poly, Poly]]:
+    """For a sum of w * x_i * y_j: the weights w and 1 - w, each with x_i + y_j and x_i - y_j."""
+    monomial = substitute(pattern.args[0], renaming(pattern.bound, INDICES[:2])).items[0][0]
+    weight = term(pair for pair in monomial if pair[0].boolean)
+    x = term(pair for pair in monomial if not pair[0].boolean and SECOND not in pair[0].inside)
+    y = term(pair for pair in monomial if not pair[0].boolean and SECOND in pair[0].inside)
+    if ONE not in (x, y):
+        yield from itertools.product((weight, 1 - weight), (x + y, x - y))
 
 
 def counting(branch: Branch) -> Iterator[Move]:
@@ -222,7 +234,7 @@ def summation(branch: Branch) -> Iterator[Move]:
         variables, fact, bounds = _summable(universal)
         for position, summand in bounds:
             yield Move(lemmas.summation, (variables, fact, position, ONE), (universal,), 2, True)
-            for pattern in patterns if len(variables) == 1 else ():
+            for pattern in patterns if variables == (FIRST,) else ():
                 for weight in _weights(summand, pattern):
                     args = variables, fact, position, weight
                     yield Move(lemmas.summation, args, (universal, pattern), 3, True)
@@ -231,7 +243,9 @@ def summation(branch: Branch) -> Iterator[Move]:
 @remembered
 def _summable(universal: Atom) -> tuple[tuple[Atom, ...], Atom, Sequence[tuple[int, Poly]]]:
     variables = INDICES[: len(universal.bound)]
-    if len(universal.bound) > 2 or any(v.kind != "player" for v in universal.bound):
+    if [v.kind for v in universal.bound] == ["profile"]:
+        variables = (any_profile(universal.bound[0].data.domain),)
+    elif len(universal.bound) > 2 or any(v.kind != "player" for v in universal.bound):
         return variables, universal, ()
     fact = substitute(universal.args[0], renaming(universal.bound, variables))
     plain = [

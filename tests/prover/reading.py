@@ -1,0 +1,165 @@
+"""The value of a normal form at a point, read straight from its definition, and random points."""
+
+import itertools
+import random
+from fractions import Fraction
+
+import mpmath
+import networkx as nx
+
+from gameproof.symbolic.algebra.terms import Poly
+
+reals = mpmath.mp.clone()
+reals.dps = 80
+NUMBERS = [Fraction(x) for x in (0, 0, 1, 1, -1, 2, 3, -2, "1/2", "-1/3", "3/2")]
+
+
+class InfiniteError(Exception):
+    """A quantifier runs over too many values to try."""
+
+
+def real(x):
+    return reals.mpf(x.numerator) / x.denominator if isinstance(x, int | Fraction) else x
+
+
+def sign(terms):
+    """The sign of a sum, of which irrational terms are known to many digits."""
+    if all(isinstance(x, int | Fraction) for x in terms):
+        return (sum(terms) > 0) - (sum(terms) < 0)
+    whole, size = sum(map(real, terms)), sum(abs(real(x)) for x in terms)
+    return 0 if abs(whole) <= size * reals.mpf(10) ** -60 else 1 if whole > 0 else -1
+
+
+def added(terms):
+    exact = all(isinstance(x, int | Fraction) for x in terms)
+    return sum(terms) if exact else sum(map(real, terms)) if sign(terms) else 0
+
+
+class Point:
+    """N, and a value for each symbol and function, drawn when it is first asked for."""
+
+    def __init__(self, seed):
+        self.seed = seed
+        self.players = self._draw("N").choice([1, 2, 2, 3, 3, 4])
+
+    def _draw(self, *key):
+        return random.Random(repr((self.seed, key)))
+
+    def function(self, name, arguments):
+        key = [reals.nstr(real(x), 30) if not isinstance(x, tuple) else x for x in arguments]
+        return self._draw(name, key).choice(NUMBERS)
+
+    def symbol(self, name, domain):
+        """Vectors and graphs are functions of their indices, players or not."""
+        kind, actions = domain
+        if kind in ("player", "integer", "real"):
+            values = {"player": range(self.players), "integer": range(-2, 5), "real": NUMBERS}
+            return self._draw(name).choice(values[kind])
+        if kind in ("graph", "digraph"):
+            density, order = (
+                self._draw(name).choice([0.3, 0.7, 1]),
+                sorted if kind == "graph" else list,
+            )
+            return lambda i, j: int(
+                i != j and self._draw(name, order(map(str, (i, j)))).random() < density
+            )
+        values = actions or (range(-2, 4) if kind == "integer-vector" else NUMBERS)
+        constant = self._draw(name).random() < 0.25
+        return lambda i: self._draw(name, constant or str(i)).choice(values)
+
+    def _values(self, variable):
+        if variable.kind == "player":
+            return range(self.players)
+        if variable.kind != "profile":
+            raise InfiniteError
+        actions = variable.data.domain.actions
+        return [
+            lambda i, profile=profile: dict(enumerate(profile)).get(i, actions[0])
+            for profile in itertools.product(actions, repeat=self.players)
+        ]
+
+    def _each(self, binder, scope):
+        for values in itertools.product(*map(self._values, binder.bound)):
+            yield scope | dict(zip(binder.bound, values, strict=True))
+
+    def _terms(self, poly, scope):
+        values = {factor: self.value(factor, scope) for factor in poly.atoms}
+        terms = []
+        for monomial, c in poly.terms.items():
+            exact = all(isinstance(values[a], int | Fraction) for a, _ in monomial)
+            number = Fraction if exact else real
+            terms.append(number(c))
+            for factor, n in monomial:
+                terms[-1] *= number(values[factor]) ** n
+        return terms
+
+    def _table(self, array, size):
+        places = itertools.product(range(self.players), repeat=size)
+        return tuple(reals.nstr(real(array(*place)), 30) for place in places)
+
+    def value(self, part, scope=None):
+        scope = scope or {}
+        if isinstance(part, Poly):
+            return added(self._terms(part, scope))
+        if part.kind:
+            name = part.data.text if part.data.witness_of is None else part.rank
+            return scope[part] if part in scope else self.symbol(name, part.data.domain)
+        if part.bound:
+            return self._binder(part, scope)
+        if part.op in ("positive", "zero"):
+            return sign(self._terms(part.args[0], scope)) == (part.op == "positive")
+        if part.op == "and":
+            return all(self.value(arg, scope) for arg in part.args)
+        args = [self.value(arg, scope) for arg in part.args]
+        if part.op == "apply":
+            pairs = zip(args, part.args, strict=True)
+            plain = [
+                x if isinstance(arg, Poly) else self._table(x, len(arg.bound)) for x, arg in pairs
+            ]
+            return self.function(part.data, plain)
+        return self._operation(part, *args)
+
+    def _operation(self, part, x=None, *rest):
+        match part.op:
+            case "N":
+                return self.players
+            case "not":
+                return not x
+            case "holds":
+                return int(x)
+            case "at" | "adj":
+                return x(*rest)
+            case "plays":
+                return int(x(*rest) == part.data)
+            case "inverse":
+                return x and Fraction(1) / x if isinstance(x, int | Fraction) else 1 / x
+            case "exp":
+                return reals.exp(real(x))
+            case "log":
+                return x and reals.log(abs(real(x)))
+            case "root":
+                return reals.root(abs(real(x)), part.data)
+            case "floor":
+                return int(reals.floor(real(x) + reals.mpf(10) ** -60))
+        graph = nx.empty_graph(self.players)
+        graph.add_edges_from(p for p in itertools.permutations(range(self.players), 2) if x(*p))
+        return nx.is_connected(graph)
+
+    def _binder(self, binder, scope):
+        first, last = binder.args[0], binder.args[-1]
+        if binder.op == "array":
+            return lambda *at: self.value(first, scope | dict(zip(binder.bound, at, strict=True)))
+        if binder.op == "prefix":
+            stop = self.value(last, scope)
+            if stop != int(stop):
+                raise InfiniteError
+            steps = range(min(int(stop), 0), max(int(stop), 0))
+            terms = [self.value(first, scope | {binder.bound[0]: k}) for k in steps]
+            return added(terms) * (1 if stop > 0 else -1)
+        scopes = self._each(binder, scope)
+        if binder.op == "all":
+            return all(self.value(first, inner) for inner in scopes)
+        if binder.op == "sum":
+            return added([self.value(first, inner) for inner in scopes])
+        present = [self.value(last, inner) for inner in scopes if self.value(first, inner)]
+        return max(present, key=real, default=0)

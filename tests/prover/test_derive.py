@@ -1,0 +1,122 @@
+"""Derived formulas against sums over all profiles of particular graphs."""
+
+import itertools
+import math
+
+import networkx as nx
+import pytest
+import sympy
+
+from gameproof import InputError, TooLargeError, derive, loads
+
+N, t, beta = sympy.symbols("N t beta")
+GRAPHS = [nx.house_graph(), nx.path_graph(4), nx.complete_graph(4)]
+
+
+def game(payoff, actions="[0, 1]", given="[]", graph="graph"):
+    return loads(
+        f"actions = {actions}\ngiven = {given}\n[variables]\nG = '{graph}'\nt = 'real'\n"
+        f"w = 'function(player, player)'\nc = 'function(action, integer)'\n"
+        f"[define]\n'U(G, i, a)' = '{payoff}'"
+    )
+
+
+def on_graph(expression, graph):
+    values = {
+        sympy.Symbol("|E|"): graph.size(),
+        sympy.Symbol("|T|"): sum(nx.triangles(graph).values()) // 3,
+    }
+    entries = {"d": graph.degree, "A": lambda i, j: int(graph.has_edge(i, j))}
+    spelt = expression.subs(N, len(graph)).replace(
+        lambda part: isinstance(part, sympy.Sum), lambda part: spelt_out(part.function, part.limits)
+    )
+    for entry in spelt.atoms(sympy.Indexed):
+        values[entry] = entries[str(entry.base)](*map(int, entry.indices))
+    return sympy.expand(spelt.xreplace(values))
+
+
+def spelt_out(summand, limits):
+    if not limits:
+        return summand
+    *inner, (index, first, last) = limits
+    return sympy.Add(
+        *(
+            spelt_out(summand.xreplace({index: k}), [limit.subs(index, k) for limit in inner])
+            for k in map(sympy.Integer, range(first, last + 1))
+        )
+    )
+
+
+@pytest.mark.parametrize(
+    ("payoff", "actions", "on_edge", "order"),
+    [
+        ("a[i] * (a[j] - t)", [0, 1], lambda x, y: x * y - t * (x + y), 4),
+        ("a[i] * a[j] + t * a[i]", [-1, 1], lambda x, y: x * y + t * (x + y + 2) - 1, 3),
+        ("-(1 if a[i] == a[j] else 0)", [0, 1, 2], lambda x, y: int(x != y), 3),
+    ],
+)
+def test_moments_match_enumeration(payoff, actions, on_edge, order):
+    derivation = derive(game(f"sum({payoff} for j in nbrs(G, i))", actions))
+    assert derivation.four_cycle == 0
+    for graph in GRAPHS:
+        profiles = itertools.product(actions, repeat=len(graph))
+        values = [sympy.Poly(sum(on_edge(a[i], a[j]) for i, j in graph.edges), t) for a in profiles]
+        assert on_graph(derivation.total, graph) == sum(values).as_expr()
+        for k in range(1, order + 1):
+            expected = sum(value**k for value in values).as_expr() / len(values)
+            assert on_graph(derivation.moment(k), graph) == expected
+
+
+def test_log_z_is_its_taylor_polynomial():
+    series = derive(game("sum(a[i] * (a[j] - 1/3) for j in nbrs(G, i))")).log_z(3)
+    graph, small = GRAPHS[0], 0.01
+    weights = (
+        math.exp(small * sum(a[i] * a[j] - (a[i] + a[j]) / 3 for i, j in graph.edges))
+        for a in itertools.product([0, 1], repeat=5)
+    )
+    assert float(on_graph(series, graph).subs(beta, small)) == pytest.approx(
+        math.log(sum(weights)), abs=1e-9
+    )
+    assert series.diff(sympy.Symbol("|T|")) == beta**3 / 64
+
+
+def test_a_digraph_has_no_potential():
+    derivation = derive(game("sum(a[i] * a[j] for j in nbrs(G, i))", graph="digraph"))
+    A, (i, j) = sympy.IndexedBase("A"), sympy.symbols("i j")
+    assert derivation.cross_derivative == A[i, j] - A[j, i]
+    assert derivation.potential is None
+    with pytest.raises(InputError, match="exact potential"):
+        derivation.moment(2)
+
+
+def test_weights_need_the_files_symmetry():
+    payoff = "sum(w(i, j) * a[i] * a[j] for j in nbrs(G, i))"
+    symmetric = "all(w(k, l) == w(l, k) for k in players for l in players)"
+    assert derive(game(payoff)).potential is None
+    assert derive(game(payoff, given=[symmetric])).assumptions == (symmetric,)
+
+
+def test_congestion_gets_rosenthals_potential():
+    derivation = derive(game("-c(a[i], sum(1 for k in players if a[k] == a[i]))", "[0, 1, 2]"))
+    assert str(derivation.potential).count("Sum(c(") == 4
+    assert derivation.cross_derivative is None
+    assert "moment" not in str(derivation)
+
+
+def test_real_actions():
+    derivation = derive(game("a[i] * (t - sum(a))", '"real"'))
+    assert derivation.cross_derivative == 0
+    assert "t*Σ_k(a_k) - Σ_k(a_k)^2/2 - Σ_k(a_k^2)/2" in str(derivation)
+    assert derivation._repr_latex_().startswith("$$\\begin{aligned}")
+
+
+def test_the_command(cli, tmp_path):
+    file = game("sum(a[i] * (a[j] - t) for j in nbrs(G, i))")
+    path = tmp_path / "game.claims.toml"
+    path.write_text(file.text)
+    assert cli("derive", path, "--json").json["moment_1"]["claims"] == "(1 - 4 * t) * size(G)/4"
+    assert "triangles(G)" in cli("derive", path, "--format", "claims").out
+    assert cli("derive", path, "--order", 0).status == 2
+    assert "`U`" in cli("derive", path, "--payoff", "u").err
+    with pytest.raises(TooLargeError):
+        derive(file, order=40)
