@@ -29,6 +29,7 @@ def figure_ours(matrices):
     from gameproof.verify.networks.games import edge_potential
 
     potential = edge_potential(NODES, None, {"theta": THETA})
+    next(count_profiles(matrices, potential))  # Compiling counts towards the cold time only.
     return lambda: np.concatenate(
         [spectra.success(BETAS) for spectra in count_profiles(matrices, potential)]
     ).tolist()

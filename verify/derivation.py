@@ -17,7 +17,7 @@ from ..errors import InputError, TooLargeError, suggestion
 from ..files import StrPath
 from ..symbolic.algebra import moments
 from ..symbolic.algebra.calculus import derivative
-from ..symbolic.algebra.expressions import Converter, one_line
+from ..symbolic.algebra.expressions import Converter, latex, one_line
 from ..symbolic.algebra.functions import at, log
 from ..symbolic.algebra.logic import conjunction, negation, nonzero, zero
 from ..symbolic.algebra.potential import candidate_potential, defect, everyone, switched
@@ -58,6 +58,8 @@ class Line(NamedTuple):
     left: str
     """What it is a formula for, in LaTeX."""
     expression: Any
+    text: str
+    latex: str
     claim_text: str
 
 
@@ -148,18 +150,18 @@ class Derivation:
 
     def lines(self) -> list[Line]:
         """Everything that was derived, in the order in which it is shown."""
+        found, beta = [], self._sympy(self._symbols.beta.value)
         with _limited():
-            return [
-                Line(
-                    key,
-                    title,
-                    left,
-                    self.log_z(self.order) if key == "log_z" else self._sympy(poly),
-                    Writer(self._symbols.taken).poly(poly),
-                )
-                for key, title, left, poly in self._formulas()
-                if poly is not None
-            ]
+            for key, title, left, poly in self._formulas():
+                if poly is not None:
+                    value = self.log_z(self.order) if key == "log_z" else self._sympy(poly)
+                    texts = (
+                        one_line(value, beta),
+                        latex(value, beta),
+                        Writer(self._symbols.taken).poly(poly),
+                    )
+                    found.append(Line(key, title, left, value, *texts))
+        return found
 
     def _formulas(self) -> Iterator[tuple[str, str, str, Poly | None]]:
         yield "payoff", "payoff", "U_i", self._payoff
@@ -170,7 +172,8 @@ class Derivation:
             self._cross_derivative,
         )
         yield "four_cycle", "four-cycle condition, i ≠ j", _FOUR_CYCLE, self._four_cycle
-        yield "potential", "exact potential", r"\Phi", self._potential
+        origin = (*self._symbols.a.data.domain.actions, 0)[0]
+        yield "potential", f"exact potential, 0 where all play {origin}", r"\Phi", self._potential
         potential, profile = self._potential, self._symbols.a
         if potential is None or profile.kind != "profile":
             return
@@ -195,7 +198,7 @@ class Derivation:
         return "No exact potential was found. One exists exactly where the last condition is 0."
 
     def __str__(self) -> str:
-        rows = [f"{line.title}:\n    {one_line(line.expression)}" for line in self.lines()]
+        rows = [f"{line.title}:\n    {line.text}" for line in self.lines()]
         return "\n".join([*rows, self.remark]).strip()
 
     def __repr__(self) -> str:
@@ -203,9 +206,7 @@ class Derivation:
 
     def latex(self) -> str:
         rows = (
-            line.left
-            + (r" &\approx " if line.key == "log_z" else " &= ")
-            + sympy.latex(line.expression)
+            line.left + (r" &\approx " if line.key == "log_z" else " &= ") + line.latex
             for line in self.lines()
         )
         return "\\begin{aligned}\n" + " \\\\\n".join(rows) + "\n\\end{aligned}"

@@ -8,7 +8,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import closing
 from dataclasses import dataclass, replace
 from functools import partial
-from math import exp, inf
+from math import inf
 
 import numpy as np
 from numpy.typing import NDArray
@@ -114,7 +114,7 @@ def _search_shard(
             if bar is None:
                 break
             before = len(graphs)
-            graphs = graphs[screening.may_reach(graphs, potential, bar[0], exp(bar[1]))]
+            graphs = graphs[screening.may_reach(graphs, potential, *bar)]
             if 2 * len(graphs) > before:
                 break
         best = reduced([*best, *leaders(graphs)])

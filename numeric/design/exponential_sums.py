@@ -15,7 +15,7 @@ from math import factorial, floor, gcd, lcm
 
 from flint import arb, arb_mat, ctx, fmpz_poly
 
-from ...errors import TooLargeError
+from ...errors import InputError, TooLargeError
 
 Rational = int | Fraction
 Terms = Mapping[Fraction, Fraction] | Mapping[Fraction, int] | Mapping[int, int]
@@ -46,6 +46,12 @@ class Signs:
 
 def ball(number: Rational) -> arb:
     return arb(number.numerator) / number.denominator
+
+
+def to_float(number: Fraction) -> float:
+    if number and not 1e-250 < abs(number) < 1e250:
+        raise InputError("The answer is beyond the range of floats. Scale the payoffs.")
+    return float(number)
 
 
 def decided_sign(value: Callable[[], arb]) -> int:

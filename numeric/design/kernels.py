@@ -79,10 +79,10 @@ def with_node(
 
 
 @njit(cache=True, nogil=True, fastmath={"reassoc", "contract"})
-def total_and_largest(
+def rest_and_largest(
     graphs: NDArray[np.uint16], low: NDArray[Any], high: NDArray[Any]
 ) -> NDArray[np.float64]:
-    """The sum and the largest of each graph's Gibbs weights.
+    """Of each graph's Gibbs weights, the sum of all but one largest, and that largest.
 
     A node that plays a and is joined to the set s of earlier nodes multiplies the weight of their
     profile p by low[s % len(low), a, p] · high[s // len(low), a, p]. A graph reuses the work on
@@ -106,11 +106,12 @@ def total_and_largest(
                 first, second = low[lower, action], high[upper, action]
                 for place in range(size):
                     after[place] = before[place] * first[place] * second[place]
-        total, largest = 0.0, 0
-        for place in range(len(last)):
-            total += last[place]
+        largest, rest, equals = 0, 0.0, 0
         for place in range(len(last)):
             largest = max(largest, ordered[place])
-        found[0, index] = total
+        for place in range(len(last)):
+            rest += last[place] if ordered[place] < largest else 0.0
+            equals += ordered[place] == largest
         found.view(np.int64)[1, index] = largest
+        found[0, index] = rest + (equals - 1) * found[1, index]
     return found

@@ -7,6 +7,7 @@ S is down to 1 / (1 − δ).
 
 from dataclasses import dataclass
 from fractions import Fraction
+from math import expm1
 
 import numpy as np
 from flint import arb, ctx
@@ -18,6 +19,8 @@ from .spectra import Spectra
 Rows = NDArray[np.intp]
 
 _HAIR = Fraction(1, 2**60)
+_CLOSE_BITS = 1024
+"""Roots that agree to this many more bits are tested for being equal."""
 
 
 def log_score(spectra: Spectra, row: int, beta: Fraction) -> float:
@@ -39,8 +42,8 @@ class Success:
         return _least(spectra, np.arange(len(spectra)), self.beta)
 
     def bar(self, spectra: Spectra, row: int) -> tuple[Fraction, float] | None:
-        """A β, and the log S(β) above which a graph is worse than this one."""
-        return self.beta, log_score(spectra, row, self.beta)
+        """A β, and the S(β) − 1 above which a graph is worse than this one."""
+        return self.beta, expm1(log_score(spectra, row, self.beta))
 
 
 @dataclass(frozen=True)
@@ -70,11 +73,11 @@ class Threshold:
         return leaders
 
     def bar(self, spectra: Spectra, row: int) -> tuple[Fraction, float] | None:
-        """A β, and the log S(β) above which a graph is worse than this one."""
+        """A β, and the S(β) − 1 above which a graph is worse than this one."""
         root = self.beta_min(spectra, row)
         if root is None or self._holds_at_zero(spectra):
             return None
-        return root[1], -float(ball(1 - self.delta).log())
+        return root[1], float(self.delta / (1 - self.delta))
 
     def beta_min(self, spectra: Spectra, row: int) -> Interval | None:
         """A narrow interval around β_min, or None if no β is enough."""
@@ -103,7 +106,7 @@ class Threshold:
         low, high = root
         halvings = 0
         while (sign := sign_at(theirs, low)) != sign_at(theirs, high):
-            if (halvings := halvings + 1) == 64 and same_root(ours, theirs):
+            if (halvings := halvings + 1) == _CLOSE_BITS and same_root(ours, theirs):
                 return 0
             middle = (low + high) / 2
             low, high = (middle, high) if sign_at(ours, middle) > 0 else (low, middle)

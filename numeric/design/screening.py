@@ -1,6 +1,6 @@
 """A quick test, in floats, that discards only graphs that are certainly worse than a rival.
 
-S(β) is a sum of products of positive weights over the largest of them, so nothing cancels. Each
+S(β) − 1 is a sum of products of positive weights over the largest, so nothing cancels. Each
 of at most 136 factors is good to 2·10⁻¹³, and adding 2²³ terms loses at most 10⁻⁹. A graph is
 kept unless it misses by 10⁻⁸, and also when its weights come near to underflow.
 """
@@ -16,7 +16,7 @@ from .spectra import EdgePotential
 
 _MAX_WEIGHTS = 1 << 23
 _MARGIN = 1e-8
-_SAFE_WEIGHT = 1e-250
+_SAFE_WEIGHT, _TINY = 1e-250, 1e-300
 _UNDERFLOW = 800
 
 
@@ -28,8 +28,8 @@ def fits(nodes: int, actions: int) -> bool:
 def may_reach(
     graphs: Columns, potential: EdgePotential, beta: Fraction, ceiling: float
 ) -> NDArray[np.bool_]:
-    """False only for graphs whose S(β) is above the ceiling."""
-    from .kernels import total_and_largest
+    """False only for graphs whose S(β) − 1 is above the ceiling."""
+    from .kernels import rest_and_largest
 
     def weights(table: Integers) -> NDArray[np.float64]:
         top, rate = int(table.max()), beta / potential.denominator
@@ -40,8 +40,8 @@ def may_reach(
     node, edge = weights(potential.node), weights(potential.edge)
     low = _products(edge, range(earlier // 2), earlier) * node[:, None]
     high = _products(edge, range(earlier // 2, earlier), earlier)
-    total, largest = total_and_largest(graphs, low, high)
-    return (largest < _SAFE_WEIGHT) | (total <= largest * ceiling * (1 + _MARGIN))
+    rest, largest = rest_and_largest(graphs, low, high)
+    return (largest < _SAFE_WEIGHT) | (rest <= largest * ceiling * (1 + _MARGIN) + _TINY)
 
 
 def _products(edge: NDArray[np.float64], among: range, earlier: int) -> NDArray[np.float64]:

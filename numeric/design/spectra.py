@@ -15,6 +15,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from ..games.factors import Factors, FactorSum, Integers, integer_type, magnitude
+from ..gibbs.law import scaled
 
 MAX_SPAN = 1 << 22
 """Potentials that differ by less than this are counted in bins, and the others by sorting."""
@@ -93,7 +94,7 @@ class Spectra:
 
     def success(self, betas: ArrayLike) -> NDArray[np.float64]:
         """One maximiser's probability, by graph and β. For games of under 10³⁰⁰ profiles."""
-        gaps = (self.gaps.astype(object) / self.denominator).astype(float)
+        gaps = scaled(self.gaps, Fraction(1, self.denominator))
         return 1 / (self.counts.astype(float) @ np.exp(-np.multiply.outer(gaps, betas)))
 
     def __len__(self) -> int:

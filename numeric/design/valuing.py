@@ -12,6 +12,7 @@ from ..gibbs.exact import exact_law
 from ..gibbs.law import Floats, Law
 from ..gibbs.pairwise import centred
 from ..gibbs.rationality import beta_min
+from .exponential_sums import to_float
 from .objectives import Objective, Success, log_score
 from .spectra import Spectra
 
@@ -63,7 +64,7 @@ def spectrum_value(spectra: Spectra, objective: Objective) -> Value:
     if isinstance(objective, Success):
         return Value(log_score(spectra, 0, objective.beta))
     root = objective.beta_min(spectra, 0)
-    return Value(math.inf if root is None else float(root[1]))
+    return Value(math.inf if root is None else to_float(root[1]))
 
 
 def value(potential: FactorSum, objective: Objective, seed: int, *, rough: bool = False) -> Value:

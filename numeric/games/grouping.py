@@ -26,19 +26,32 @@ def distinct_rows(rows: NDArray[Any]) -> tuple[Indices, Indices]:
         places = np.empty(len(known), np.int64)
         places[codes] = np.arange(len(codes))
         return places, codes
-    keys = np.zeros(len(rows), np.uint64)
+    # The rows are packed into one word each. The low bits keep a row's place through the sort.
+    shift = len(rows).bit_length()
+    keys, bound, room = np.zeros(len(rows), np.int64), 1, 2 ** (62 - shift)
     for column in rows.T:
-        keys += column.astype(np.uint64)
-        keys *= np.uint64(0x9E3779B97F4A7C15)
-        keys ^= keys >> np.uint64(29)
-    order = np.argsort(keys)
-    keys = keys[order]
-    opens = np.concatenate([[True], keys[1:] != keys[:-1]])
-    places, codes = order[opens], np.empty(len(rows), np.int64)
+        low = int(column.min())
+        size = int(column.max()) - low + 1
+        if bound * size > room:
+            used, keys = distinct(keys, bound)
+            bound = len(used)
+        if bound * size > room:
+            used, column = np.unique(column, return_inverse=True)
+            low, size = 0, len(used)
+        keys *= size
+        keys += column
+        if low:
+            keys -= low
+        bound *= size
+    if bound > room:
+        order = np.argsort(keys)
+        keys = keys[order]
+    else:
+        keys = np.sort((keys << shift) | np.arange(len(rows)))
+        order, keys = keys & (2**shift - 1), keys >> shift
+    opens, codes = np.concatenate([[True], keys[1:] != keys[:-1]]), np.empty(len(rows), np.int64)
     codes[order] = np.cumsum(opens) - 1
-    if len(places) == len(rows) or np.array_equal(rows[places[codes]], rows):
-        return places, codes
-    return distinct_rows(rows.astype(object))  # Two rows share a key.
+    return order[opens], codes
 
 
 def unfold(lengths: Indices) -> tuple[Indices, Indices]:

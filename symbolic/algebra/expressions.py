@@ -8,7 +8,9 @@ from collections.abc import Collection
 from typing import Any
 
 import sympy
+from sympy.printing.latex import LatexPrinter
 from sympy.printing.precedence import PRECEDENCE
+from sympy.printing.printer import Printer
 from sympy.printing.str import StrPrinter
 
 from .notation import groups
@@ -112,7 +114,23 @@ def _indicator(condition: Any) -> Any:
     return sympy.Piecewise((1, condition), (0, True))
 
 
-class _Line(StrPrinter):
+class _Rising(Printer):
+    """Prints a series in rising powers of its variable."""
+
+    def __init__(self, variable: Any) -> None:
+        super().__init__()
+        self._variable = variable
+
+    def _as_ordered_terms(self, expr: Any, order: Any = None) -> list[Any]:
+        terms = super()._as_ordered_terms(expr, order)
+        return sorted(terms, key=lambda part: part.as_coeff_exponent(self._variable)[1])
+
+
+class _Latex(_Rising, LatexPrinter):
+    pass
+
+
+class _Line(_Rising, StrPrinter):
     printmethod = ""  # Or else an indexed symbol would print itself.
 
     def _print_Indexed(self, expr: Any) -> str:
@@ -134,6 +152,10 @@ class _Line(StrPrinter):
         return f"[{self._print(expr.args[0].cond)}]" if plain else self._print_Basic(expr)
 
 
-def one_line(expression: Any) -> str:
+def one_line(expression: Any, series_in: Any) -> str:
     """The expression for a terminal."""
-    return _Line().doprint(expression).replace("**", "^")
+    return _Line(series_in).doprint(expression).replace("**", "^")
+
+
+def latex(expression: Any, series_in: Any) -> str:
+    return _Latex(series_in).doprint(expression)

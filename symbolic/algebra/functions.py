@@ -14,6 +14,7 @@ from .terms import (
     SUBSET,
     ZERO,
     Atom,
+    Domain,
     Monomial,
     Poly,
     Rational,
@@ -27,6 +28,7 @@ from .terms import (
     rank_of,
     remembered,
     substitute,
+    symbol,
     term,
 )
 
@@ -55,10 +57,19 @@ def plays(action: Rational, profile: Atom, index: Poly) -> Poly:
     """The indicator of an action. That of the first action is 1 less all others."""
     if profile.op == "array":
         return same(at(profile, index), constant(action))
+    if profile.op == "interpolated":
+        own, rivals = at(profile.args[0], index), (x for x in profile.data if x != action)
+        return product((own - x) * (1 / Fraction(action - x)) for x in rivals)
     first, *others = profile.data.domain.actions
     if action == first:
         return ONE - add(plays(other, profile, index) for other in others)
     return by_cases(lambda k: atom("plays", profile, k, data=action).value, index)
+
+
+def interpolated(profile: Atom) -> Atom:
+    """A stand-in for a finite profile, whose indicators are polynomials in its entries."""
+    entries = symbol(profile.data.text, Domain("action" if profile.kind == "action" else "vector"))
+    return atom("interpolated", entries, data=profile.data.domain.actions)
 
 
 @builds("adj")

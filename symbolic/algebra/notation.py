@@ -8,7 +8,7 @@ from fractions import Fraction
 from typing import NamedTuple
 
 from .factoring import denominator_power, factors
-from .functions import adjacent
+from .functions import adjacent, interpolated
 from .sums import is_pattern, total
 from .terms import (
     ONE,
@@ -29,6 +29,8 @@ from .terms import (
     without,
 )
 
+_PRINT_ONLY = ("size", "triangles", "deg", "players", "edges")
+
 
 class Group(NamedTuple):
     """One printed term: a rational times some powers."""
@@ -40,8 +42,8 @@ class Group(NamedTuple):
 def groups(poly: Poly) -> list[Group]:
     """The terms of a polynomial, collected by all but their scalar parameters."""
     by_structure: dict[Monomial, list[Poly]] = {}
-    for monomial, c in linearly(_in_graph_terms, poly).items:
-        scalars = [a for a, _ in monomial if a.op == "N" or a.kind in ("real", "integer")]
+    for monomial, c in linearly(_in_graph_terms, _in_actions(poly)).items:
+        scalars = [a for a, _ in monomial if is_coefficient(a.value)]
         rest = without(monomial, *scalars)
         by_structure.setdefault(rest, []).append(term(without(monomial, *dict(rest))) * c)
     found = []
@@ -62,12 +64,32 @@ def groups(poly: Poly) -> list[Group]:
     return found
 
 
+def is_coefficient(poly: Poly) -> bool:
+    return all(factor.op == "N" or factor.kind in ("real", "integer") for factor in poly.atoms)
+
+
 def in_reading_order(poly: Poly) -> list[tuple[Monomial, int | Fraction]]:
     return sorted(poly.items, key=lambda item: (not _is_headline(item[0]), item[1] < 0))
 
 
 def _is_headline(monomial: Monomial) -> bool:
     return not without(monomial, *N.atoms)
+
+
+def _in_actions(poly: Poly) -> Poly:
+    """The polynomial in the actions themselves, unless their indicators take fewer terms."""
+    changes = {
+        variable: interpolated(variable)
+        for variable in poly.free
+        if variable.data.domain.actions not in ((), (0, 1))
+        and variable.data.text.isidentifier()
+        and variable.data.witness_of is None
+    }
+    if any(part.op in _PRINT_ONLY or len(part.bound) > 3 for part in poly.inside):
+        return poly
+    other = substitute(poly, changes)
+    two_actions = all(len(variable.data.domain.actions) == 2 for variable in changes)
+    return other if two_actions or len(other.terms) <= len(poly.terms) else poly
 
 
 def _in_graph_terms(monomial: Monomial) -> Poly:

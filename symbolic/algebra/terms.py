@@ -128,8 +128,10 @@ class Atom:
         if self.op != "holds" or self.args[0].op != "zero":
             return None
         difference = self.args[0].args[0]
-        for player in sorted(difference.atoms, key=rank_of, reverse=True):
-            other = difference.solved_for(player) if player.kind == "player" else None
+        # An index gives way to a player whom the claim names.
+        players = [factor for factor in difference.atoms[::-1] if factor.kind == "player"]
+        for player in sorted(players, key=lambda player: player.data.text.isidentifier()):
+            other = difference.solved_for(player)
             if other is not None and other.whole and (other.is_constant or other.is_player):
                 return player, other
         return None

@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from fractions import Fraction
 
 from .logic import conjuncts, disjuncts, negation
-from .notation import Group, groups, in_reading_order
+from .notation import Group, groups, in_reading_order, is_coefficient
 from .terms import ONE, Atom, Poly, Rational, term, without
 from .translation import COLUMN, ROW
 
@@ -22,7 +22,12 @@ class Writer:
         self._names: dict[Atom, str] = {}
 
     def poly(self, poly: Poly) -> str:
-        return _signed_sum(self._group(group) for group in groups(poly))
+        parts = groups(poly)
+        text = _signed_sum(map(self._group, parts))
+        match parts:
+            case [Group(1, [(base, 1)])] if not base.as_atom:
+                return text[1:-1]
+        return text
 
     def array(self, entry: Poly, sort: str) -> str:
         """A number, or a vector or a matrix from its entry at ROW and COLUMN."""
@@ -94,7 +99,9 @@ class Writer:
                     for m, c in in_reading_order(base)
                 )
                 pairs.append((f"({_signed_sum(map(self._group, terms))})", n))
-        return _quotient(group.scale, pairs)
+        # Coefficients come first, and the other factors in alphabetical order.
+        scalars = sum(is_coefficient(base) for base, _ in group.powers)
+        return _quotient(group.scale, pairs[:scalars] + sorted(pairs[scalars:]))
 
     def argument(self, argument: Poly | Atom) -> str:
         if isinstance(argument, Poly):
@@ -167,6 +174,8 @@ class Writer:
             case "at" | "plays":
                 entry = args[0] if factor.args[0].kind == "action" else f"{args[0]}[{args[1]}]"
                 return entry if _is_entry(factor) else f"(1 if {entry} == {factor.data} else 0)"
+            case "adj" if factor.args[0].kind == "graph":
+                args[1:] = sorted(args[1:])
             case "root":
                 return (
                     f"sqrt({args[0]})" if factor.data == 2 else f"(({args[0]})**(1/{factor.data}))"
@@ -212,7 +221,7 @@ def _bracketed(text: str) -> str:
 
 def _quotient(scale: Fraction, powers: Sequence[tuple[str, int]]) -> str:
     def raised(base: str, n: int) -> str:
-        plain = "**" not in base or base.endswith(")") and not base[0].isdigit()
+        plain = "**" not in base or (base.endswith(")") and not base[0].isdigit())
         return base if n == 1 else f"{base if plain else f'({base})'}**{n}"
 
     top = [str(abs(scale.numerator))] * (abs(scale.numerator) != 1)

@@ -57,6 +57,11 @@ def test_what_cannot_be_compared_is_refused(graph, payoff, message):
         gameproof.compare(graph, "cycle:4", payoff)
 
 
+def test_a_plot_beyond_the_range_of_floats_is_refused(cli, tmp_path):
+    run = cli("compare", "cycle:6", "path:6", "--set", "theta=1e400", "--plot", tmp_path / "x.svg")
+    assert (run.status, "Scale the payoffs" in run.err) == (2, True)
+
+
 def test_theorem_3_fails_at_exactly_six_sizes_up_to_nine_nodes():
     sizes = [(n, m) for n in range(3, 10) for m in range(n, math.comb(n, 2) + 1) if 2 * m % n == 0]
     found = {(size.nodes, size.edges): size for size in survey(sizes)}

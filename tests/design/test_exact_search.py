@@ -76,7 +76,7 @@ def test_the_best_graph_is_that_of_brute_force(screened, potential, edges, beta)
 
 @pytest.mark.parametrize(
     "objective",
-    [Success(Fraction(beta)) for beta in ("1e-40", "0.7", "900", "1e40")]
+    [Success(Fraction(beta)) for beta in ("1e-40", "0.7", "60", "900", "1e40")]
     + [Threshold(Fraction(delta)) for delta in ("0.9", "1e-30")],
 )
 @pytest.mark.parametrize("edge", [[[0, -3], [-3, 1]], [[0, 5], [5, 1]]])

@@ -10,10 +10,10 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import gameproof
-from gameproof import InputError, TooLargeError
+from gameproof import InputError, TooLargeError, nash_regions
 from gameproof.numeric.games.equilibria import listing, planning, propagation, solving, sweeping
 from gameproof.numeric.games.exact_potential import exact_potential
-from gameproof.verify.analysis.regions import nash_regions
+from gameproof.numeric.games.grouping import distinct_rows
 
 
 def by_definition(game):
@@ -213,3 +213,12 @@ def test_agreement_with_quantecon():
         payoffs = rng.integers(-2, 3, (len(sizes), *sizes))
         expected = peer.pure_nash_brute(peer.NormalFormGame(np.moveaxis(payoffs, 0, -1)))
         assert rows(gameproof.nash(gameproof.game(payoffs=payoffs)).array) == sorted(expected)
+
+
+@pytest.mark.parametrize("spread", [2, 1000, 2**40, 2**61])
+def test_equal_rows_are_found_whatever_their_size(spread):
+    rng = np.random.default_rng(0)
+    table = rng.integers(-spread, spread, (60, 30))[rng.integers(60, size=500)]
+    table[::7, -1] += 1
+    places, codes = distinct_rows(table)
+    assert (table[places[codes]] == table).all() and len(places) == len(set(rows(table)))

@@ -2,8 +2,6 @@
 
 import argparse
 
-import sympy
-
 from ..derivation import derive
 from .output import show, show_json
 
@@ -26,7 +24,7 @@ def run(arguments: argparse.Namespace) -> int:
         formulas = {
             line.key: {
                 "sympy": str(line.expression),
-                "latex": sympy.latex(line.expression),
+                "latex": line.latex,
                 "claims": line.claim_text,
             }
             for line in derivation.lines()

@@ -1,11 +1,11 @@
 """`gameproof design`: the best network of a size, or the best edges to add to one."""
 
 import argparse
-import math
 from dataclasses import asdict
 from typing import Any
 
 from ...errors import InputError
+from ..analysis.learning_display import finite
 from ..networks.designing import METHODS, best_edges, design
 from ..networks.outcomes import Design, Score
 from . import game_options, graph_options, spread_options
@@ -64,8 +64,7 @@ def _require_one_question(arguments: argparse.Namespace) -> None:
 
 
 def _score(score: Score) -> dict[str, Any]:
-    ends = score.interval and [end if math.isfinite(end) else None for end in score.interval]
-    return asdict(score) | {"interval": ends, "estimated": ends is not None}
+    return asdict(score) | {"interval": finite(score.interval), "estimated": bool(score.interval)}
 
 
 def _facts(best: Design) -> dict[str, Any]:

@@ -13,10 +13,12 @@ from typing import Any, Literal
 import numpy as np
 
 from ...errors import InputError
-from ...numeric.design.exponential_sums import signs
+from ...numeric.design.exponential_sums import signs, to_float
 from ...numeric.design.polynomial import joint_spectra
 from ...numeric.design.spectra import Spectra
 from ..analysis.game import game
+from ..analysis.learning_display import Shown
+from ..analysis.learning_inputs import read_beta
 from ..analysis.payoff import Definition, Parameters
 from ..charts import Chart, Curve
 from .games import potential_of
@@ -34,7 +36,7 @@ class Crossing:
 
     @property
     def beta(self) -> float:
-        return float((self.low + self.high) / 2)
+        return to_float((self.low + self.high) / 2)
 
 
 @dataclass(frozen=True)
@@ -46,18 +48,16 @@ class Stretch:
     winner: Winner
 
 
-@dataclass(frozen=True)
-class Comparison:
+@dataclass(frozen=True, repr=False)
+class Comparison(Shown):
     names: tuple[str, str]
     crossings: tuple[Crossing, ...]
     stretches: tuple[Stretch, ...]
     _spectra: Spectra = field(repr=False, compare=False)
 
-    def p_optimum(self, beta: float) -> tuple[float, float]:
+    def p_optimum(self, beta: float | Fraction | str) -> tuple[float, float]:
         """The probability of one maximiser, on each network."""
-        if not 0 <= beta < np.inf:
-            raise InputError(f"beta must be a finite number from 0, not {beta!r}.")
-        first, second = self._spectra.success(float(beta)).tolist()
+        first, second = self._spectra.success(float(read_beta(beta))).tolist()
         return first, second
 
     @property
@@ -82,8 +82,12 @@ class Comparison:
     @cached_property
     def _betas(self) -> tuple[float, ...]:
         """From where the curves start to rise to where they level off, and past each crossing."""
-        gaps = [gap / self._spectra.denominator for gap in self._spectra.gaps.tolist()[1:]] or [1]
-        wide = np.geomspace(0.5 / gaps[-1], 1000 / gaps[0], 400)
+        gaps = [Fraction(gap, self._spectra.denominator) for gap in self._spectra.gaps.tolist()[1:]]
+        least, most = (
+            to_float(min(gaps, default=Fraction(1))),
+            to_float(max(gaps, default=Fraction(1))),
+        )
+        wide = np.geomspace(0.5 / most, 1000 / least, 400)
         rising = (self._spectra.success(wide) * self._spectra.counts[:, :1] < 0.999).any(axis=0)
         ends = [wide[0], wide[max(int(rising.sum()), 40)]]
         ends += [crossing.beta * factor for crossing in self.crossings for factor in (0.25, 4)]

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Hashable
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -14,6 +14,7 @@ from ...numeric.design.valuing import Value
 from ...numeric.listing.graph6 import to_graph6
 from ...numeric.network import Network, counted
 from ..analysis.display import number_text
+from ..analysis.learning_display import Shown
 
 if TYPE_CHECKING:
     import networkx as nx
@@ -61,8 +62,8 @@ class Score:
         return f"{name} about {shown(figure):.4g} (sampled: {low:.4g} to {high:.4g})"
 
 
-@dataclass(frozen=True, kw_only=True)
-class Design:
+@dataclass(frozen=True, kw_only=True, repr=False)
+class Design(Shown):
     network: Network
     score: Score
     objective: Objective
@@ -79,7 +80,7 @@ class Design:
     before: Score | None = None
     """That of the network before the edges were added."""
     added: tuple[tuple[Hashable, Hashable], ...] = ()
-    by_edges: tuple[Design, ...] = field(default=(), repr=False)
+    by_edges: tuple[Design, ...] = ()
     """With `at_most`, the best for each number of edges."""
 
     @property

@@ -105,8 +105,10 @@ def fixed_by(fact: Atom) -> dict[Atom, Poly | Atom]:
             value = poly.solved_for(variable) if variable.kind else None
             if value is not None and (
                 variable.kind == "real"
-                or value.whole
-                and (variable.kind == "integer" or value.is_player or value.is_constant)
+                or (
+                    value.whole
+                    and (variable.kind == "integer" or value.is_player or value.is_constant)
+                )
             ):
                 return {variable: value}
         if fact.op == "zero" and len(poly.terms) == 2 and [a.op for a in poly.atoms] == ["sum"] * 2:

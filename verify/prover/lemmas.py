@@ -490,7 +490,7 @@ def enclosure(factor: Atom) -> Atom:
     from flint import arb, fmpq
 
     x = factor.args[0].constant_term
-    if abs(x) > 100 and factor.op == "exp" or x <= 0 and factor.op == "log":
+    if (abs(x) > 100 and factor.op == "exp") or (x <= 0 and factor.op == "log"):
         return TRUE
     ball, scale = getattr(arb(fmpq(x.numerator, x.denominator)), factor.op)(), 10**9
     low, high = (ball * scale).lower().floor(), (ball * scale).upper().ceil()

@@ -172,7 +172,7 @@ def _critical_points(universal: Atom, variable: Atom) -> list[tuple[Poly, int]]:
             (roots if top == 1 else turns).append(point)
     near = [root + step for root in roots for step in (1, -1)]
     between = [(x + y) * Fraction(1, 2) for x, y in itertools.combinations(roots, 2)]
-    found = {point: 3 for point in (ZERO, ONE, *near, *between)} | dict.fromkeys(roots + turns, 1)
+    found = dict.fromkeys((ZERO, ONE, *near, *between), 3) | dict.fromkeys(roots + turns, 1)
     return list(found.items())
 
 
@@ -258,7 +258,7 @@ def _may_meet(left: Atom, right: Atom) -> bool:
         and (x.is_player or y.is_player)
         and x.whole
         and y.whole
-        and (left.op != "apply" or x.is_player and y.is_player)
+        and (left.op != "apply" or (x.is_player and y.is_player))
         for x, y in pairs
     )
 

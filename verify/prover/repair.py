@@ -1,6 +1,7 @@
 """Proposes corrections to a false statement. The judge checks each before it is shown."""
 
 import ast
+import re
 from collections.abc import Iterator
 from contextlib import suppress
 from fractions import Fraction
@@ -8,6 +9,7 @@ from fractions import Fraction
 from ...symbolic.algebra.factoring import denominator_power, factors
 from ...symbolic.algebra.logic import conjunction, conjuncts
 from ...symbolic.algebra.notation import groups
+from ...symbolic.algebra.sums import is_pattern
 from ...symbolic.algebra.terms import (
     Atom,
     N,
@@ -22,13 +24,15 @@ from ...symbolic.algebra.terms import (
 from ...symbolic.algebra.text import Writer
 from ...symbolic.algebra.translation import Translation
 from ...symbolic.language.syntax import parse
-from ...symbolic.language.tree import Statement
+from ...symbolic.language.tree import Node, Statement
 from ..exact.evaluator import outcome
 from ..exact.values import Assignment
 from ..findings import Correction
 from .goals import fixed_by
 
 _MAX_LENGTH = 600
+_WORD = re.compile(r"\w+")
+_PLAIN = ("var", "N", "number", "at", "mul", "div", "pow", "neg", "apply", "adj", "deg", "size")
 _STEPS = (Fraction(1, 97), Fraction(1, 3), 1, 7)
 
 
@@ -51,23 +55,41 @@ def _right_sides(statement: Statement) -> Iterator[Correction]:
     if says.op != "eq" or says.args[0].sort not in ("number", "vector", "matrix"):
         return
     translation, writer = Translation(statement.actions), Writer(statement.variables)
-    sides = [translation.value(side) for side in says.args]
-    if translation.needs or not all(side.text for side in says.args):
-        return
+    left, right = (translation.value(side) for side in says.args)
     for fact in conjuncts(conjunction(*map(translation.formula, statement.given))):
-        sides = [substitute(side, fixed_by(fact)) for side in sides]
-    left, right = (_operand(side.text) for side in says.args)
-    value, residual = (writer.array(p, says.args[0].sort) for p in (sides[0], sides[0] - sides[1]))
-    amended = f"{right} - {residual[1:]}" if residual.startswith("-") else f"{right} + {residual}"
-    # The left side in other words corrects nothing, unless those words are fewer.
-    options = [amended] if _squeezed(value) == _squeezed(left) else [value, amended]
-    for text in sorted(options, key=len) if sides[0] != sides[1] else ():
+        left, right = (substitute(side, fixed_by(fact)) for side in (left, right))
+    if left == right or not all(side.text for side in says.args) or not _is_closed(left - right):
+        return
+    typed, claimed = (_operand(side.text) for side in says.args)
+    value, residual = (writer.array(poly, says.args[0].sort) for poly in (left, left - right))
+    options = [] if _restates(says.args[0], left, value) else [value]
+    if len(groups(left - right)) < len(groups(left)):  # Most of the right side is right.
+        options.append(f"{claimed} + {residual}".replace(" + -", " - "))
+    for text in sorted(options, key=len):
         if len(text) <= _MAX_LENGTH:
-            yield Correction(says=f"{left} == {text}", residual=residual)
+            yield Correction(says=f"{typed} == {text}", residual=residual)
 
 
-def _squeezed(text: str) -> str:
-    return "".join(text.split())
+def _is_closed(poly: Poly) -> bool:
+    """Whether a polynomial is a formula that a paper could print, and not a list of cases."""
+    for part in poly.inside:
+        unresolved = part.op == "holds" and not part.merges
+        if (
+            unresolved
+            or part.op in ("max", "root", "array")
+            or (part.op == "sum" and not is_pattern(part))
+        ):
+            return False
+    return True
+
+
+def _restates(side: Node, value: Poly, text: str) -> bool:
+    """Whether a side's normal form only says it again, which would correct nothing."""
+    if sorted(_WORD.findall(text)) == sorted(_WORD.findall(side.text)):
+        return True
+    if len(value.terms) != 1:
+        return False
+    return text.startswith("sum(") or all(node.op in _PLAIN for node in side.walk())
 
 
 def _operand(text: str) -> str:
@@ -90,32 +112,32 @@ def _conditions(statement: Statement, point: Assignment) -> Iterator[Correction]
     values = {a: constant(x) for a, x in [*scalars.items(), (N.atoms[0], size)]}
     found: list[tuple[int, str]] = []
     for poly in dict.fromkeys([*_thresholds(formulas, values), *(v.value for v in scalars)]):
-        for variable in (v for v in scalars if poly.powers_of(v).keys() == {0, 1}):
-            others = {a: x for a, x in values.items() if a is not variable}
-            edge = substitute(poly, others).solved_for(variable)
-            if edge is None:
-                continue
-            rising = substitute(poly, others).terms[((variable, 1),)] > 0
-            name, at_edge = variable.data.text, edge.constant_term
-            passes = {
-                side: _passes(statement, point, variable, [at_edge + side * s for s in _STEPS])
-                for side in (1, -1)
-            }
-            signs = {side: ">" if (side > 0) == rising else "<" for side in (1, -1)}
-            if point[name] == at_edge and False not in passes.values() and any(passes.values()):
-                found.append((0, writer.comparison(poly, "!=")))
-            for side in (1, -1):
-                if passes[side] and (scalars[variable] - at_edge) * side <= 0:
-                    closed = _passes(statement, point, variable, [at_edge])
-                    found.append(
-                        (
-                            2 - bool(closed),
-                            writer.comparison(poly, signs[side] + "=" * bool(closed)),
-                        )
-                    )
-            break
+        variable = next((v for v in scalars if poly.powers_of(v).keys() - {0} == {1}), None)
+        line = substitute(poly, {a: x for a, x in values.items() if a is not variable})
+        if variable and (edge := line.solved_for(variable)) is not None:
+            rising = line.terms[((variable, 1),)] > 0
+            for rank, sign in _safe_sides(statement, point, variable, edge.constant_term):
+                turned = sign if rising else sign.translate(str.maketrans("<>", "><"))
+                found.append((rank, writer.comparison(poly, turned)))
     for _, text in sorted(dict.fromkeys(found), key=lambda ranked: ranked[0]):
         yield Correction(given=(text,))
+
+
+def _safe_sides(
+    statement: Statement, point: Assignment, variable: Atom, edge: int | Fraction
+) -> Iterator[tuple[int, str]]:
+    """Relations to a threshold at which the counterexample stops being one, weak ones ranked first."""
+
+    def passes(*offsets: int | Fraction) -> bool | None:
+        return _passes(statement, point, variable, [edge + offset for offset in offsets])
+
+    at_edge, above, below = passes(0), passes(*_STEPS), passes(*(-step for step in _STEPS))
+    if at_edge is False and False not in (above, below) and (above or below):
+        yield 0, "!="
+    nearest = _STEPS[0] if variable.kind == "real" else 1
+    for sign, safe, beyond in ((">", above, -nearest), ("<", below, nearest)):
+        if safe and (at_edge is False or passes(beyond) is False):
+            yield (2, sign) if at_edge is False else (1, f"{sign}=")
 
 
 def _passes(

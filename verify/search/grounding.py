@@ -32,8 +32,9 @@ Grounded = tuple[Any, Truth]
 _BY_ARITHMETIC = ("add", "sub", "neg", "mul", "diag", "outer", "trace", "transpose", "matmul")
 _INDICES = {"at": (1,), "switch": (1,), "entry": (1, 2), "matrix_power": (1,)}
 _MAX_POWER = 64
+_PLAIN_STEPS = 4
+"""The allowance counts steps of about a microsecond. The plain evaluator takes so many in one."""
 _TERM_STEPS = 4
-"""What a step with letters costs, in steps of the plain evaluator."""
 
 
 class Grounder:
@@ -82,7 +83,8 @@ class Grounder:
 
     def _read(self, node: Node, env: Environment) -> Grounded:
         if node.free.isdisjoint(self._symbolic):
-            self.spend(steps_of(node, self.players, len(self.problem.statement.actions or ())))
+            actions = len(self.problem.statement.actions or ())
+            self.spend(1 + steps_of(node, self.players, actions) // _PLAIN_STEPS)
             try:
                 with suppress(Undecided):
                     if _is_rational(value := self._plain.value(node, env)):

@@ -117,7 +117,7 @@ _SCALAR_SORTS = ("number", "condition", "range", "clause")
 def _grows(condition: Node) -> bool:
     """Whether reading it costs more as N grows."""
     return any(
-        n.sort not in ("number", "condition") or n.op == "pow" and n.args[1].op != "number"
+        n.sort not in ("number", "condition") or (n.op == "pow" and n.args[1].op != "number")
         for n in distinct(condition)
     )
 

@@ -19,9 +19,8 @@ from .sweeping import sweep
 
 Objective = Literal["welfare", "potential"]
 
-_NARROW, _MEDIUM, _WIDE = 2**15, 2**19, 2**23
+_NARROW, _WIDE = 2**15, 2**24
 """Limits on the number of cases in a layer."""
-_HOPELESS_SEPARATION = 28
 
 
 class Plan:
@@ -64,9 +63,7 @@ class Plan:
         return self._sweep(self._order, _NARROW)
 
     def wide(self) -> Diagram:
-        order = careful_order(self._neighbours, self._order)
-        hopeless = max(separations(self._neighbours, order)) > _HOPELESS_SEPARATION
-        return self._sweep(order, _MEDIUM if hopeless else _WIDE)
+        return self._sweep(careful_order(self._neighbours, self._order), _WIDE)
 
     def _sweep(self, order: list[int], max_width: int) -> Diagram:
         compiler, started = Compiler(self.game, order), set()
@@ -77,7 +74,8 @@ class Plan:
                     started.add(player)
                     yield from self._automata(compiler, player)
 
-        return sweep(order, self.game.sizes, automata, max_width)
+        boundaries = np.array(list(separations(self._neighbours, order)))
+        return sweep(order, boundaries, self.game.sizes, automata, max_width)
 
     def _automata(self, compiler: Compiler, player: int) -> Iterator[Automaton]:
         seen = view(self.game, player)

@@ -20,8 +20,10 @@ from ..grouping import distinct, distinct_rows
 from .automata import REJECTED, Automaton, product
 from .diagram import Diagram
 
-MAX_NODES = 2**25
-_MAX_CELLS = 2**27
+MAX_NODES = 2**27
+_MAX_CELLS = 2**29
+_TELLING_WIDTH = 2**16
+"""From this width on, its growth so far predicts the rest."""
 _JOINING_WIDTH = 200
 """The number of nodes in a layer from which joining repays its cost."""
 _MAX_JOINED_STATES = 2**13
@@ -72,7 +74,7 @@ class _Front:
     def keep(self, nodes: Indices) -> None:
         for run in self.remembering:
             assert run.states is not None
-            run.states = run.states[nodes]
+            run.states = run.states.take(nodes)
 
     def join(self, count: int) -> Indices:
         """Joins what can be joined, and gives the nodes that survive."""
@@ -95,7 +97,8 @@ class _Front:
                 self.waiting[inner.rest.members[0]].remove(inner)
         for run in self.remembering:
             run.fresh = False
-        self.keep(np.flatnonzero(alive))
+        if not alive.all():
+            self.keep(np.flatnonzero(alive))
         return np.flatnonzero(alive)
 
     def merge(self, count: int) -> tuple[int, Indices]:
@@ -121,13 +124,23 @@ def _absorb(outer: _Run, inner: _Run, alive: NDArray[np.bool_]) -> bool:
 
 
 def sweep(
-    order: list[int], sizes: Indices, automata: Callable[[int], Iterable[Automaton]], max_width: int
+    order: list[int],
+    separations: Indices,
+    sizes: Indices,
+    automata: Callable[[int], Iterable[Automaton]],
+    max_width: int,
 ) -> Diagram:
     """`automata(player)` gives each automaton once, no later than at its first member."""
     front, layers, weights, width, total = _Front(), [], [], 1, 0
+    ahead = np.maximum.accumulate(separations[::-1])[::-1] / np.maximum.accumulate(
+        separations
+    ).clip(1)
     for done, player in enumerate(order):
         shape = width, int(sizes[player])
         cases, total = math.prod(shape), total + width
+        digits = math.log10(width) * ahead[done] if width > _TELLING_WIDTH else 0
+        if digits > math.log10(max_width) + 1.5:
+            raise TooLargeError(f"A sweep would have about 10^{digits:.0f} cases open at once.")
         if cases > max_width or total > MAX_NODES or cases * len(front.remembering) > _MAX_CELLS:
             raise TooLargeError(
                 f"A sweep has {cases:,} cases open after {done:,} of {len(order):,} players, which "

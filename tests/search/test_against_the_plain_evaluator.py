@@ -1,0 +1,163 @@
+"""Array code, solver terms and the whole search, each against the plain evaluator."""
+
+import math
+
+import numpy as np
+import pytest
+import z3
+from hypothesis import assume, given, settings
+from hypothesis import strategies as st
+from search.claim_grammar import (
+    ANALYSIS,
+    FILES,
+    FINITE_ACTIONS,
+    PARAMETERS,
+    ROOTS,
+    condition,
+    every_point,
+    searched,
+    statement_of,
+)
+
+from gameproof.numeric.claims import logic, tables
+from gameproof.verify.exact.evaluator import outcome
+from gameproof.verify.search import points, terms
+from gameproof.verify.search.cases import Cases
+from gameproof.verify.search.grounding import Grounder
+from gameproof.verify.search.letters import flattened
+from gameproof.verify.search.parameters import Sampler
+from gameproof.verify.search.problem import prepared
+
+seeds = st.integers(0, 10**9)
+BITS = {"holds": logic.TRUE, "fails": logic.FALSE, "undefined": logic.UNDEFINED}
+FINITE = ["[0, 1]", "[-1, 0.5, 2]"]
+
+
+def some_tables(problem, players, seed, rows=3):
+    choose = np.random.default_rng(seed)
+    cases = Cases(problem, players, frozenset()).tables()
+    listed = [*cases, Sampler(problem, players, cases, 40).rows()]
+    return tables.on_axes([table.take(choose.integers(len(table), size=rows)) for table in listed])
+
+
+def at(problem, players, laid, place):
+    point = tables.rows_of_product(laid, [np.array([row]) for row in place])
+    return points.assignment(problem, players, point)
+
+
+def check_arrays(seed, players, actions, *extras):
+    """Returns how many points the arrays were sure of, and how many there were."""
+    problem = prepared(statement_of(f"not not {condition(seed, *extras)}", actions=actions))
+    laid = some_tables(problem, players, seed)
+    scope = problem.run(players).scope(tables.laid_out(laid))
+    shape = tuple(map(len, laid))
+    answers = scope.truth(problem.statement.says)
+    answers = np.broadcast_to(answers.reshape(answers.shape[-4:]), shape)
+    places = np.random.default_rng(seed).integers(shape, size=(6, 4))
+    for place in map(tuple, places):
+        point = at(problem, players, laid, place)
+        found = outcome(problem.original, point)
+        assert found == "undecided" or BITS[found] & answers[place], (
+            problem.original.says.text,
+            point,
+        )
+    return sum(int(answers[tuple(place)]).bit_count() == 1 for place in places), len(places)
+
+
+@settings(max_examples=200)
+@given(seeds, st.integers(1, 4), st.sampled_from(list(FILES)))
+def test_arrays_are_sure_and_right_on_rational_claims(seed, players, actions):
+    sure, count = check_arrays(seed, players, actions, PARAMETERS)
+    assume("diff" not in condition(seed, PARAMETERS))
+    assert sure == count
+
+
+@settings(max_examples=200)
+@given(seeds, st.integers(1, 3), st.sampled_from(FINITE))
+def test_arrays_never_rule_out_the_true_answer(seed, players, actions):
+    check_arrays(seed, players, actions, PARAMETERS, FINITE_ACTIONS, ROOTS, ANALYSIS)
+
+
+def check_terms(seed, players):
+    says = f"not not {condition(seed, PARAMETERS, ROOTS, FINITE_ACTIONS)}"
+    problem = prepared(statement_of(says, [condition(seed + 1, PARAMETERS, depth=2)]))
+    point = at(problem, players, some_tables(problem, players, seed, rows=1), [0] * 4)
+    grounder = Grounder(problem, players, 10**6)
+    try:
+        met, fails, undefined = grounder.case({name: point[name] for name in problem.discrete})
+    except terms.UnsupportedError:
+        return
+    pinned = [
+        terms.compared("eq", letter, value)
+        for name, unknown in grounder.unknowns.items()
+        if problem.domains[name] != "function"
+        for letter, value in zip(flattened(unknown), flattened(point[name]), strict=True)
+    ]
+    for application in grounder.letters.applications.values():
+        value = 0
+        for arguments, listed in point[application.function].table:
+            pairs = zip(flattened(application.arguments), flattened(arguments), strict=True)
+            value = terms.chosen(
+                terms.both(*(terms.compared("eq", *p) for p in pairs)), listed, value
+            )
+        pinned.append(terms.compared("eq", application.value, value))
+    found = outcome(problem.original, point)
+    expected = (found in ("holds", "fails"), found == "fails", found == "undefined")
+    met = terms.both(met, terms.negated(undefined))
+    for truth, wanted in zip((met, fails, undefined), expected, strict=True):
+        solver = z3.Solver()
+        solver.set(timeout=2000)
+        wrong = terms.negated(truth) if wanted else truth
+        solver.from_string(grounder.letters.script(terms.both(*pinned, wrong)))
+        assert found == "undecided" or solver.check() != z3.sat, (says, point, found)
+
+
+@settings(max_examples=80)
+@given(seeds, st.integers(1, 3))
+def test_solver_terms_mean_what_the_claim_does(seed, players):
+    check_terms(seed, players)
+
+
+def edges_of(statement, point):
+    graphs = [point[name] for name in statement.variables if hasattr(point[name], "edges")]
+    return sum(len(graph.edges) * (1 if graph.directed else 2) for graph in graphs)
+
+
+def check_search(seed):
+    # Small games refute most random claims, so a second condition and a size make it harder.
+    players = 2 + seed % 2
+    says = f"{condition(seed, FINITE_ACTIONS, depth=2)} or {condition(seed + 1, depth=2)}"
+    assumptions = [f"N == {players}", condition(seed + 2, depth=2)]
+    statement = statement_of(says, assumptions)
+    sizes = {"graph": 8, "digraph": 64, "profile": 8, "player": 3, "action": 2}
+    if (
+        players == 3
+        and math.prod(sizes.get(v.domain, 1) for v in statement.variables.values()) > 1700
+    ):
+        return
+    outcomes = [(outcome(statement, point), point) for point in every_point(statement, players)]
+    seen = {found for found, _ in outcomes}
+    result = searched(says, assumptions)
+    assert (result.counterexample is not None) == ("fails" in seen), (says, assumptions)
+    if result.counterexample:
+        fewest = min(edges_of(statement, point) for found, point in outcomes if found == "fails")
+        assert result.smallest
+        assert edges_of(statement, result.counterexample) == fewest, (says, assumptions)
+    else:
+        assert (result.undefined is not None) == ("undefined" in seen), (says, assumptions)
+        assert bool(result.whole) == ("undefined" not in seen), (says, assumptions)
+        assert result.undefined or (result.example is not None) == ("holds" in seen)
+
+
+@settings(max_examples=80)
+@given(seeds)
+def test_the_search_agrees_with_a_list_of_all_labelled_cases(seed):
+    check_search(seed)
+
+
+@pytest.mark.parametrize("says", ["mu(D, a, 2) < 1/7", "mu(G, a, x) > mu(H, a, x)"])
+def test_error_bounds_leave_most_stationary_probabilities_sure(says):
+    problem = prepared(statement_of(says, ["theta == 1", "G != H", "x == 1/2"]))
+    laid = some_tables(problem, 3, 0, rows=6)
+    answers = problem.run(3).scope(tables.laid_out(laid)).truth(problem.statement.says)
+    assert (answers <= logic.FALSE).mean() > 0.6
