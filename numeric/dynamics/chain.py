@@ -53,6 +53,9 @@ class Chain:
         """A bound on the cost of any path or tree of moves."""
         self._gaps = [each.astype(integer_type(self.reach)) for each in gaps]
 
+    def numbers(self, profiles: Indices) -> Indices:
+        return np.asarray(np.ravel_multi_index(tuple(profiles.T), self.shape))
+
     def tops(self) -> Integers:
         """Minus the cost of each move, in numerators. It is 0 where there is no such move."""
         gaps = self._gaps

@@ -23,7 +23,7 @@ _MOSTLY = 0.9
 @dataclass(frozen=True)
 class Diagnosis:
     r_hat: float
-    """The largest split R-hat of the series: the spread of all chains over that within their halves."""
+    """The largest split R-hat of the series: the whole spread over that within half a chain."""
     effective_samples: float
     """The least of the series."""
     basins: tuple[tuple[int, ...], ...]
@@ -42,7 +42,7 @@ class Diagnosis:
 
 
 def diagnose(series: Floats, shares: Floats, sweeps: float) -> Diagnosis:
-    """`series` is (quantity, chain, time), and `shares` the time at each (chain, player, action)."""
+    """`series` is (quantity, chain, time), and `shares` of time are (chain, player, action)."""
     chains, length = series.shape[1:]
     if length < 8:
         return Diagnosis(math.inf, 0.0, (tuple(range(chains)),), sweeps)
@@ -89,7 +89,7 @@ def _r_hat_and_size(chains: Floats) -> tuple[float, float]:
 
 
 def _apart(first: Floats, second: Floats, ones: Floats, others: Floats, sweeps: float) -> bool:
-    """Whether a quantity keeps to separate ranges without closing in, or a player to two actions."""
+    """Whether a quantity keeps to two ranges without closing in, or a player to two actions."""
     if sweeps < MIN_SWEEPS:
         return False
     gaps = np.maximum(

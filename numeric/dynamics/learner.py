@@ -93,7 +93,7 @@ class Learner:
             first, last = times.searchsorted([clock + 1, stop])
             changes = np.zeros((last + 1 - first, records.shape[1]))
             plan = key, times[first - 1 : last + 1].clip(clock, stop), rates[first - 1 : last]
-            kernel, model = self._layout.kernel(state, rates[first - 1])
+            kernel, model = self._layout.kernel(state, float(rates[first - 1]))
             with np.errstate(over="ignore"):  # The generator wraps round on purpose.
                 advance = kernels.compiled(kernel) if self._long else kernel
                 advance(model, state, (*plan, target, distance), (changes, stays))

@@ -1,9 +1,9 @@
 """The mixing time and the spectral gap of a chain, from powers of its transition matrix.
 
-Squaring a matrix of probabilities only adds positive terms, and rescaling its rows to sum to 1 stops
-rounding from compounding. So the powers keep their accuracy even where the gap is far below the
-precision of floats. In the power at which the chain is about to mix, the second eigenvalue stands
-well clear of 1, and is easy to find.
+Squaring a matrix of probabilities only adds positive terms, and rescaling its rows to sum to 1
+stops rounding from compounding. So the powers keep their accuracy even where the gap is far below
+the precision of floats. In the power at which the chain is about to mix, the second eigenvalue
+stands well clear of 1, and is easy to find.
 """
 
 import math
@@ -45,7 +45,7 @@ def relaxation(chain: Chain, beta: Fraction, epsilon: float, *, reversible: bool
     )
     law = np.exp(chain.log_law(beta)).ravel()
     # After the mixing time t, the likeliest profile is hit within 8 t n log2(2n) steps on average.
-    longest = chain.log_times(beta, law.argmax(keepdims=True)).max()
+    longest = chain.log_times(beta, np.array([law.argmax()])).max()
     if longest > math.log(2**most * 8 * chain.count * math.log2(2 * chain.count)):
         return too_slow
     # Large matrices keep only every few powers, and make up the rest by repeated products.

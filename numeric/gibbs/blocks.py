@@ -79,7 +79,7 @@ class Blocks:
     def _slices(self) -> Iterator[tuple[float, list[Floats]]]:
         """For each outer profile, the log of the scale, and each other group's own exponents."""
         played, inner = np.vstack(self._played[:6]), np.concatenate(self._inner[:6])
-        lengths = [len(each) for each in self._inner[:6]]
+        lengths = np.array([len(each) for each in self._inner[:6]], np.int64)
         starts = np.cumsum(lengths) - lengths
         for value, pull in zip(self._inner[6], self._pulls[6], strict=True):
             exponents = played @ pull + inner
@@ -88,7 +88,7 @@ class Blocks:
             yield self._shift + value + peaks.sum(), np.split(exponents, starts[1:])
 
     def _products(self) -> Iterator[tuple[float, list[Floats], list[Floats]]]:
-        """For each outer profile, the log of the scale, A, B and C, and each group's own weights."""
+        """For each outer profile, the log of the scale, A, B and C, and the groups' own weights."""
         matrices = [np.empty_like(direct) for direct, _, _ in self._links]
         for shift, exponents in self._slices():
             alone = [np.exp(each) for each in exponents]

@@ -1,8 +1,8 @@
 """The profiles near the maximum of a dense pairwise potential, by branch and bound.
 
 Players are fixed one by one. A partial profile is its exact value so far, and the field h that it
-exerts on the players who are left. Equal ones are merged, so graphs with many alike players, such as
-complete ones, stay cheap. A partial profile is dropped once it cannot end near the maximum.
+exerts on the players who are left. Equal ones are merged, so graphs with many alike players, such
+as complete ones, stay cheap. A partial profile is dropped once it cannot end near the maximum.
 
 The bound: write the remaining actions as points y_i of a regular simplex, so that they add
 h.y + y.Jy/2. For any diagonal D with D - J positive definite, that is at most
@@ -44,7 +44,7 @@ class _Partial(NamedTuple):
     """Shape (S, N): one of the partial profiles that were merged."""
 
     def take(self, rows: Indices | slice) -> "_Partial":
-        return _Partial(*(part[rows] for part in self))
+        return _Partial._make(part[rows] for part in self)
 
 
 @dataclass(frozen=True)
@@ -138,7 +138,7 @@ class Branching:
         return _Partial(values, fields, np.repeat(parents.counts, size), examples), reach
 
     def _search(self, floor: float, record: Callable[[_Partial], Floats], budget: float) -> Floats:
-        """Gives `record` all profiles above `floor`. It returns their weights, for the marginals."""
+        """Gives `record` all profiles above `floor`. It returns their weights, for marginals."""
         marginals = np.zeros(self._own.shape)
         size = self._own.shape[1]
         price = _LONG_INTEGER_COST if self._own.dtype == object else 1

@@ -64,8 +64,7 @@ class Dense(Law):
         except OverBudgetError:
             raise self._refusal() from None
 
-    @cached_property
-    def optimum(self) -> Optimum:
+    def _optimum(self) -> Optimum:
         _, profile, count = self._maximum
         return Optimum(int(self.potential.at(profile)), profile, math.log(count))
 

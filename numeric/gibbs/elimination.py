@@ -35,7 +35,7 @@ _FEW_STEPS = 20
 _MAX_TRACED = 4096
 """Tied maximisers are counted one by one while they have this many actions in all."""
 _MIN_PLAIN_LOG = 1e-4
-"""Each plain step may add 1e-16 to the log mass, which must be this much a step to keep 12 digits."""
+"""A plain step may add 1e-16 to the log mass, which needs this much a step to keep 12 digits."""
 
 Answer = TypeVar("Answer")
 
@@ -75,8 +75,7 @@ class Elimination(Law):
         """For arithmetic in which a product costs as much as a pass over a table."""
         return schedule(self._scopes, self._order, self.potential.sizes.tolist(), fuse=False)
 
-    @cached_property
-    def optimum(self) -> Optimum:
+    def _optimum(self) -> Optimum:
         profile, count = self._maximiser
         log_count = math.log(count) if count else self._log_mass(FROZEN)
         return Optimum(int(self.potential.at(profile)), profile, log_count)

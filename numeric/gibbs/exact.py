@@ -18,7 +18,7 @@ _DENSE_OVERHEAD_SECONDS = 0.03
 
 
 def exact_law(potential: FactorSum, method: str | None = None, *, seconds: float = math.inf) -> Law:
-    """The law by "enumeration" or "elimination", or else by the cheaper, within predicted `seconds`.
+    """The law by "enumeration" or "elimination", or by the cheaper, within predicted `seconds`.
 
     A `TooLargeError` gives the cost, as a clause for the caller's message. On a dense graph it may
     also come later, from a beta at which too many profiles matter.

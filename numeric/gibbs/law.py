@@ -9,6 +9,7 @@ import math
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
 from fractions import Fraction
+from functools import cached_property
 
 import numpy as np
 from numpy.typing import NDArray
@@ -106,9 +107,12 @@ class Law(ABC):
     seconds: float
     """Roughly how long one beta takes on a typical core. It is predicted, never timed."""
 
-    @property
+    @cached_property
+    def optimum(self) -> Optimum:
+        return self._optimum()
+
     @abstractmethod
-    def optimum(self) -> Optimum: ...
+    def _optimum(self) -> Optimum: ...
 
     @abstractmethod
     def _log_mass(self, rate: Fraction) -> float:

@@ -18,8 +18,7 @@ class Listing(Law):
         self._levels, self._counts = np.unique(self._table, return_counts=True)
         self.seconds = self._table.size * 2e-8
 
-    @property
-    def optimum(self) -> Optimum:
+    def _optimum(self) -> Optimum:
         profile = np.array(np.unravel_index(self._table.argmax(), self._table.shape))
         return Optimum(int(self._levels[-1]), profile, math.log(self._counts[-1]))
 

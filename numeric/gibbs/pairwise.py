@@ -48,7 +48,7 @@ class Pairwise:
         return bool((played == compact(self.tables).max(axis=(1, 2))).all())
 
     def sole_favourite(self) -> Indices | None:
-        """The only maximiser, if each player's own table has one best action and no pair objects."""
+        """The only maximiser, if each player alone has one best action and no pair objects."""
         profile = self.own.argmax(axis=1)
         best = self.own == self.own[np.arange(len(profile)), profile, None]
         return profile if best.sum() == len(profile) and self.all_at_best(profile) else None

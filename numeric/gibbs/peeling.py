@@ -14,9 +14,12 @@ from dataclasses import dataclass
 from fractions import Fraction
 
 import numpy as np
+from numpy.typing import NDArray
 
 from ..games.factors import FactorSum, Indices, Integers
 from .law import Floats, log_add, scaled
+
+Mask = NDArray[np.bool_]
 
 _MIN_PLAYERS = 200
 """Fewer are summed out faster one at a time."""
@@ -109,7 +112,7 @@ class Peeling:
         return tied
 
     def spread(self, rate: Fraction, logs: Floats, chances: Floats, marginals: Floats) -> None:
-        """Fills in the peeled players' marginals, from the probability of each entry of the core."""
+        """Fills in the peeled players' marginals, from the chance of each entry of the core."""
         for tables in self._tables:
             if not tables.shape:
                 chances[tables.starts] = 1
@@ -205,7 +208,7 @@ class Peeling:
                 self._sum_out(np.column_stack([players, around]))
         return True
 
-    def _apart(self, free: Indices, degrees: Indices, first: Indices, second: Indices) -> Indices:
+    def _apart(self, free: Mask, degrees: Indices, first: Indices, second: Indices) -> Mask:
         """A large set of free players of whom no two are neighbours, low degrees first."""
         rank = degrees * len(degrees) + self._priority
         chosen = np.zeros_like(free)

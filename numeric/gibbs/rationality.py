@@ -46,7 +46,8 @@ def beta_min(law: Law, delta: Fraction) -> float | None:
         fall = law.log_mass(beta) - law.log_mass(beta * (1 + _RESOLUTION))
         if fall < _TOLERANCE * allowed_log_mass(delta):
             raise LevelError(
-                "the probability stays too close to 1 - delta to tell where it crosses. Change delta a little"
+                "the probability stays too close to 1 - delta to tell where it crosses. "
+                "Change delta a little"
             )
     return beta
 

@@ -94,7 +94,7 @@ class Sampling:
         if self._potential:
             return Fraction(int(self._potential.at(profile)), self._potential.denominator)
         partial, total = np.zeros_like(profile), 0
-        for player in np.flatnonzero(profile):
+        for player in np.flatnonzero(profile).tolist():
             options = self._game.options(player, partial)
             total += int(options[profile[player]] - options[0])
             partial[player] = profile[player]
@@ -185,7 +185,7 @@ class Sampling:
         return log_sum(np.append(beta * self._rivals, 0))
 
     def _ceiling(self, beta: float) -> float:
-        """If every table is at its best at `profile`, the pairs can only lower the others' weight."""
+        """If every table is at its best at `profile`, the pairs only lower the others' weight."""
         if not (self._unopposed and self._pairwise and self._potential):
             return self._log_profiles if self.proved else math.inf
         own = self._pairwise.own

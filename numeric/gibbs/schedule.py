@@ -3,7 +3,7 @@
 A step multiplies its small tables into one, and that with its largest table. The axes are grouped
 so that this is a stack of matrix products, with the long axis last:
 
-    result[shared, new, rest] = sum over summed of small[shared, new, summed] large[shared, summed, rest]
+    result[shared, new, rest] = small[shared, new, summed] @ large[shared, summed, rest]
 
 The result of step k is table number (given tables + k).
 """

@@ -182,10 +182,9 @@ def learning_time(
     )
     potential = exact_potential(played)
     if target is not None:
-        numbers = tuple(read_profile(played, target)[:, None])
-        kind, targets = "the given profile", np.ravel_multi_index(numbers, chain.shape)
+        kind, targets = "the given profile", chain.numbers(read_profile(played, target)[None])
     elif potential:
-        kind, targets = "a maximiser", np.ravel_multi_index(_maximisers(potential).T, chain.shape)
+        kind, targets = "a maximiser", chain.numbers(_maximisers(potential))
     else:
         kind, targets = "a stochastically stable state", _stable(chain)
     log_times = chain.log_times(beta, targets)
