@@ -106,6 +106,12 @@ class Report:
             return 1
         return 3 if missed else 0
 
+    @property
+    def whole_files(self) -> list[ClaimFile]:
+        """The files of which no claim was left out."""
+        judged = {id(result.claim) for result in self.results}
+        return [file for file in self.files if judged.issuperset(map(id, file.claims))]
+
     def save(self, path: StrPath) -> None:
         """Write the report in the format that the name ends in: .json, .html, .md or .tex."""
         from .reports.saving import save

@@ -114,7 +114,7 @@ def _file(result: Result) -> ClaimFile | None:
 
 
 def _chapters(report: Report, links: list[Link]) -> Iterator[Chapter]:
-    unseen = list(report.files)
+    unseen = report.whole_files
     pairs = list(zip(report, links, strict=True))
     for (title, file), group in itertools.groupby(pairs, lambda p: (source(p[0]), _file(p[0]))):
         members = list(group)

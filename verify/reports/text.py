@@ -60,6 +60,8 @@ def _rows(result: Result, steps: bool) -> Iterator[tuple[str, str]]:
         yield from _repair(result.repair)
     if result.unneeded is not None:
         yield "not needed", "; ".join(result.unneeded) or "the proof needs every assumption"
+    if not isinstance(claim, Experiment) and claim.corrects:
+        yield "corrects", claim.corrects
     if claim.note:
         yield "note", claim.note
 
@@ -77,8 +79,8 @@ def report_text(report: Report, *, steps: bool = False) -> str:
     for title, results in itertools.groupby(report, key=source):
         blocks.append(printable(f"# {one_line(title)}"))
         blocks += [remark(result, steps=steps or len(report) == 1) for result in results]
-    for file in report.files:
-        if file.listed and (len(report) != 1):
+    for file in report.whole_files:
+        if file.listed:
             items = ", ".join(f"{item.id} ({item.kind})" for item in file.listed)
             blocks.append(printable(one_line(f"Listed in {file.name}, and not checked: {items}.")))
     missed = [result.id for result in report if result.claim.expect and not result.as_expected]
