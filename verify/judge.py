@@ -77,7 +77,7 @@ class Judge:
             reason = found.obstacle or f"nothing meets the assumptions in: {found.scope}"
             return Result(claim, "unknown", reason if found.scope else CUT_SHORT)
         if isinstance(attempt, Proof):
-            cross_check = Step("cross-check", f"The numeric engine agrees on: {found.scope}.")
+            cross_check = Step("cross-check", f"the numeric engine agrees on {found.scope}")
             steps = attempt.steps if attempt.steps is found.whole else (*attempt.steps, cross_check)
             return Result(claim, "proved", _everything(claim.statement), steps)
         if found.obstacle:

@@ -253,7 +253,10 @@ def _remarks(result: Result) -> Iterator[Field]:
 
 
 def _steps(label: str, result: Result) -> Field:
-    lines = [[*_prose(step.text), " ", Typed(f"[{step.rule}]")] for step in result.steps]
+    lines = []
+    for step in result.steps:
+        lemma = typeset(step.text, _file(result))
+        lines.append([*([lemma] if lemma else _prose(step.text)), " ", Typed(f"[{step.rule}]")])
     return Field(label, lines, numbered=True)
 
 
