@@ -25,12 +25,21 @@ _OTHER_WORDS = {
     **dict.fromkeys(["len", "count"], "Count with `sum(1 for ...)`, `deg(G, i)` or `size(G)`."),
     **dict.fromkeys(["forall", "exists"], "Write `all(... for x in ...)` or `any(...)`."),
     **dict.fromkeys(["true", "false"], "Write `True` or `False`."),
+    **dict.fromkeys(["comb", "binomial"], "Write a product, such as `n * (n - 1) / 2`."),
+    **dict.fromkeys(["inv", "det", "eig", "rank"], "There are no inverses or eigenvalues."),
+    **dict.fromkeys(["sin", "cos", "tan"], "There is no trigonometry."),
+    "factorial": "Write `prod(k for k in range(1, n + 1))`.",
+    "ceil": "Write `-(-x // 1)`.",
+    "norm": "Write `sqrt(v @ v)`.",
+    "tanh": "Write it with `exp`.",
+    "pi": "The constant is not built in. Declare a variable of that name under [variables].",
     "degree": "Write `deg(G, i)`.",
     "floor": "Write `x // 1`.",
     "ln": "Write `log(x)`.",
     "e": "Write `exp(x)`, or declare `e` under [variables].",
     "n": "The number of players is `N`.",
 }
+_USUAL_SORTS = {"i": "player", "j": "player", "G": "graph", "H": "graph", "a": "profile"}
 
 
 @contextmanager
@@ -67,7 +76,11 @@ class Names:
         known = sorted({*local, *self.variables, *self.definitions, *BUILT_IN})
         hint = _OTHER_WORDS.get(name) or suggestion(name, known)
         if hint.startswith("Choose"):
-            hint = f'Declare it under [variables], as in `{name} = "real"`.'
+            sort = _USUAL_SORTS.get(name, "real")
+            hint = f'Declare it under [variables], as in `{name} = "{sort}"`.'
+            stem, _, index = name.partition("_")
+            if index and stem in known:
+                hint = f"For an entry, write `{stem}[{index}]`. {hint}"
         return f"unknown name `{name}`. {hint}"
 
     def check_definitions(self) -> None:

@@ -36,6 +36,8 @@ def message(text, kind=gameproof.InputError):
         ("theta = 1", 7, "Write `==`"),
         ("1 < thetaa", 5, "Did you mean `theta`?"),
         ("1 ≤ 2 ≤ zzz", 9, "Declare it under [variables]"),
+        ("ones_k > 0", 1, "write `ones[k]`"),
+        ("factorial(N) > 0", 1, "prod(k for k"),
         ("2theta > 0", 1, "2 * x"),
         ("theta(1 + 2) > 0", 1, "theta * (...)"),
         ("Phi(G) > 0", 1, "Write `Phi(G, a)`"),
