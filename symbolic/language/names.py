@@ -78,9 +78,9 @@ class Names:
         if hint.startswith("Choose"):
             sort = _USUAL_SORTS.get(name, "real")
             hint = f'Declare it under [variables], as in `{name} = "{sort}"`.'
-            stem, _, index = name.partition("_")
-            if index and stem in known:
-                hint = f"For an entry, write `{stem}[{index}]`. {hint}"
+        stem, _, index = name.partition("_")
+        if len(index) == 1 and stem in known:
+            hint = f"For an entry, write `{stem}[{index}]`. {hint}"
         return f"unknown name `{name}`. {hint}"
 
     def check_definitions(self) -> None:
