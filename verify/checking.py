@@ -1,6 +1,5 @@
 """The way in: claims to results, each within its time limit, several at once."""
 
-import json
 import math
 import os
 import time
@@ -13,7 +12,7 @@ from typing import TypeVar
 
 from ..errors import InputError, suggestion
 from ..files import StrPath
-from ..symbolic.language.claim_file import load, loads
+from ..symbolic.language.claim_file import declared, load
 from ..symbolic.language.claims import Claim, ClaimFile
 from .judge import Judge
 from .results import Report, Result
@@ -129,7 +128,10 @@ def check(
     """
     settings = Settings(timeout=timeout, unneeded=unneeded, search=search or SearchOptions())
     if isinstance(claim, str):
-        claim = _declarations(variables or {}, define or {}, actions).claim(claim, given)
+        choices = (0, 1) if actions is None else actions
+        claim = declared(variables or {}, define or {}, choices, name="<python>").claim(
+            claim, given
+        )
     elif not isinstance(claim, Claim):
         raise InputError(f"`claim` must be a Claim or its text, not {claim!r}. See `check_file`.")
     elif variables or define or given or actions is not None:
@@ -138,20 +140,3 @@ def check(
         )
     with Workers() as workers:
         return judged(claim, settings, workers)
-
-
-def _declarations(
-    variables: Mapping[str, str], define: Mapping[str, str], actions: Sequence[object] | str | None
-) -> ClaimFile:
-    """The arguments as a claim file, so that a report can hold them whole."""
-
-    def quoted(text: object) -> str:
-        return json.dumps(str(text), ensure_ascii=False)
-
-    lines = []
-    if actions is not None:
-        listed = f"[{', '.join(map(quoted, actions))}]"
-        lines.append(f"actions = {quoted(actions) if isinstance(actions, str) else listed}")
-    for table, entries in (("variables", variables), ("define", define)):
-        lines += [f"[{table}]", *(f"{quoted(k)} = {quoted(v)}" for k, v in entries.items())]
-    return loads("\n".join(lines), name="<python>")

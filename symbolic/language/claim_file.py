@@ -1,8 +1,9 @@
 """Reading a `*.claims.toml` file: its keys, their types, and every expression in it."""
 
+import json
 import re
 import tomllib
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from fractions import Fraction
 from typing import Any
 
@@ -53,6 +54,26 @@ def loads(text: str, *, name: str = "<text>") -> ClaimFile:
         file = _file(_toml(text), name, text)
     _ = file.claims  # Bad expressions are reported now, not when their turn comes.
     return file
+
+
+def declared(
+    variables: Mapping[str, str],
+    define: Mapping[str, str],
+    actions: Iterable[object] | str = (0, 1),
+    *,
+    name: str,
+    title: str | None = None,
+) -> ClaimFile:
+    """A file without claims. It goes through TOML, so that a report can hold it whole."""
+
+    def quoted(text: object) -> str:
+        return json.dumps(str(text), ensure_ascii=False)
+
+    listed = quoted(actions) if isinstance(actions, str) else f"[{', '.join(map(quoted, actions))}]"
+    lines = [f"title = {quoted(title or name)}", f"actions = {listed}"]
+    for table, entries in (("variables", variables), ("define", define)):
+        lines += [f"[{table}]", *(f"{quoted(k)} = {quoted(v)}" for k, v in entries.items())]
+    return loads("\n".join(lines), name=name)
 
 
 def _toml(text: str) -> dict[str, Any]:

@@ -16,7 +16,7 @@ from ...files import StrPath, read_text
 from ...numeric.rewards.loads import LoadWorld
 from ...numeric.rewards.rules import Array, Rule, fractions
 from ...numeric.rewards.worlds import World, draw_profiles
-from ...symbolic.language.claim_file import load, loads
+from ...symbolic.language.claim_file import declared, load
 from ...symbolic.language.claims import ClaimFile
 from ...symbolic.language.numbers import rational
 from . import inputs
@@ -251,9 +251,6 @@ def _resource_formula(setting: Setting, actions: Array, count: int | None, name:
 
 
 def _file_of(expression: str, actions: Any, parameters: Mapping[str, Any]) -> ClaimFile:
-    def quoted(value: Any) -> str:
-        return json.dumps(value, ensure_ascii=False)
-
     def sort(name: str, value: Any) -> str:
         if isinstance(value, numbers.Number) or (
             isinstance(value, str) and _NUMBER.fullmatch(value)
@@ -268,15 +265,9 @@ def _file_of(expression: str, actions: Any, parameters: Mapping[str, Any]) -> Cl
 
     actions = 2 if actions is None else actions
     listed = actions if np.iterable(actions) else _contributions("actions", actions)
-    lines = [
-        f"title = {quoted(' '.join(expression.split()))}",
-        f"actions = {quoted([str(action) for action in listed])}",
-        "[variables]",
-        *(f"{quoted(name)} = {quoted(sort(name, value))}" for name, value in parameters.items()),
-        "[define]",
-        f'"W(a)" = {quoted(expression)}',
-    ]
-    return loads("\n".join(lines), name="the formula")
+    variables = {name: sort(name, value) for name, value in parameters.items()}
+    title = " ".join(expression.split())
+    return declared(variables, {"W(a)": expression}, listed, name="the formula", title=title)
 
 
 def name_of(function: Function, default: str) -> str:
