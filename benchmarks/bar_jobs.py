@@ -14,7 +14,7 @@ def ours(given):
     world = rewards.bar(given["nights"], agents=given["agents"], capacity=given["capacity"])
     rewards.learn(world, "team", temperature=1, runs=1, warmup=0, weeks=1)  # Finds the optimum.
     threads = int(os.environ["NUMBA_NUM_THREADS"])
-    settings = {"temperature": given["temperature"], "runs": given["runs"], "threads": threads}
+    settings = {"temperature": given["temperature"], "runs": given["runs"], "workers": threads}
     return lambda: rewards.learn(world, given["utility"], **settings).results[0].world_utility.value
 
 

@@ -75,6 +75,10 @@ class Result:
             return bool(self)
         return self.claim.expect in (self.verdict, "checked" if self.verdict == "proved" else "")
 
+    def save(self, path: StrPath) -> None:
+        """Write a report of this one result, as `Report.save` does."""
+        Report((self,)).save(path)
+
     def __bool__(self) -> bool:
         return self.verdict in ("proved", "checked", "reproduced")
 

@@ -48,6 +48,7 @@ def load(path: StrPath) -> ClaimFile:
 
 def loads(text: str, *, name: str = "<text>") -> ClaimFile:
     """Read a claim file from its text."""
+    text = text.removeprefix("\ufeff")
     with within(name):
         if len(text) > MAX_FILE_BYTES:
             raise TooLargeError(f"a claim file has at most {MAX_FILE_BYTES:,} bytes.")

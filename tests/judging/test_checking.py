@@ -97,3 +97,9 @@ def test_listed_items_show_only_when_the_whole_file_is_checked(cli, tmp_path):
     path.write_text(path.read_text() + '[[listed]]\nid = "eq-2"\nkind = "definition"\n')
     assert "eq-2 (definition)" in cli("check", path).out
     assert "eq-2" not in cli("check", path, "--claim", "c0").out
+
+
+def test_a_witness_graph_keeps_its_isolated_players_in_networkx():
+    result = gameproof.check("connected(G)", variables={"G": "digraph"}, given=["size(G) == 1"])
+    graph = result.witness["G"].to_networkx()
+    assert (graph.is_directed(), len(graph), graph.size()) == (True, 3, 1)

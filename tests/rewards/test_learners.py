@@ -60,7 +60,7 @@ def test_a_seed_fixes_each_run_whatever_the_cores_and_the_other_runs():
             "wl0"
         ].scores
 
-    assert (scores(threads=1, runs=30) == scores(threads=3, runs=30)).all()
+    assert (scores(workers=1, runs=30) == scores(workers=3, runs=30)).all()
     assert (scores(runs=30)[:7] == scores(runs=7)).all()
     assert (scores(runs=7, seed=1) != scores(runs=7)).all()
 

@@ -17,7 +17,7 @@ _LEARNING = {
     "warmup": "weeks of uniform play (default: 100)",
     "weeks": "weeks of learning after that (default: 500)",
     "scored": "how many of the last weeks are scored (default: 100)",
-    "threads": "how many cores to use (default: all); the results do not depend on it",
+    "workers": "how many cores to use (default: all); the results do not depend on it",
 }
 
 

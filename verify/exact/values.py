@@ -7,6 +7,10 @@ from dataclasses import dataclass
 from decimal import Context, Decimal
 from fractions import Fraction
 from functools import cached_property
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    import networkx as nx
 
 
 @dataclass(frozen=True)
@@ -45,6 +49,13 @@ class Graph:
             if not self.directed:
                 lists[j].append(i)
         return tuple(tuple(sorted(row)) for row in lists)
+
+    def to_networkx(self) -> nx.Graph:
+        import networkx as nx
+
+        graph = nx.empty_graph(self.nodes, nx.DiGraph if self.directed else nx.Graph)
+        graph.add_edges_from(sorted(self.edges))
+        return graph
 
     def __str__(self) -> str:
         joint, kind = ("→", "arcs") if self.directed else ("–", "edges")

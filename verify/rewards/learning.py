@@ -172,7 +172,7 @@ def learn(
     ageing: float = 0.95,
     optimum: float | None = None,
     seed: int = 0,
-    threads: int | None = None,
+    workers: int | None = None,
     progress: Callable[[int, int], None] | None = None,
 ) -> Learning:
     """Run learners paid by each utility: `warmup` weeks of uniform play, then `weeks` of learning.
@@ -212,7 +212,7 @@ def learn(
         uniform=outcomes.uniform_value(world),
         scored=scored,
         seed=inputs.whole("seed", seed, 0),
-        threads=cores() if threads is None else inputs.whole("threads", threads, 1, 1024),
+        threads=cores() if workers is None else inputs.whole("workers", workers, 1, 1024),
         progress=progress,
     )
 
