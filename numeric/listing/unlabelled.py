@@ -34,7 +34,7 @@ def columns(nodes: int, edges: int, *, connected: bool = False) -> Columns:
     masks = _classes(nodes, edges)
     if connected:
         masks = masks[:, _is_connected(masks)]
-    return np.ascontiguousarray(masks.T & (_bits(nodes) - 1))
+    return np.ascontiguousarray(masks.T & (_bits(nodes) - 1), np.uint16)
 
 
 def adjacency(graphs: Columns) -> NDArray[np.uint8]:

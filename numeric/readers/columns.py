@@ -14,7 +14,8 @@ _ROLES = {
 }
 # Pairs of names that a header may have, but nodes too: node1 and node2, u and v.
 _NUMBERED = re.compile(
-    r"(node|vertex|col|column|id|name|player|agent|user|person|var|v|x)[01a] \1[12b]|u v|i j|x y"
+    r"(node|endnodes|vertex|col|column|id|name|player|agent|user|person|var|v|x)[01a] \1[12b]"
+    r"|u v|i j|x y"
 )
 
 

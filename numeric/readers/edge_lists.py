@@ -13,7 +13,7 @@ from .assembly import Draft, Options, check_size
 from .cells import Table
 from .columns import named_ends, numbered_ends, plain, role
 from .headers import has_header, stated_size
-from .labels import players_of
+from .labels import clean, players_of
 from .weights import Weights, exact_weights, is_number
 
 _DIRECTION = re.compile(
@@ -21,6 +21,7 @@ _DIRECTION = re.compile(
 )
 _KONECT = re.compile(r"% *(a?sym|bip)\b")
 _MISSING = re.compile(r"(?i)nan|n/?a|null|none|-?inf|#[\w/]+[!?]|#n/a")
+_ARROW = re.compile(r"<?[-–—=]+>?|[→↔]")
 _DIRECTED = {"directed": True, "true": True, "undirected": False, "false": False, "mutual": False}
 
 
@@ -30,11 +31,11 @@ def edge_list(table: Table, options: Options) -> Draft:
         raise InputError(f"{table.name}: has a header, but lists no edges.")
     start = table.sample[0].line
     common = Counter(len(row.cells) for row in table.sample).most_common(1)[0][0]
-    if len(heads) == common - 1 and re.search(r'"\n"1"\W', table.text[:10_000]):
-        heads = ["", *heads]  # R numbers its rows, and leaves that column out of the header.
+    if len(heads) == common - 1 > 1:
+        heads = _with_row_numbers(table, heads)
     heads = heads if len(heads) > 1 else [f"column {k + 1}" for k in range(max(common, 2))]
     width = len(heads)
-    ends = _ends(heads)
+    ends = _ends(table, heads)
     columns = table.plain_numbers(start, width, ends) or list(table.grid(start, width).T)
 
     def place(k: int) -> str:
@@ -52,13 +53,8 @@ def edge_list(table: Table, options: Options) -> Draft:
         draft.weights = exact_weights(others.pop(weight), place)
     _state_direction(draft, table, heads, others)
     if unused := [heads[k] for k in others if heads[k]]:
-        spaced_words = table.separator is None and isinstance(labels[0], str)
-        if spaced_words and "column 3" in unused and not is_number(others[2][0]):
-            raise table.error(
-                start,
-                "has more than two words. Put quotes around names with spaces, or name the "
-                "columns in a header such as `source target kind`.",
-            )
+        if "column 3" in unused and isinstance(labels[0], str) and not is_number(others[2][0]):
+            _check_third_column(table, draft, others[2])
         draft.notes.append(f"not used: {', '.join(unused)}")
     _state_size(draft, table, nodes)
     return draft
@@ -82,11 +78,43 @@ def _header(table: Table, options: Options) -> tuple[list[str], int | None]:
     return first.cells, None
 
 
-def _ends(heads: list[str]) -> tuple[int, int]:
+def _with_row_numbers(table: Table, heads: list[str]) -> list[str]:
+    """R numbers its rows, in quotes, and leaves that column out of the header."""
+    if re.search(r'"\n"\d+"\W', table.text[:10_000]):
+        return ["", *heads]
+    first = table.sample[0]
+    if first.cells[0] in ("0", "1") and table.separator != ",":
+        raise table.error(
+            first.line,
+            f"has {len(heads) + 1} cells, and the header names {len(heads)}. Name the other "
+            "column: `id` in front if it numbers the rows, or `weight` at the end.",
+        )
+    return heads
+
+
+def _ends(table: Table, heads: list[str]) -> tuple[int, int]:
     if ends := named_ends(heads) or (role(heads[0]) and numbered_ends(heads)):
         return ends
     free = [k for k, head in enumerate(heads) if role(head) not in ("id", "weight", "type")]
-    return (free[0], free[1]) if len(free) > 1 else (0, 1)
+    if len(free) > 1:
+        return free[0], free[1]
+    for head in heads[:2]:
+        if plain(head) in ("label", "weight"):
+            raise InputError(
+                f"{table.name}: its column `{head}` cannot hold the end of an edge. Give a table "
+                "of edges, with two columns of nodes such as `source` and `target`."
+            )
+    return 0, 1
+
+
+def _check_third_column(table: Table, draft: Draft, words: NDArray[Any]) -> None:
+    """Without a header, a third column of words may be the rest of a name, or an edge's end."""
+    if table.separator is None or not set(draft.labels).isdisjoint(map(clean, words[:1000])):
+        raise table.error(
+            table.sample[0].line,
+            "has more than two words. Put quotes around names with spaces, or name the columns "
+            "in a header such as `source target kind` or `id source target`.",
+        )
 
 
 def _check_names(draft: Draft, heads: list[str]) -> None:
@@ -117,8 +145,8 @@ def _check_names(draft: Draft, heads: list[str]) -> None:
             raise refuse(having(name), f"`{name}` stands where a node's number should be.")
         draft.notes += [f"`{name}` is a node, though most names are numbers" for name in words[:3]]
     for name in words:
-        if name[0] == "(" and ")" not in name:
-            raise refuse(having(name), f"`{name}` is part of a name. Put quotes around the whole.")
+        if _ARROW.fullmatch(name):
+            raise refuse(having(name), f"`{name}` is no node's name. Leave only the two names.")
     marked = [name for name in words if name[0] in "#%"]
     targets = set(draft.pairs[:, 1].tolist()) if marked else set()
     for name in marked:

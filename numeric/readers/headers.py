@@ -25,8 +25,14 @@ def has_header(table: Table) -> bool:
     below = rest[-1].cells
     if all(map(is_number, cells[:2])):
         # pandas numbers the columns that have no names.
-        words = not any(is_number(cell) for row in rest for cell in row.cells[:2])
-        return words and cells == [str(k) for k in range(len(cells))]
+        if cells != [str(k) for k in range(len(cells))]:
+            return False
+        if not any(is_number(cell) for row in rest for cell in row.cells[:2]):
+            return True
+        if len(cells) > 2 and len(rest) > 2 and all("." in row.cells[-1] for row in rest):
+            problem = "may be an edge, or the numbers of a data frame's columns."
+            raise table.error(first.line, f"{problem} {CHOOSE_HEADER}")
+        return False
     if any(map(is_number, cells)):
         return False
     if any(role(cell) == "weight" and len(cell) > 1 for cell in cells):

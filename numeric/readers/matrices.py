@@ -91,8 +91,8 @@ def _with_header(table: Table, heads: list[str], body: NDArray[Any]) -> tuple[li
 
 
 def loose_name(name: str) -> str:
-    """A name without its case, and without the letter that R puts in front of a number."""
-    return re.sub(r"^[xv](?=\d+$)", "", clean(name).casefold())
+    """A name without its case, and as it was before R made `Ann.Lee` or `X1` of it."""
+    return re.sub(r"^[xv](?=\d+$)", "", re.sub(r"[ '/-]", ".", clean(name).casefold()))
 
 
 def _entries(table: Table, grid: Any, labels: Sequence[Hashable], options: Options) -> Draft:

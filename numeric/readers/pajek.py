@@ -72,7 +72,7 @@ def read_pajek(text: str, name: str, options: Options) -> Draft:
     directed = any(not kind.startswith("*edges") for kind in used)
     if directed and (edges := [link for link in links if link[4].startswith("*edges")]):
         notes.append("it has edges beside arcs, and each edge is read as two arcs")
-        links += [(j, i, *rest) for i, j, *rest in edges if i != j]  # pyright: ignore[reportAssignmentType]
+        links += [(j, i, weight, at, kind) for i, j, weight, at, kind in edges if i != j]
 
     def place(k: int) -> str:
         return f"{name}, line {links[k][3]}"

@@ -13,11 +13,15 @@ from .labels import players_of
 from .matrices import adjacency_matrix, loose_name
 from .weights import is_number
 
-_ATTRIBUTES = re.compile(r" \{(|'.*)\}[ \t]*$", re.MULTILINE)
+_ATTRIBUTES = re.compile(r"([ ,;\t])\{(|'.*)\}[ \t]*$", re.MULTILINE)
+_TRUTH = re.compile(r"\b(?:(true)|false)\b", re.IGNORECASE)
+_OPEN_BRACKET = re.compile(r"(\w+ *= *|array)?(\[[^\]]*|\([^)]*)")
 
 
 def read_table(text: str, name: str, options: Options) -> Draft:
     table = _table(text, name, options)
+    if all(row.cells[0].endswith(":") for row in table.sample):
+        return read_adjacency_list(text, name, options)
     return (adjacency_matrix if _is_matrix(table) else edge_list)(table, options)
 
 
@@ -33,6 +37,8 @@ def read_adjacency_list(text: str, name: str, options: Options) -> Draft:
     """Each row is a node, then its neighbours."""
     table = Table(re.sub(r"(?m)^([^\s:#]+):(?=\s|$)", r"\1 ", text), name, titles=False)
     rows = list(table.rows())[bool(options.header) :]
+    if not rows:
+        raise InputError(f"{name}: has a header, but lists no nodes.")
     names = [cell for row in rows for cell in row.cells if cell]
     lengths = np.array([sum(map(bool, row.cells)) for row in rows], int)
     labels, players = players_of(np.array(names, object), table.notes)
@@ -43,14 +49,40 @@ def read_adjacency_list(text: str, name: str, options: Options) -> Draft:
 
 
 def _table(text: str, name: str, options: Options) -> Table:
+    table = _with_attributes(text, name, options)
+    if margin := _margin(table):
+        table = _with_attributes(re.sub(f"(?m)^{re.escape(margin)}", "", text), name, options)
+    entries = table.sample[-1].cells[1:]
+    if len(entries) > 1 and all(map(_TRUTH.fullmatch, entries)):
+        digits = _TRUTH.sub(lambda word: "1" if word[1] else "0", table.text)
+        table = _with_attributes(digits, name, options)
+    for row in table.sample:
+        for cell in filter(_OPEN_BRACKET.fullmatch, row.cells[:3]):
+            raise table.error(
+                row.line,
+                f"`{cell[:40]}` is part of a name or of a printed array. Put quotes around a whole "
+                "name, and save an array as CSV, without brackets.",
+            )
+    return table
+
+
+def _margin(table: Table) -> str:
+    """The separators of the empty columns to the left of a sheet's table."""
+    indents = [next(k for k, cell in enumerate(row.cells) if cell) for row in table.sample]
+    # The rows of a triangle of entries start further and further to the right.
+    even = len(indents) > 1 and indents[-2] == indents[-1] == min(indents)
+    return (table.separator or "") * indents[-1] if even else ""
+
+
+def _with_attributes(text: str, name: str, options: Options) -> Table:
     """NetworkX ends each edge with a dictionary, which becomes a column of weights here."""
     wanted = re.compile(rf"'{re.escape(options.weight or 'weight')}': (?:np\.\w+\()?([^,)]*)")
     unused: set[str] = set()
 
     def column(attributes: re.Match[str]) -> str:
-        weight = wanted.search(attributes[1])
-        unused.update(re.findall(r"'(\w+)':", wanted.sub("", attributes[1])))
-        return f" {weight[1] if weight else 1}"
+        weight = wanted.search(attributes[2])
+        unused.update(re.findall(r"'(\w+)':", wanted.sub("", attributes[2])))
+        return f"{attributes[1]}{weight[1] if weight else 1}"
 
     found = "{" in text and wanted.search(text)
     if "{" in text:
