@@ -91,9 +91,7 @@ def test_a_local_search_gives_a_connected_graph_and_its_true_value(nodes, edges)
 def test_a_large_design_says_that_its_value_is_an_estimate(cli, monkeypatch):
     monkeypatch.setattr("gameproof.numeric.design.shapes._SWEEPS", 4)
     monkeypatch.setattr("gameproof.numeric.design.valuing._FINE_SWEEPS", 400)
-    found = cli(
-        *shlex.split("design --nodes 130 --edges 520 --set theta=30 --beta 0.2 --json")
-    ).json
+    found = cli(*shlex.split("design --nodes 130 --edges 520 --set theta=30 --beta 1 --json")).json
     assert (found["optimal"], found["estimated"], found["regular"]) == (False, True, True)
     low, high = found["interval"]
     assert low <= found["log_p_optimum"] <= high <= found["bound"]["log_p_optimum"]
