@@ -23,11 +23,13 @@ from .terms import (
     opened,
     product,
     remembered,
+    substitute,
     term,
     without,
 )
 
-MAX_CASES = 100
+MAX_CASES = 128
+_MAX_SWITCHES = 5
 
 TRUE = atom("and")
 FALSE = atom("not", TRUE)
@@ -90,7 +92,7 @@ def positive(poly: Poly) -> Atom:
     if poly.sign == POSITIVE or (-poly).sign >= NONNEGATIVE:
         return TRUE if poly.sign == POSITIVE else FALSE
     poly *= 1 / poly.content
-    if all(factor.boolean for factor in poly.atoms):
+    if len(poly.atoms) <= _MAX_SWITCHES and all(factor.boolean for factor in poly.atoms):
         values = [case for _, [case] in cases([poly])]
         if all(v.is_constant for v in values) and len({v.constant_term > 0 for v in values}) == 1:
             return positive(values[0])
@@ -147,9 +149,12 @@ def _cases(polys: Sequence[Poly], path: tuple[Poly, ...]) -> Iterator[Case]:
     if not switches:
         yield path, polys
         return
-    switch = switches[0]
-    for value, weight in ((True, switch.value), (False, 1 - switch.value)):
-        yield from _cases([_assigned(poly, switch, value) for poly in polys], (*path, weight))
+    # Whether two players are one is asked first, as the answer removes other indicators.
+    switch = next((a for a in switches if a.merges), switches[0])
+    merged = dict([switch.merges] if switch.merges else [])
+    where_true = [substitute(_assigned(poly, switch, True), merged) for poly in polys]
+    yield from _cases(where_true, (*path, switch.value))
+    yield from _cases([_assigned(poly, switch, False) for poly in polys], (*path, 1 - switch.value))
 
 
 def cases(polys: Sequence[Poly], limit: int = MAX_CASES) -> list[Case]:

@@ -23,6 +23,7 @@ from .terms import (
     fresh,
     linearly,
     product,
+    remembered,
     renaming,
     substitute,
     term,
@@ -39,6 +40,7 @@ class Group(NamedTuple):
     powers: tuple[tuple[Poly, int], ...]
 
 
+@remembered
 def groups(poly: Poly) -> list[Group]:
     """The terms of a polynomial, collected by all but their scalar parameters."""
     by_structure: dict[Monomial, list[Poly]] = {}

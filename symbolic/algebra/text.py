@@ -24,10 +24,7 @@ class Writer:
     def poly(self, poly: Poly) -> str:
         parts = groups(poly)
         text = _signed_sum(map(self._group, parts))
-        match parts:
-            case [Group(1, [(base, 1)])] if not base.as_atom:
-                return text[1:-1]
-        return text
+        return text[1:-1] if len(parts) == 1 and _is_sum(poly) else text
 
     def array(self, entry: Poly, sort: str) -> str:
         """A number, or a vector or a matrix from its entry at ROW and COLUMN."""
@@ -35,11 +32,8 @@ class Writer:
             return self.poly(entry)
         if sort == "vector":
             return self._vector(ROW, entry)
-        return (
-            _signed_sum(self._matrix_term(term(m), c) for m, c in entry.items)
-            if entry
-            else "0 * eye"
-        )
+        terms = [self._matrix_term(term(monomial), c) for monomial, c in entry.items]
+        return _signed_sum(terms) if terms else "0 * eye"
 
     def formula(self, formula: Atom) -> str:
         holds, core = (False, formula.args[0]) if formula.op == "not" else (True, formula)
@@ -144,6 +138,7 @@ class Writer:
             chain = [f"diag({rows})"] * (left != ONE) + [self._link(both)]
             matrix = " @ ".join(chain + [f"diag({columns})"] * (right != ONE))
         scale = self.poly(scalar)
+        scale = f"({scale})" if _is_sum(scalar) else scale
         return {"1": matrix, "-1": f"-{matrix}"}.get(scale, f"{scale} * {matrix}")
 
     def _link(self, factors: Sequence[Atom]) -> str:
@@ -209,6 +204,15 @@ def _is_entry(factor: Atom) -> bool:
     """Whether an atom is a vector's entry itself, as the indicator of 1 is among 0 and 1."""
     binary = factor.op == "plays" and factor.args[0].data.domain.actions == (0, 1)
     return factor.op == "at" or binary
+
+
+def _is_sum(poly: Poly) -> bool:
+    """Whether the text of a polynomial has several terms."""
+    match groups(poly):
+        case [Group(1, [(base, 1)])]:
+            return not base.as_atom
+        case parts:
+            return len(parts) > 1
 
 
 def _is_compound(formula: Atom) -> bool:
