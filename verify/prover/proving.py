@@ -15,29 +15,31 @@ from ..exact.values import Assignment
 from ..findings import NoProof, Obligation, Proof, Step
 from .goals import cases, guesses_at_maxima, propagated
 from .lemmas import RULES
-from .refutation import MAX_WORK, Open, Refuted, plainly_contradictory, refute
+from .refutation import BRIEF_WORK, MAX_WORK, Open, Refuted, plainly_contradictory, refute
 
 _ROUTINE = ("quantifiers", "signs", "congruence")
 _RULE_OF_OPERATION = {"mu": "gibbs", "limit": "limit"}
 _MAX_SHOWN = 400
 
 
-def prove(statement: Statement, deadline: float) -> Proof | NoProof:
-    """A proof that the statement is defined and true wherever its assumptions hold."""
+def prove(statement: Statement, deadline: float, *, brief: bool = False) -> Proof | NoProof:
+    """A proof that the statement is defined and true wherever its assumptions hold.
+
+    A `brief` attempt gives up after a fraction of the work, which is enough for most proofs."""
     try:
         with until(deadline):
-            return _prove(statement)
+            return _prove(statement, BRIEF_WORK if brief else MAX_WORK)
     except (OutOfTimeError, UnsupportedError) as error:
         return NoProof(str(error))
     except RecursionError:
         return NoProof("the claim is nested too deeply for the prover")
 
 
-def _prove(statement: Statement) -> Proof | NoProof:
+def _prove(statement: Statement, work: int) -> Proof | NoProof:
     translation = Translation(statement.actions)
     *given, says = map(translation.formula, (*statement.given, statement.says))
     defined = Definedness(translation).in_turn((*statement.given, statement.says))
-    argument = _Argument(statement)
+    argument = _Argument(statement, work)
     if given and plainly_contradictory(conjuncts(propagated(given)), argument.context):
         return NoProof("the assumptions contradict each other")
     for assumptions, goal, aim in (((), defined, "is defined"), (given, says, "holds")):
@@ -57,14 +59,14 @@ def _prove(statement: Statement) -> Proof | NoProof:
 class _Argument:
     """The steps of a proof, as its goals are shown."""
 
-    def __init__(self, statement: Statement) -> None:
+    def __init__(self, statement: Statement, work: int) -> None:
         self.steps: list[Step] = []
         self.context = z3.Context()
         self._writer = Writer(statement.variables)
         self._outcomes: dict[tuple[Atom, ...], Open | Refuted] = {}
         # A claim about one given graph is the search's to decide.
         nodes = (node for part in (*statement.given, statement.says) for node in part.walk())
-        self._work = MAX_WORK // 15 if any(node.op == "graph6" for node in nodes) else MAX_WORK
+        self._work = MAX_WORK // 15 if any(node.op == "graph6" for node in nodes) else work
 
     def show(self, assumptions: Sequence[Atom], goal: Atom, aim: str) -> Open | None:
         """Adds the steps that show a goal, or returns the case that is left."""

@@ -20,6 +20,7 @@ from .smt import Model, Problem
 
 MAX_DEPTH = 14
 MAX_WORK = 900
+BRIEF_WORK = 250
 _HEAD_START = 150
 _ATOMS_PER_WORK = 25
 _ROUND_WORK = 3
