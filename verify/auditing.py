@@ -46,7 +46,7 @@ def run_audit(
         *(partial(experiment, module) for module in modules),
         *(partial(judged, claim, settings) for claim in selected(files, ids)),
     ]
-    answers: list = run_jobs(jobs, at_once=settings.search.jobs, progress=progress)
+    answers: list = run_jobs(jobs, at_once=settings.search.workers, progress=progress)
     measured = [result for results in reversed(answers[: len(modules)]) for result in results]
     return Report((*answers[len(modules) :], *measured), tuple(files))
 

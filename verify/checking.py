@@ -92,7 +92,7 @@ def check_files(
         raise InputError("a checkpoint holds one search. Choose one claim, by its id.")
     jobs = [partial(judged, claim, settings) for claim in claims]
     # A search to a chosen size takes every core for itself.
-    results = run_jobs(jobs, at_once=1 if search.max_nodes else search.jobs, progress=progress)
+    results = run_jobs(jobs, at_once=1 if search.max_nodes else search.workers, progress=progress)
     return Report(tuple(results), tuple(files))
 
 

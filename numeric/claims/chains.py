@@ -5,6 +5,7 @@ itself is solved by the elimination of Grassmann, Taksar and Heyman, which never
 each probability has a small relative error (O'Cinneide, 1993).
 """
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -82,20 +83,19 @@ def _shares(energy: Number, axis: int, count: int) -> tuple[Number, Number]:
     return weights, numbers.reciprocal(numbers.total(weights, axis, count))
 
 
-def stationary(payoffs: Payoffs, beta: Number, state: Array) -> tuple[Value, int]:
-    """The probability of the profile with this index, and the effort that it took."""
+def stationary(payoffs: Payoffs, beta: Number, state: Array, spend: Callable[[int], None]) -> Value:
+    """The probability of the profile with this index. `spend` is told the effort."""
     axis = payoffs.state_axis
     weights, scale = _shares(multiply(beta, payoffs.potential), axis, payoffs.states)
     gibbs = multiply(picked(weights, axis, state), scale)
-    effort = 4 * numbers.effort(payoffs.table) + 2 * numbers.effort(weights)
+    spend(4 * numbers.effort(payoffs.table) + 2 * numbers.effort(weights))
     known = payoffs.has_potential
     if known.all():
-        return Value(gibbs), effort
+        return Value(gibbs)
     if payoffs.states > _MAX_STATES or isinstance(payoffs.table, Dual) or isinstance(beta, Dual):
-        return Value(gibbs, logic.unknown_where(~known)), effort
-    law = _solved(payoffs, beta)
-    effort += law.middle.size * payoffs.states * (8 + payoffs.states // 2)
-    return Value(numbers.choose(known, gibbs, picked(law, axis, state))), effort
+        return Value(gibbs, logic.unknown_where(~known))
+    law = _solved(payoffs, beta, spend)
+    return Value(numbers.choose(known, gibbs, picked(law, axis, state)))
 
 
 def frozen(payoffs: Payoffs, state: Array) -> Value:
@@ -112,13 +112,14 @@ def frozen(payoffs: Payoffs, state: Array) -> Value:
     )
 
 
-def _solved(payoffs: Payoffs, beta: Number) -> Ball:
+def _solved(payoffs: Payoffs, beta: Number, spend: Callable[[int], None]) -> Ball:
     count, states, axis = payoffs.states, np.arange(payoffs.states), payoffs.state_axis
     energy = numbers.ball(numbers.primal(multiply(beta, payoffs.table)))
     shape = [*lifted(energy.middle, min(axis, payoffs.player_axis)).shape]
     shape[axis], shape[payoffs.player_axis] = count, payoffs.players
     middle = np.moveaxis(np.broadcast_to(energy.middle, shape), (payoffs.player_axis, axis), (0, 1))
     require_room((count // 8 + 1, *middle.shape[1:]))
+    spend(middle[0].size * count * (8 + count // 2))
     rates = np.zeros((count, *middle.shape[1:]))
     for player in range(payoffs.players):
         targets = np.array([payoffs.moved(states, player, x) for x in range(payoffs.actions)])

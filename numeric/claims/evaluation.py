@@ -144,7 +144,8 @@ class Scope:
         if op == "if":
             return logic.branch(*map(self.truth, args))
         if op == "guard":
-            return logic.branch(*map(self.truth, args), logic.constant(logic.UNDEFINED))
+            test, body = map(self.truth, args)
+            return logic.branch(test, body, logic.constant(logic.UNDEFINED))
         if op in ("all", "any"):
             return generators.quantified(self, node)
         if op in structure.COMPARISONS:
@@ -230,8 +231,9 @@ class Scope:
             return logic.UNREAD
         level = -self.next_axis
         moved = self.binding(node.args[0], Dual(ZERO, ONE, level)).value(node.args[1])
-        varies = isinstance(moved.data, Dual) and moved.data.level == level
-        return Value(moved.data.slope if varies else ZERO, moved.flaw)  # pyright: ignore[reportAttributeAccessIssue]
+        if isinstance(moved.data, Dual) and moved.data.level == level:
+            return Value(moved.data.slope, moved.flaw)
+        return Value(ZERO, moved.flaw)
 
     def _limit(self, node: Node) -> Value:
         variable, body = node.args
@@ -248,8 +250,8 @@ class Scope:
     def _mu(self, node: Node) -> Value:
         payoffs, state, flaw = self.game(node)
         beta = self.value(node.args[1])
-        law, effort = chains.stationary(payoffs, beta.data, state)
-        self.run.spend(effort + 8 * self.run.players * STEP_EFFORT)
+        law = chains.stationary(payoffs, beta.data, state, self.run.spend)
+        self.run.spend(8 * self.run.players * STEP_EFFORT)
         return Value(law.data, worst([law.flaw, flaw, beta.flaw]))
 
     def game(self, node: Node) -> tuple[chains.Payoffs, Array, Flaw]:

@@ -20,7 +20,7 @@ def _undirected(adjacency: Array) -> Array:
 
 
 def _connected(adjacency: Array) -> Array:
-    return _closure(_undirected(adjacency))[..., 0, :].all(-1)
+    return _closure(_undirected(adjacency))[..., 0, :].min(-1) > 0
 
 
 def _regular(adjacency: Array) -> Array:
@@ -30,7 +30,7 @@ def _regular(adjacency: Array) -> Array:
 def _bipartite(adjacency: Array) -> Array:
     """No edge joins two nodes that a walk of even length joins."""
     edges = _undirected(adjacency)
-    return ~(_closure(np.minimum(edges @ edges, 1)) * edges).any((-1, -2))
+    return (_closure(np.minimum(edges @ edges, 1)) * edges).max((-1, -2)) == 0
 
 
 def _tree(adjacency: Array) -> Array:

@@ -9,7 +9,7 @@ derivative along. Where an operation is undefined its result is arbitrary, and t
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from fractions import Fraction
 from math import gcd, inf, lcm, prod
 
@@ -123,7 +123,7 @@ def _with_room(x: Exact, y: Exact, bound: Callable[[Exact, Exact], int]) -> tupl
             x, y = tightened(x), tightened(y)
         if bound(x, y) < _WHOLE_FLOATS:
             return x, y
-    return rearranged(x, wide), rearranged(y, wide)  # pyright: ignore[reportReturnType]
+    return replace(x, numerator=wide(x.numerator)), replace(y, numerator=wide(y.numerator))
 
 
 def _sum_bound(x: Exact, y: Exact) -> int:
@@ -153,8 +153,8 @@ def ball(x: Exact | Ball) -> Ball:
     if isinstance(x, Ball):
         return x
     if x.numerator.dtype == object or x.denominator >= _WHOLE_FLOATS:
-        middle = np.frompyfunc(_quotient, 2, 1)(wide(x.numerator), np.array(x.denominator, object))
-        middle = middle.astype(float)
+        quotients = [_quotient(each, x.denominator) for each in wide(x.numerator).flat]
+        middle = np.reshape(quotients, x.numerator.shape)
         return Ball(middle, abs(middle) * ROUNDING + TINY * (x.numerator != 0))
     middle = x.numerator / x.denominator
     return Ball(middle, abs(middle) * (ROUNDING if x.denominator.bit_count() > 1 else 0.0))

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Iterator
 from functools import lru_cache
+from typing import Any, TypeVar
 
 from ..tree import Node
 
@@ -11,10 +12,13 @@ ORDERINGS = ("lt", "le", "gt", "ge")
 COMPARISONS = ("eq", "ne", *ORDERINGS)
 _KINKS = ("abs", "greatest", "least", "max", "min", "mod", "apply", "player", "whole", "limit")
 
+_Tree = TypeVar("_Tree", bound=Node)
 
-def distinct(*roots: Node) -> Iterator[Node]:
+
+def distinct(*roots: _Tree) -> Iterator[_Tree]:
     """Each different subtree once, parents first."""
-    seen, pending = set(), list(reversed(roots))
+    seen: set[Node] = set()
+    pending: list[Any] = list(reversed(roots))
     while pending:
         if (node := pending.pop()) not in seen:
             seen.add(node)

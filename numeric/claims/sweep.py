@@ -142,7 +142,7 @@ def _count(outcomes: Array, met: Array, tables: list[Table], tally: Tally) -> No
     if tally.met is None:
         tally.met = next(_spread(_batch(met) == TRUE, tables, 1), None)
     holds = outcomes == HOLDS
-    tally.held += np.count_nonzero(holds) * copies
+    tally.held += int(np.count_nonzero(holds)) * copies
     if len(tally.holding) < 4:
         tally.holding += _spread(holds, tables, 2)
     if seen & UNDEFINED:
@@ -153,7 +153,7 @@ def _count(outcomes: Array, met: Array, tables: list[Table], tally: Tally) -> No
         return  # Whether a point holds or is excluded makes no difference.
     doubts = _IS_DOUBT[outcomes] & (outcomes & (FAILS | UNDEFINED) != 0)
     if doubts.any():
-        tally.doubts += np.count_nonzero(doubts) * copies
+        tally.doubts += int(np.count_nonzero(doubts)) * copies
         suspects = doubts & (outcomes & (HOLDS | FAILS) == FAILS)
         for kept, chosen in ((tally.suspects, suspects), (tally.doubtful, doubts & ~suspects)):
             room = max(4, _KEPT_DOUBTS - sum(map(len, kept)))

@@ -17,7 +17,7 @@ NUMBERS = [0, 1, -1, 2, -2, 3, 0, 1, 5, -4, Fraction(1, 2), Fraction(-1, 3), Fra
 INTEGERS = [0, 1, -1, 2, -2, 3, 4, 7]
 IRRATIONAL = {"exp", "log", "sqrt", "mu"}
 MAX_PLAYERS = 4
-LISTED = 1100
+LISTED = 4200
 """A size with at most this many cases is listed whole. Larger ones are sampled."""
 SAMPLED = 150
 
@@ -134,11 +134,16 @@ def points(case, players, rng):
         yield {"N": players, **dict(zip(finite, row, strict=True)), **drawn}
 
 
+def edges(point):
+    """Counted as arcs, so that graphs and digraphs can be set side by side."""
+    return sum(len(value.arcs) for value in point.values() if isinstance(value, Graph))
+
+
 def survey(case):
-    """The first point with each outcome, by increasing N, up to the first counterexample."""
+    """The first point with each outcome, by players and then edges, up to a counterexample."""
     rng, first = random.Random(0), {}
     for players in range(1, MAX_PLAYERS + 1):
-        for point in points(case, players, rng):
+        for point in sorted(points(case, players, rng), key=edges):
             first.setdefault(case.outcome(point), point)
             if "fails" in first:
                 return first

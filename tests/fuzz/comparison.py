@@ -1,10 +1,11 @@
 """Sets the product's verdict on a claim against the brute force."""
 
 import json
+import re
 import time
 from dataclasses import dataclass, replace
 
-from fuzz.brute_force import MAX_PLAYERS, is_finite, survey
+from fuzz.brute_force import MAX_PLAYERS, edges, is_finite, survey
 from fuzz.meaning import Graph, Vector, real
 
 import gameproof
@@ -15,7 +16,8 @@ from gameproof.verify.judge import Judge
 from gameproof.verify.search.options import SearchOptions
 from gameproof.verify.workers import Stopped, Workers
 
-SEARCH = SearchOptions(max_nodes=MAX_PLAYERS, jobs=1)
+SEARCH = SearchOptions(max_nodes=MAX_PLAYERS, workers=1)
+WARM_UP = gameproof.loads("").claim("N == N")
 REPAIR_EVERY = 10
 """Looking for a correction costs more than the verdict, so only some claims get one."""
 
@@ -68,14 +70,26 @@ def root(number):
     return low
 
 
+def plain_point(point):
+    return {name: plain(value) for name, value in point.items()}
+
+
 def replayed(case, point):
-    return case.outcome({name: plain(value) for name, value in point.items()}, exact=False)
+    return case.outcome(plain_point(point), exact=False)
+
+
+def is_smaller(point, result):
+    """Whether it is smaller than the witness, in a respect in which the scope says none is."""
+    if not result.scope.startswith("no counterexample has fewer players"):
+        return False
+    witness = plain_point(result.witness)
+    return (point["N"], edges(point)) < (witness["N"], edges(witness) * ("edges" in result.scope))
 
 
 def fault(case, result, known):
     """What is wrong with a result, given the points that the brute force knows."""
     against = known.get("fails") or known.get("undefined")
-    listed_whole = is_finite(case) and "sampl" not in result.scope and "time" not in result.scope
+    listed_whole = is_finite(case) and not re.search("sampl|time|decided", result.scope)
     if result.verdict == "proved" and against:
         return f"proved, but not at {against}"
     if result.verdict == "checked" and against and listed_whole:
@@ -83,7 +97,7 @@ def fault(case, result, known):
     if result.verdict == "refuted":
         if (outcome := replayed(case, result.witness)) != "fails":
             return f"refuted at {result.witness}, where the outcome is `{outcome}`"
-        if listed_whole and "fails" in known and known["fails"]["N"] < result.witness["N"]:
+        if "fails" in known and is_smaller(known["fails"], result):
             return f"{result.scope}, but it already fails at {known['fails']}"
     if result.undefined_at and (outcome := replayed(case, result.undefined_at)) != "undefined":
         return f"called undefined at {result.undefined_at}, where the outcome is `{outcome}`"
@@ -108,6 +122,8 @@ def compare(number, case, timeout):
     started, known = time.monotonic(), survey(case)
     (claim,) = gameproof.loads(claim_file(case)).claims
     with Workers() as workers:
+        # After a worker was killed, the next one's imports must not count against this claim.
+        assert proves(workers, WARM_UP, 60)
         if number % REPAIR_EVERY == 0:
             result = judged(claim, Settings(timeout=timeout, search=SEARCH), workers)
         else:

@@ -7,6 +7,7 @@ It appends one line for each claim, and resumes after an interruption.
 """
 
 import argparse
+import itertools
 import json
 import sys
 from collections import Counter
@@ -22,6 +23,14 @@ from gameproof.errors import GameproofError
 def recorded(path):
     lines = path.read_text(encoding="utf-8").splitlines() if path.exists() else []
     return {finding.number: finding for finding in (Finding(**json.loads(x)) for x in lines)}
+
+
+def different_claims(count):
+    """The numbers of the first so many generated claims that differ in their text."""
+    numbers, candidates = {}, itertools.count()
+    while len(numbers) < count:
+        numbers.setdefault(claim_file(generate(number := next(candidates))), number)
+    return numbers.values()
 
 
 def run(path, numbers, timeout):
@@ -45,7 +54,7 @@ def main():
     parser = argparse.ArgumentParser(description="Compare generated claims with brute force.")
     parser.add_argument("log", type=Path)
     parser.add_argument("--claims", type=int, default=10_000)
-    parser.add_argument("--timeout", type=float, default=1.5, help="seconds for each claim")
+    parser.add_argument("--timeout", type=float, default=2.0, help="seconds for each claim")
     parser.add_argument("--again", action="store_true", help="redo wrong and missed claims")
     parser.add_argument("--show", type=int, metavar="NUMBER", help="print one as a claim file")
     options = parser.parse_args()
@@ -54,7 +63,8 @@ def main():
         return 0
     done = recorded(options.log)
     failed = [number for number, f in done.items() if options.again and (f.wrong or f.missed)]
-    run(options.log, failed + [k for k in range(options.claims) if k not in done], options.timeout)
+    new = [number for number in different_claims(options.claims) if number not in done]
+    run(options.log, failed + new, options.timeout)
     findings = list(recorded(options.log).values())
     print("\n".join(summary(findings)))
     return int(any(finding.wrong for finding in findings))

@@ -31,12 +31,14 @@ def test_a_wrong_verdict_would_be_noticed():
     result = gameproof.check(gameproof.loads(claim_file(case)).claims[0])
     empty = replace(result.witness["G"], edges=frozenset())
     star = replace(empty, nodes=4, edges=frozenset({(0, 1), (0, 2)}))
+    triangle = replace(empty, edges=frozenset({(0, 1), (0, 2), (1, 2)}))
     assert not fault(case, result, known)
     for forgery in (
         replace(result, verdict="proved"),
         replace(result, verdict="checked", scope="N = 1 to 4"),
         replace(result, witness={"N": 3, "G": empty}),
-        replace(result, witness={"N": 4, "G": star}, scope="the smallest counterexample"),
+        replace(result, witness={"N": 4, "G": star}, scope="no counterexample has fewer players"),
+        replace(result, witness={"N": 3, "G": triangle}),
         replace(result, verdict="unknown", undefined_at=result.witness),
     ):
         assert fault(case, forgery, known)

@@ -40,9 +40,9 @@ def outcome_at_note(claim):
 
 def verdict(claim):
     with Workers() as workers:
-        return Judge(workers, time.monotonic() + 120, SearchOptions(max_nodes=6, jobs=1)).verdict(
-            claim
-        )
+        return Judge(
+            workers, time.monotonic() + 120, SearchOptions(max_nodes=6, workers=1)
+        ).verdict(claim)
 
 
 def prover_alone_proves(claim):

@@ -66,7 +66,7 @@ def settings(arguments: argparse.Namespace, inputs: Sequence[str] = ()) -> Setti
             raise InputError(f"{folder}: cannot be made a folder: {error.strerror}.") from None
     search = SearchOptions(
         max_nodes=arguments.max_nodes,
-        jobs=arguments.workers,
+        workers=arguments.workers,
         scheduler=arguments.scheduler,
         checkpoint=arguments.checkpoint and Path(arguments.checkpoint).absolute(),
     )

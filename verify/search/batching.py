@@ -37,7 +37,7 @@ def _denominators(rows: Table) -> Array:
 
 
 def wild(rows: Table) -> Array:
-    found = (_denominators(rows) > GRID).any(1)
+    found = _denominators(rows).max(1, initial=1) > GRID
     for column in rows.columns.values():
         found |= abs(numbers.wide(column.numerator[0])).max(0) > LARGEST_TAME * column.denominator
     return found

@@ -1,8 +1,9 @@
 """The values of a parameter at which something in a claim changes sign.
 
 The claim is read at four values of the parameter, on a sample of the other variables. Wherever the
-gap in a comparison (or a divisor, or the argument of `abs`, `sqrt` or `log`) turns out to be at most
-quadratic, its roots and its vertex are boundaries.
+gap in a comparison turns out to be at most quadratic, its roots and its vertex are boundaries. So
+are those of a divisor, of a power's base, of the argument of `abs`, `sqrt` or `log`, and of the
+rational factor in an irrational product.
 """
 
 from collections import Counter
@@ -17,7 +18,7 @@ from ...numeric.claims import numbers, tables
 from ...numeric.claims.evaluation import OutOfEffortError
 from ...numeric.claims.layout import BATCH, TooWideError
 from ...numeric.claims.logic import Value
-from ...numeric.claims.numbers import Exact
+from ...numeric.claims.numbers import Exact, Number
 from ...numeric.claims.structure import COMPARISONS
 from ...numeric.claims.tables import Table
 from ...numeric.tree import Node
@@ -27,7 +28,7 @@ _PROBES = (1, 2, 3, 4)
 _GAPS_READ = 48
 _MOST = 24
 _EFFORT = 30_000_000
-_WATCHED_OPERAND = {"div": 1, "mod": 1, "abs": 0, "sqrt": 0, "log": 0}
+_WATCHED_OPERAND = {"div": 1, "mod": 1, "abs": 0, "sqrt": 0, "log": 0, "pow": 0}
 
 
 def boundaries(
@@ -41,16 +42,9 @@ def boundaries(
     probe = Table({name: tables.column_of([[x] for x in _PROBES])}, np.zeros((2, 4)), False)
 
     def listen(node: Node, operands: list[Value], _: Value | None) -> None:
-        if name not in node.free:
-            return
-        if node.op in _WATCHED_OPERAND:
-            gap = operands[_WATCHED_OPERAND[node.op]].data
-        elif node.op in (*COMPARISONS, "greatest", "least"):
-            gap = numbers.subtract(operands[0].data, operands[-1].data)
-        else:
-            return
-        if isinstance(gap, Exact) and gap.numerator.shape[-BATCH] == len(_PROBES):
-            found.append((len(node.free), _roots(gap)))
+        for gap in _gaps(node, [each.data for each in operands]) if name in node.free else ():
+            if isinstance(gap, Exact) and gap.numerator.shape[-BATCH] == len(_PROBES):
+                found.append((len(node.free), _roots(gap)))
 
     values = {**tables.laid_out(laid), **probe.laid(0)}
     scope = problem.run(players, listener=listen, allowance=_EFFORT).scope(values)
@@ -60,6 +54,15 @@ def boundaries(
                 scope.truth(part)
     ranked = [(rank + 2 * reads, root) for reads, roots in found for rank, root in enumerate(roots)]
     return list(dict.fromkeys(root for _, root in sorted(ranked, key=lambda pair: pair[0])))[:_MOST]
+
+
+def _gaps(node: Node, operands: list[Number]) -> list[Number]:
+    """The numbers whose sign matters to an operation."""
+    if node.op in (*COMPARISONS, "greatest", "least"):
+        return [numbers.subtract(operands[0], operands[-1])]
+    if node.op in ("mul", "div") and not all(isinstance(x, Exact) for x in operands):
+        return operands
+    return [operands[_WATCHED_OPERAND[node.op]]] if node.op in _WATCHED_OPERAND else []
 
 
 def _parts(condition: Node, name: str) -> Iterator[Node]:

@@ -5,8 +5,9 @@ fails, or is undefined, in any of them: Z3 for polynomials, and root isolation f
 """
 
 import itertools
+import re
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -14,12 +15,13 @@ from ...errors import InternalError
 from ...numeric.claims import tables
 from ...numeric.claims.evaluation import OutOfEffortError
 from ...numeric.claims.sweep import TooLargePointError
-from ..exact.evaluator import explained_outcome
+from ..exact.evaluator import Outcome, explained_outcome
 from ..exact.values import Assignment, FunctionTable, Value
 from ..findings import Obligation, Step
 from . import points, terms
 from .cases import Cases, narrowed
 from .coverage import Covered, listing
+from .exponentials import solution as solution_by_roots
 from .grounding import Grounder
 from .problem import TRUE, Problem
 from .terms import Formula, Truth, UnsupportedError
@@ -29,9 +31,10 @@ _CASE_STEPS = 10
 _QUERY_STEPS = 3000
 _SOLVER_STEPS_PER_SECOND = 400_000
 _QUERY_TEXT = 60_000
+_TRANSCENDENTAL = re.compile(r"\((exp|log) ")
 
-_Case = tuple[dict[str, Value], Truth, Truth, Truth]
-"""The discrete variables' values, and when the assumptions are met, the claim fails, is undefined."""
+_Case = tuple[dict[str, Value], dict[Outcome, Truth]]
+"""The discrete variables' values, and the condition on the parameters for each outcome."""
 
 
 @dataclass(frozen=True)
@@ -46,6 +49,8 @@ def cover(problem: Problem, covered: Covered, allowance: int, deadline: float) -
     try:
         cover.run()
     except (UnsupportedError, TooLargePointError, OutOfEffortError, RecursionError):
+        cover.is_whole = False
+    if not cover.is_whole:
         return Attempt(cover.found, 0)
     return Attempt(replace(cover.found, symbolic=cover.step()), cover.grounder.allowance)
 
@@ -63,6 +68,8 @@ class _Cover:
         self.seconds = min(max(allowance / _SOLVER_STEPS_PER_SECOND, 0.3), 2)
         self.obligations: list[Obligation] = []
         self.count, self.isolated_roots = 0, False
+        self.is_whole = True
+        """Whether the solvers have said, of every case so far, if it can fail."""
         # What array code saw of the labels holds only for the parameters that it sampled.
         self.unlabelled = frozenset() if problem.needs_watching else problem.unlabelled
 
@@ -98,9 +105,10 @@ class _Cover:
                 conditions, self.count = self.grounder.case(values), self.count + 1
                 if conditions not in seen:
                     seen.add(conditions)
-                    group.append((values, *conditions))
-                    written = "".join(map(terms.text, conditions[1:]))
-                    length += _QUERY_TEXT if "(exp " in written else len(written)
+                    met, fails, undefined = conditions
+                    group.append((values, {"holds": met, "fails": fails, "undefined": undefined}))
+                    written = terms.text(fails) + terms.text(undefined)
+                    length += _QUERY_TEXT if _TRANSCENDENTAL.search(written) else len(written)
                 if length >= _QUERY_TEXT:
                     yield group
                     group, length = [], 0
@@ -108,37 +116,44 @@ class _Cover:
 
     def run(self) -> None:
         for group in self._groups():
-            if witness := self._find(group, 2, ("fails",)):
-                self.found = replace(self.found, counterexample=witness)
+            if self.is_whole:
+                try:
+                    if witness := self._find(group, "fails"):
+                        self.found = replace(self.found, counterexample=witness)
+                        return
+                except UnsupportedError:
+                    self.is_whole = False
+            # Where a claim is undefined is often a polynomial question, though its truth is not.
+            if not self.is_whole and (self.found.undefined or self.problem.is_total):
                 return
             if not self.found.undefined:
-                self.found = replace(self.found, undefined=self._find(group, 3, ("undefined",)))
-            if not (self.found.example or self.found.undefined or self.found.counterexample):
-                self.found = replace(self.found, example=self._find(group, 1, ("holds",)))
+                self.found = replace(self.found, undefined=self._find(group, "undefined"))
+            known = self.found.example or self.found.undefined or self.found.counterexample
+            if self.is_whole and not known:
+                self.found = replace(self.found, example=self._find(group, "holds"))
 
-    def _find(self, group: list[_Case], which: int, wanted: Sequence[str]) -> Assignment | None:
-        """A point at which one of the cases' conditions holds, confirmed by the plain evaluator."""
-        cases = [case for case in group if case[which] is not False]
-        goal = terms.either(*(case[which] for case in cases))  # pyright: ignore[reportArgumentType]
-        if goal is False:
+    def _find(self, group: list[_Case], wanted: Outcome) -> Assignment | None:
+        """A point of one of the cases with this outcome, confirmed by the plain evaluator."""
+        cases = [(values, when[wanted]) for values, when in group if when[wanted] is not False]
+        if not cases:
             return None
-        parameters = self._solution(goal, wanted[0])
+        parameters = self._solution(terms.either(*(when for _, when in cases)), wanted)
         if parameters is None:
             return None
         reason = None
         statement = self.problem.original
-        if wanted == ("holds",):  # The solver has just shown the conclusion.
+        if wanted == "holds":  # The solver has just shown the conclusion.
             statement = replace(statement, says=TRUE)
-        for values, *_ in cases:
+        for values, _ in cases:
             point = points.completed(self.problem, self.players, {**values, **parameters})
             outcome, why = explained_outcome(statement, point)
-            if outcome in wanted or (outcome == "undecided" and wanted == ("holds",)):
+            if outcome == wanted or (outcome, wanted) == ("undecided", "holds"):
                 return point
             reason = why if outcome == "undecided" else reason
         if reason is None:
             raise InternalError(
                 f"The engines disagree on `{self.problem.original.says.text}` at N = "
-                f'{self.players}, {parameters}: only the solver finds "{wanted[0]}".'
+                f'{self.players}, {parameters}: only the solver finds "{wanted}".'
             )
         self.found = replace(self.found, suspected=True, undecided=reason)
         raise UnsupportedError
@@ -146,7 +161,7 @@ class _Cover:
     def _solution(self, goal: Truth, outcome: str) -> dict[str, Value] | None:
         self.grounder.spend(_QUERY_STEPS + len(terms.text(goal)) // 10)
         letters, unknowns = self.grounder.letters, self.grounder.unknowns
-        if any("(exp " in terms.text(each) for each in (goal, *letters.facts)):
+        if any(_TRANSCENDENTAL.search(terms.text(each)) for each in (goal, *letters.facts)):
             return self._by_roots(goal, outcome)
         from .solving import solve
 
@@ -165,17 +180,17 @@ class _Cover:
         return values
 
     def _by_roots(self, goal: Truth, outcome: str) -> dict[str, Value] | None:
-        from .exponentials import solution
-
         names = self.problem.parameters
         if self.problem.named("real") != names or len(names) != 1 or self.grounder.letters.facts:
             raise UnsupportedError
         assert isinstance(goal, Formula)
         self.isolated_roots = True
-        if (found := solution(goal, terms.Atom(self.grounder.unknowns[names[0]].text))) is None:
+        letter = terms.Atom(self.grounder.unknowns[names[0]].text)
+        if (found := solution_by_roots(goal, letter)) is None:
             return None
         if not found[1]:
-            reason = f"it is at an irrational {names[0]} near {float(found[0]):.12g}, which no witness can state"
+            near = f"{names[0]} near {float(found[0]):.12g}"
+            reason = f"it is at an irrational {near}, which no witness can state"
             self.found = replace(self.found, suspected=outcome != "holds", undecided=reason)
             raise UnsupportedError
         return {names[0]: points.plain(found[0])}

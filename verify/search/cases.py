@@ -38,9 +38,13 @@ def labelled_graphs(nodes: int, directed: bool, codes: Array) -> Array:
 
 
 @lru_cache(maxsize=16)
+def _unlabelled_graphs(nodes: int, sizes: tuple[int, ...]) -> Array:
+    listed = [unlabelled.graphs(nodes, edges) for edges in sizes]
+    return np.concatenate([np.zeros((0, nodes, nodes), np.uint8), *listed])
+
+
+@lru_cache(maxsize=16)
 def _listed_graphs(nodes: int, directed: bool, up_to_relabelling: bool) -> Array | None:
-    if up_to_relabelling and not directed:
-        return unlabelled.graphs(nodes)
     bits = nodes * (nodes - 1) // (1 if directed else 2)
     if up_to_relabelling and nodes <= 5:
         return _digraphs_by_degree(nodes)
@@ -105,6 +109,9 @@ class Cases:
         nodes, free = self.players, name in self.unlabelled
         if nodes * nodes > LARGEST // 64:
             raise TooLargePointError
+        if self.listing and free and not directed:
+            listed = _unlabelled_graphs(nodes, self._numbers_of_edges(name))
+            return tables.of_graphs(name, listed, whole=True)
         if self.listing and (listed := _listed_graphs(nodes, directed, free)) is not None:
             return tables.of_graphs(name, listed, whole=True)
         count = max(6, min(_SAMPLES, 4 * COMFORTABLE // nodes**2))
@@ -119,6 +126,18 @@ class Cases:
             sample = np.vstack([sample, sample[:, ::-1, ::-1], *shuffled])
         return tables.of_graphs(name, sample, whole=False)
 
+    def _numbers_of_edges(self, name: str) -> tuple[int, ...]:
+        """Those that assumptions on a graph's `size` allow, so that no others need be listed."""
+        sizes = np.arange(comb(self.players, 2) + 1)
+        leading = itertools.takewhile(is_total, self.problem.statement.given)
+        on_size = [each for each in leading if each.free == {name} and _reads_only_size(each)]
+        if on_size:
+            one_of_each = labelled_graphs(self.players, False, (1 << sizes) - 1)
+            table = tables.of_graphs(name, one_of_each, whole=True)
+            (kept,) = narrowed(self.problem.run(self.players), on_size, [table])[1]
+            sizes = kept.rank[0] // 2
+        return tuple(map(int, sizes))
+
     def _profiles(self, name: str, actions: int, random: np.random.Generator) -> tuple[Array, bool]:
         players = self.players
         if players > COMFORTABLE // 4:
@@ -131,6 +150,13 @@ class Cases:
             steps = actions ** np.arange(players - 1, -1, -1)
             return np.arange(count)[:, None] // steps % actions, True
         return families.profiles(players, actions, min(most, _SAMPLES), self._counts, random), False
+
+
+def _reads_only_size(node: Node) -> bool:
+    """Whether it depends on its graphs only through their numbers of edges."""
+    if node.op == "size" and node.args[0].op == "var":
+        return True
+    return node.sort != "graph" and all(map(_reads_only_size, node.args))
 
 
 def narrowed(

@@ -7,7 +7,7 @@ from functools import cached_property
 
 from ..exact.values import Assignment
 from ..findings import Searched, Step
-from .coverage import Covered, listing, scope_text, sizes_text
+from .coverage import Covered, doubts_text, listing, scope_text, sizes_text
 from .problem import Problem
 from .sizes import Sizes
 
@@ -76,13 +76,21 @@ class Conclusions:
         if suspect := next((covered for covered in self._ordered if covered.suspected), None):
             where = f" at N = {suspect.players}" * self.sizes.matters
             return f"it seems to fail{where}, but that cannot be confirmed: {suspect.undecided}"
-        # The smallest sizes show whether the claim can be decided at all.
-        telling = [c for c in self._ordered if c.held or c.unsettled][:_TELLING_SIZES]
-        murky = [covered for covered in telling if covered.is_murky]
-        reason = next(filter(None, (covered.undecided for covered in murky)), None)
-        if reason or (murky and murky == telling):
-            return f"outside the supported fragment: {reason or 'too few points could be decided'}"
+        if reason := self.undecidable():
+            return f"outside the supported fragment: {reason}"
+        if sum(covered.open - covered.held for covered in self._telling) > 0:
+            return doubts_text(self._telling, self.sizes.matters)
         return None
+
+    @cached_property
+    def _telling(self) -> list[Covered]:
+        """The smallest sizes, which show whether the claim can be decided at all."""
+        return [c for c in self._ordered if c.held or c.unsettled][:_TELLING_SIZES]
+
+    def undecidable(self) -> str | None:
+        """Why more than a small share of the points are open, and not only for want of time."""
+        murky = (covered for covered in self._telling if 20 * covered.open > covered.held)
+        return next(filter(None, (covered.undecided for covered in murky)), None)
 
     def _proof(self) -> tuple[Step, ...]:
         """The steps of a proof, where there are finitely many sizes and all are covered exactly."""

@@ -40,10 +40,9 @@ class Covered:
     """How every value of the parameters was covered, in every case before any counterexample."""
 
     @property
-    def is_murky(self) -> bool:
-        """Whether more than a small share of the points are open, and not only for want of time."""
-        many = not self.symbolic and 20 * self.unsettled > self.held
-        return many and (self.undecided is not None or self.held < 10)
+    def open(self) -> int:
+        """The points that no method decided."""
+        return 0 if self.symbolic else self.unsettled
 
     def is_exact(self, problem: Problem) -> bool:
         """Whether everything was covered, with no float deciding any of it."""
@@ -95,8 +94,9 @@ def _cases_text(problem: Problem, group: Sequence[Covered]) -> str:
 
 def scope_text(problem: Problem, levels: Iterable[Covered], *, sized: bool) -> str:
     """`sized` is whether the claim depends on N at all."""
-    ordered = sorted(levels, key=lambda covered: covered.players)
-    parts = []
+    every = sorted(levels, key=lambda covered: covered.players)
+    # A size at which most points stayed open is not named among those that were covered.
+    ordered, parts = [c for c in every if c.open <= c.held], []
     # Sizes at which the graphs are listed are told one by one. All the rest are samples.
     main = set(problem.graphs or problem.discrete)
     samples = [c for c in ordered if c.sampled & main and (c.players > 7 or c.sampled >= main)]
@@ -108,15 +108,22 @@ def scope_text(problem: Problem, levels: Iterable[Covered], *, sized: bool) -> s
     if samples:
         kind = "named and random graphs" if problem.graphs else "a sample of the cases"
         parts.append(f"{sizes_text(c.players for c in samples)}: {kind} only")
-    if problem.parameters:
+    if problem.parameters and ordered:
         parts.append(_parameters_text(problem, ordered, sized))
-    if doubtful := [c for c in ordered if c.unsettled and not c.symbolic]:
-        number = sum(c.unsettled for c in doubtful)
-        where = f" at {sizes_text(c.players for c in doubtful)}" if sized else ""
-        why = " (too close to call in floats)" * any(c.rounded for c in doubtful)
-        total = number + sum(c.held for c in doubtful)
-        parts.append(f"{number:,} of {total:,} points{where} were left undecided{why}")
+    for doubtful in ([c for c in ordered if c.open], [c for c in every if c.open > c.held]):
+        parts.append(doubts_text(doubtful, sized))
     return "; ".join(filter(None, parts)) or "the claim's one case"
+
+
+def doubts_text(levels: Sequence[Covered], sized: bool) -> str:
+    if not levels:
+        return ""
+    held, unsettled = sum(c.held for c in levels), sum(c.open for c in levels)
+    where = f" at {sizes_text(c.players for c in levels)}" if sized else ""
+    if unsettled > held:
+        return f"only {held:,} of {held + unsettled:,} points{where} could be decided"
+    why = " (too close to call in floats)" * any(c.rounded for c in levels)
+    return f"{unsettled:,} of {held + unsettled:,} points{where} were left undecided{why}"
 
 
 def _parameters_text(problem: Problem, levels: Sequence[Covered], sized: bool) -> str:

@@ -1,18 +1,18 @@
 """Conditions on sums of exponentials in one real letter β, decided for every β.
 
 Each comparison is a sign condition on sums Σ c·exp(xβ), or on β minus a rational. Between the
-roots of them all no sign changes, so it is enough to look at each root and at one point of each gap.
+roots of them all no sign changes, so it is enough to look at each root and at a point of each gap.
 """
 
-from collections import Counter
+from collections import defaultdict
 from collections.abc import Callable, Iterator
 from fractions import Fraction
 from itertools import count
-from math import floor
+from math import floor, prod
 
 from ...errors import TooLargeError
 from ...numeric.design import exponential_sums
-from .terms import RELATIONS, Atom, Formula, Scalar, UnsupportedError, monomials
+from .terms import RELATIONS, Atom, Formula, Scalar, Term, Truth, UnsupportedError, monomials
 
 Sum = tuple[tuple[Fraction, Fraction], ...]
 """Pairs of an exponent and its coefficient."""
@@ -30,10 +30,10 @@ def _times(left: Sum, right: Sum) -> Sum:
 
 
 def _collected(parts: Iterator[tuple[Fraction, Fraction]] | Sum) -> Sum:
-    sums: Counter[Fraction] = Counter()
+    sums: defaultdict[Fraction, Fraction] = defaultdict(Fraction)
     for exponent, coefficient in parts:
-        sums[exponent] += coefficient  # pyright: ignore[reportArgumentType]
-    return tuple(sorted((x, Fraction(c)) for x, c in sums.items() if c))
+        sums[exponent] += coefficient
+    return tuple(sorted((x, c) for x, c in sums.items() if c))
 
 
 def _linear(x: Scalar, letter: Atom) -> tuple[Fraction, Fraction] | None:
@@ -44,7 +44,16 @@ def _linear(x: Scalar, letter: Atom) -> tuple[Fraction, Fraction] | None:
     return Fraction(coefficients.get((letter,), 0)), Fraction(coefficients.get((), 0))
 
 
-def _ratio(x: Scalar, letter: Atom) -> tuple[Sum, Sum]:
+def _rate(exponent: Scalar, letter: Atom | None) -> Fraction:
+    """The x for which an exponent is xβ. Where there is no letter, β is 1."""
+    if letter is None and not isinstance(exponent, Term):
+        return Fraction(exponent)
+    if letter and (line := _linear(exponent, letter)) and not line[1]:
+        return line[0]
+    raise UnsupportedError
+
+
+def _ratio(x: Scalar, letter: Atom | None) -> tuple[Sum, Sum]:
     """A numerator and a denominator, which is not 0 wherever x is defined."""
     by_denominator: dict[Sum, Sum] = {}
     for atoms, coefficient in monomials(x):
@@ -53,8 +62,8 @@ def _ratio(x: Scalar, letter: Atom) -> tuple[Sum, Sum]:
             if atom.kind == "reciprocal":
                 below, above = _ratio(atom.argument, letter)
                 top, bottom = _times(top, above), _times(bottom, below)
-            elif atom.kind == "exp" and (line := _linear(atom.argument, letter)) and not line[1]:
-                top = _times(top, ((line[0], Fraction(1)),))
+            elif atom.kind == "exp":
+                top = _times(top, ((_rate(atom.argument, letter), Fraction(1)),))
             else:
                 raise UnsupportedError
         by_denominator[bottom] = _collected(by_denominator.get(bottom, ()) + top)
@@ -102,12 +111,30 @@ def _holds(p: Formula, sign_of: Callable[[Formula], int]) -> bool:
     return {"and": all, "or": any, "not": lambda one: not any(one)}[p.op](answers)
 
 
+def decided(condition: Truth) -> bool:
+    """The answer to a condition on exponentials of rationals, with no letter in it."""
+
+    def sign_of(relation: Formula) -> int:
+        return prod(_sign(part, Fraction(1)) for part in _ratio(relation.gap, None))
+
+    if isinstance(condition, bool):
+        return condition
+    _require_plain_relations(condition)
+    try:
+        return _holds(condition, sign_of)
+    except TooLargeError:
+        raise UnsupportedError from None
+
+
+def _require_plain_relations(condition: Formula) -> None:
+    if any(relation.op not in RELATIONS for relation in condition.relations()):
+        raise UnsupportedError
+
+
 def solution(goal: Formula, letter: Atom) -> tuple[Fraction, bool] | None:
     """A value at which the goal holds, if any, and whether it is exact and not only near one."""
-    relations = set(goal.relations())
-    if any(relation.op not in RELATIONS for relation in relations):
-        raise UnsupportedError
-    factored = {relation: _factors(relation.gap, letter) for relation in relations}
+    _require_plain_relations(goal)
+    factored = {relation: _factors(relation.gap, letter) for relation in set(goal.relations())}
     factors = {Fraction(0), *(factor for _, each in factored.values() for factor in each)}
     try:
         roots = sorted(((*root, f) for f in factors for root in _roots(f)), key=lambda r: r[:2])

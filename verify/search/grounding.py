@@ -8,7 +8,7 @@ import itertools
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from fractions import Fraction
-from functools import reduce
+from functools import lru_cache, reduce
 from math import prod
 from typing import Any
 
@@ -19,6 +19,7 @@ from ..exact.evaluator import Evaluator
 from ..exact.failures import Undecided, Undefined
 from ..exact.values import Graph
 from . import terms
+from .exponentials import decided
 from .letters import Letters, flattened
 from .potentials import energy_levels
 from .problem import Problem
@@ -83,6 +84,9 @@ class Grounder:
 
     def _read(self, node: Node, env: Environment) -> Grounded:
         if node.free.isdisjoint(self._symbolic):
+            if _reads_mu(node):
+                with suppress(UnsupportedError):
+                    return self._by_energy_levels(node, env)
             actions = len(self.problem.statement.actions or ())
             self.spend(1 + steps_of(node, self.players, actions) // _PLAIN_STEPS)
             try:
@@ -95,6 +99,13 @@ class Grounder:
         sizes = (len(x.coefficients) for x in flattened(value) if isinstance(x, Term))
         self.spend(_TERM_STEPS * (1 + sum(sizes)))
         return value, defined
+
+    def _by_energy_levels(self, node: Node, env: Environment) -> Grounded:
+        """A part with `mu` and no letter, far sooner than the plain evaluator would read it."""
+        value, defined = self._with_letters(node, env)
+        if not decided(defined):
+            return self._anything(node.sort), False
+        return (decided(value) if node.sort == "condition" else value), True
 
     def _anything(self, sort: str) -> Any:
         if sort in ("graph", "digraph"):
@@ -137,13 +148,15 @@ class Grounder:
             case "everyone", entry:
                 return (entry,) * self.players, True
             case "div", top, bottom:
-                return operations.scale(terms.reciprocal(bottom), top), compared("ne", bottom, 0)
+                return _scaled(terms.reciprocal(bottom), top), compared("ne", bottom, 0)
             case "pow", base, int() | Fraction() as exponent:
                 return self._power(base, Fraction(exponent))
             case "sqrt", base:
                 return self._power(base, Fraction(1, 2))
             case "exp", exponent:
                 return terms.exp(exponent), True
+            case "log", number:
+                return terms.atom(f"(log {terms.text(number)})"), compared("gt", number, 0)
             case "abs", number:
                 return terms.larger(number, number * -1), True
             case "greatest" | "least", *numbers:
@@ -258,7 +271,7 @@ class Grounder:
     def _terms(
         self, node: Node, position: int, env: Environment, counted: Truth
     ) -> Iterator[tuple[Truth, Any, Truth]]:
-        """Each term: the condition that it counts, its value, and the condition that all is well."""
+        """Each term: the condition that it counts, its value, and the one that all is defined."""
         if position == len(node.args):
             value, defined = self.read(node.args[0], env)
             yield counted, value, either(negated(counted), defined)
@@ -295,7 +308,7 @@ class Grounder:
             candidates = [terms.chosen(counted, value, some) for counted, value in found]
             return _extreme(candidates or [0], 1 if node.op == "max" else -1), defined
         share = terms.reciprocal(terms.total(terms.chosen(c, 1, 0) for c, _ in found))
-        mean = operations.scale(share, added(values))
+        mean = _scaled(share, added(values))
         if node.op == "mean":
             return mean, defined
         return share * added([value * value for value in values]) - mean * mean, defined
@@ -308,6 +321,16 @@ _SPECIAL_FORMS: dict[str, Callable[[Grounder, Node, Environment], Grounded]] = {
     "diff": Grounder._diff,
     "mu": Grounder._mu,
 }
+
+
+@lru_cache(maxsize=1024)
+def _reads_mu(node: Node) -> bool:
+    return node.op == "mu" or any(map(_reads_mu, node.args))
+
+
+def _scaled(factor: Any, value: Any) -> Any:
+    """The plain evaluator's product, which needs only arithmetic and so takes terms too."""
+    return operations.scale(factor, value)
 
 
 def _is_rational(value: Any) -> bool:
@@ -350,8 +373,9 @@ def _chosen(test: Truth, then: Any, otherwise: Any) -> Any:
         return tuple(_chosen(test, *pair) for pair in zip(then, otherwise, strict=True))
     if isinstance(then, Graph):
         raise UnsupportedError
-    choose = terms.branch if isinstance(then, bool | Formula) else terms.chosen
-    return choose(test, then, otherwise)
+    if isinstance(then, bool | Formula):
+        return terms.branch(test, then, otherwise)
+    return terms.chosen(test, then, otherwise)
 
 
 def _extreme(numbers: Sequence[Scalar], sign: int) -> Scalar:

@@ -53,6 +53,10 @@ class Budget:
     scatterings: int = 0
     """How often the closest calls are read at random values."""
 
+    def divided(self, parts: int) -> "Budget":
+        usual, most, steps = self.usual / parts, self.most / parts, self.plain_steps // parts
+        return replace(self, usual=usual, most=most, plain_steps=steps)
+
 
 class _LabelsMatteredError(Exception):
     pass

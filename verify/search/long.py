@@ -99,7 +99,7 @@ def in_shards(
     name = min(problem.graphs, key=lambda name: name not in unlabelled)
     pieces = [p for players in sizes for p in _pieces(problem, name, players, name in unlabelled)]
     spread = Spread(
-        workers=options.jobs, scheduler=options.scheduler, checkpoint=options.checkpoint
+        workers=options.workers, scheduler=options.scheduler, checkpoint=options.checkpoint
     )
     work = partial(_summary, problem, name, unlabelled)
     identity = f"{_FORMAT}\n{problem.original!r}\n{sorted(unlabelled)}"

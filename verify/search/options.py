@@ -12,7 +12,7 @@ class SearchOptions:
 
     max_nodes: int | None = None
     """List every graph on up to this many nodes, whatever that costs."""
-    jobs: int | None = None
+    workers: int | None = None
     """How many local processes share a long search. None is one for each core."""
     scheduler: str | None = None
     """The address of a Dask scheduler that runs a long search instead."""
@@ -20,6 +20,6 @@ class SearchOptions:
     """Where a long search records its finished shards, and resumes from."""
 
     def __post_init__(self) -> None:
-        for name, count in (("max_nodes", self.max_nodes), ("jobs", self.jobs)):
+        for name, count in (("max_nodes", self.max_nodes), ("workers", self.workers)):
             if count is not None and (not isinstance(count, int) or count < 1):
                 raise InputError(f"`{name}` must be a whole number from 1 up, not {count!r}.")

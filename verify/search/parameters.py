@@ -77,7 +77,7 @@ class Sampler:
         return on_equations(self.problem, self.players, self._combined(admitted, self.count))
 
     def _admitted(self, values: Table) -> Table:
-        """One variable's values without those that assumptions on it alone rule out, if any stay."""
+        """One variable's values that assumptions on it alone allow, or all if they allow none."""
         given = [each for each in self.problem.statement.given if each.free and each.op != "eq"]
         (kept,) = narrowed(self.problem.run(self.players), given, [values])[1]
         return kept if len(kept) else values

@@ -88,6 +88,10 @@ class Problem:
         return is_rational(*self.conditions)
 
     @cached_property
+    def is_total(self) -> bool:
+        return all(map(is_total, self.conditions))
+
+    @cached_property
     def has_ranges(self) -> bool:
         return any(node.op == "range" for node in self.nodes)
 

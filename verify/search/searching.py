@@ -26,6 +26,8 @@ LISTED_NODES = 7
 _QUICK = Budget(usual=1.2e7, most=6e7, rows=40, plain_steps=6_000)
 _QUICK_NODES = 5
 _QUICK_EFFORT = 8e7
+_NEGLIGIBLE_EFFORT = 8e6
+"""After a size that cost less, the quick search goes on to the next."""
 _SMALL = Budget(usual=8e7, most=1e9, rows=200, plain_steps=40_000, scatterings=2)
 _LARGEST_LISTED = replace(_SMALL, usual=6e8, most=3.5e9, listed_nodes=9, scatterings=8)
 _ONE_MORE = Budget(usual=1e8, most=4e8, rows=40, plain_steps=20_000, scatterings=2)
@@ -56,9 +58,9 @@ def search(
         state.finish()
         yield state.findings()
     except TimeoutError:
-        found = state.findings()
-        scope = "; then ".join(filter(None, [found.scope, "time ran out"]))
-        yield replace(found, scope=scope, obstacle=found.obstacle if state.levels else scope)
+        if state.levels:
+            found = state.findings()
+            yield replace(found, scope=f"{found.scope}; then time ran out")
 
 
 class _Search:
@@ -79,9 +81,9 @@ class _Search:
 
     def _visit(self, players: int, budget: Budget) -> float:
         """Search one size, and return the effort."""
-        if undefined := self._has("undefined"):
+        if blocked := self._has("undefined") or self._conclusions().undecidable():
             # Nothing can be called checked any more, so only a cheap refutation is worth having.
-            budget = replace(budget, usual=budget.usual / 8, most=budget.most / 8)
+            budget = budget.divided(8)
         covered = explore(
             self.problem,
             players,
@@ -94,16 +96,19 @@ class _Search:
             self.unreachable.add(players)
             return budget.usual
         self.levels[players], self.unlabelled = covered, covered.unlabelled
-        return covered.effort * (4 if undefined else 1)
+        return covered.effort * (4 if blocked else 1)
 
     def quickly(self) -> Iterator[None]:
         effort = 0
         for players in itertools.islice(self.sizes.ascending(), 9):
-            effort += self._visit(players, _QUICK)
-            enough = players >= _QUICK_NODES or effort > _QUICK_EFFORT
+            effort += (last := self._visit(players, _QUICK))
+            cheap = players < (_QUICK.listed_nodes if last < _NEGLIGIBLE_EFFORT else _QUICK_NODES)
+            enough = not cheap or effort > _QUICK_EFFORT
             if self.refuted_at or self.unreachable or (enough and self._has("example")):
                 break
             yield
+        if not self.refuted_at:
+            yield from self._sample(self.sizes.suggested, _SAMPLED, _QUICK_EFFORT / 2)
 
     def fully(self, options: SearchOptions) -> Iterator[None]:
         yield from self._listed_sizes(options.max_nodes or inf)
@@ -219,7 +224,7 @@ class _Search:
                 return
 
     def _example_of_assumptions_alone(self) -> Assignment | None:
-        """`implies(p, q)` is searched as if p were assumed, but it is not vacuous when p never is."""
+        """`implies(p, q)` is searched as if p were assumed, but is not vacuous if p never holds."""
         alone = replace(self.problem.original, says=TRUE)
         return list(search(alone, self.deadline, quick=True))[-1].example
 
@@ -231,6 +236,9 @@ class _Search:
             shorter = points.with_simple_tables(self.problem, players, covered.counterexample or {})
             self.levels[players] = replace(covered, counterexample=shorter)
 
+    def _conclusions(self) -> Conclusions:
+        return Conclusions(self.problem, self.sizes, self.levels, self.unreachable)
+
     def findings(self) -> Searched:
-        found = Conclusions(self.problem, self.sizes, self.levels, self.unreachable).searched()
+        found = self._conclusions().searched()
         return replace(found, example=found.example or self.spare_example)

@@ -3,7 +3,7 @@
 import time
 from collections.abc import Iterator
 from fractions import Fraction
-from math import floor, lcm
+from math import ceil, floor, lcm
 from typing import Any
 
 import z3
@@ -34,7 +34,8 @@ class Solution:
         parsed = z3.parse_smt2_string(
             f"(assert (= {x.text} 0.0))", decls=self._declarations, ctx=self._model.ctx
         )
-        return _exact(self._model.eval(parsed[0].arg(0), model_completion=True))  # pyright: ignore
+        (equation,) = parsed
+        return _exact(self._model.eval(equation.children()[0], model_completion=True))
 
 
 def _exact(value: Any) -> Number:
@@ -44,7 +45,7 @@ def _exact(value: Any) -> Number:
         return plain(value.as_fraction())
     if not z3.is_algebraic_value(value):
         raise UnsupportedError
-    coefficients = [Fraction(_exact(c)) for c in value.poly()]  # pyright: ignore[reportArgumentType]
+    coefficients = [Fraction(c.as_string()) for c in value.poly()]
     scale = lcm(*(c.denominator for c in coefficients))
     poly = tuple(int(c * scale) for c in reversed(coefficients))
     for digits in range(_MAX_DIGITS):
@@ -72,16 +73,19 @@ def solve(letters: Letters, goal: Truth, seconds: float, deadline: float) -> Sol
     logic = script.split()[1].rstrip(")")
 
     def model_with(extra: list[Any], seconds: float) -> z3.ModelRef | z3.CheckSatResult:
-        left = deadline - time.monotonic()
-        if left <= 0:
-            raise TimeoutError
-        solver = z3.Solver(ctx=context) if logic == "ALL" else z3.SolverFor(logic, ctx=context)
-        solver.set(
-            rlimit=int(seconds * _WORK_PER_SECOND), timeout=1 + int(1000 * min(left, 4 * seconds))
-        )
-        solver.add(assertions, *extra)
-        answer = solver.check()
-        return solver.model() if answer == z3.sat else answer
+        wait = 4 * seconds
+        while (left := deadline - time.monotonic()) > 0:
+            solver = z3.Solver(ctx=context) if logic == "ALL" else z3.SolverFor(logic, ctx=context)
+            solver.set(rlimit=int(seconds * _WORK_PER_SECOND), timeout=ceil(1000 * min(left, wait)))
+            solver.add(assertions, *extra)
+            clock, processor = time.monotonic(), time.process_time()
+            if (answer := solver.check()) == z3.sat:
+                return solver.model()
+            timed_out = answer == z3.unknown and time.monotonic() - clock >= 0.9 * min(left, wait)
+            if not timed_out or time.process_time() - processor >= 3 * seconds:
+                return answer
+            wait *= 4  # The machine is busy, and Z3 did not get its share of the processor.
+        raise TimeoutError
 
     model = model_with([], seconds)
     if not isinstance(model, z3.ModelRef):
