@@ -36,6 +36,7 @@ def plain(math):
         ("theta/N * a @ A(G) @ ones", "{θ}/{N}a^{⊤}A(G)𝟏"),
         ("(A(G) @ a) @ (a + v)", "(A(G)a)^{⊤}(a+v)"),
         ("p @ q", "p⋅q"),
+        ("a_star[i]", "a^{*}_{i}"),
         (
             "sum(a[j] + 1 for j in nbrs(G, i) if j > 0) * c_1",
             "(∑_{j∈𝒩_{G}(i)}_{j>0}(a_{j}+1))c_{1}",

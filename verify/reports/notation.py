@@ -69,6 +69,8 @@ def name(text: str) -> Math:
     """`theta` is θ, `c_1` and `c1` are c₁, and a longer name is upright."""
     parts = re.fullmatch(r"([^\W\d_]+)(?:_([^\W_]+)|(\d+))", text)
     if parts and len(GREEK.get(parts[1], parts[1])) == 1:
+        if parts[2] == "star":
+            return scripts(name(parts[1]), above=symbol("*"))
         return scripts(name(parts[1]), below=name(parts[2] or parts[3]))
     text = GREEK.get(text, text)
     if text.isascii() and text.isdigit():
