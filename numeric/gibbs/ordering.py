@@ -2,7 +2,7 @@
 
 Summing a player out joins its neighbours to each other, and costs a table over it and them. No one
 rule finds a cheap order on all graphs, so several are tried for as long as that is cheap beside
-the best cost found: least degree, a breadth-first sweep (best on grids), then least degree
+the best cost found: a breadth-first sweep (best on grids), least degree, then least degree
 and least fill with seeded noise (best on irregular graphs).
 """
 
@@ -35,16 +35,13 @@ class _Trial:
     """An order under construction, which is given up once it is over a limit."""
 
     def __init__(self, graph: Neighbours, sizes: Sequence[int], widest: int, total: float) -> None:
-        self.graph = {player: set(around) for player, around in graph.items()}
-        self.sizes, self.widest, self.total = sizes, widest, total
+        self.graph, self.sizes, self.widest, self.total = graph, sizes, widest, total
         self.players: list[int] = []
         self.entries = 0
 
     def remove(self, player: int) -> bool:
         around = self.graph[player]
-        entries = math.prod(map(self.sizes.__getitem__, around)) * self.sizes[player]
-        self.entries += entries
-        if entries > self.widest or self.entries >= self.total:
+        if not self._fits(math.prod(map(self.sizes.__getitem__, around)) * self.sizes[player]):
             return False
         for other in around:
             joined = self.graph[other]
@@ -65,6 +62,7 @@ class _Trial:
         return sum([len(around - self.graph[other]) for other in around]) - len(around) / 2
 
     def greedy(self, score: Callable[[int], float]) -> bool:
+        self.graph = {player: around.copy() for player, around in self.graph.items()}
         scores = {player: score(player) for player in self.graph}
         heap = [(value, player) for player, value in scores.items()]
         heapq.heapify(heap)
@@ -77,31 +75,49 @@ class _Trial:
             if not self.remove(player):
                 return False
             for other in around:
-                scores[other] = score(other)
-                heapq.heappush(heap, (scores[other], other))
+                if (value := score(other)) != scores[other]:
+                    scores[other] = value
+                    heapq.heappush(heap, (value, other))
         return True
 
     def sweep(self) -> bool:
-        for first in sorted(self.graph, key=self.degree):
-            if first in self.graph:
-                far = self._breadth_first(first)[-1]
-                if not all(map(self.remove, self._breadth_first(far))):
+        """Each table of a breadth-first order is over just the players who wait in its queue."""
+        graph, seen = self.graph, set()
+        for first in sorted(graph, key=self.degree):
+            if first in seen:
+                continue
+            queue = [_farthest(graph, first)]
+            seen.update(queue)
+            entries = self.sizes[queue[0]]
+            for player in queue:
+                new = graph[player] - seen
+                seen |= new
+                queue += sorted(new, key=lambda i: len(graph[i] - seen)) if len(new) > 1 else new
+                for other in new:
+                    entries *= self.sizes[other]
+                if not self._fits(entries):
                     return False
+                entries //= self.sizes[player]
+            self.players += queue
         return True
 
-    def _breadth_first(self, first: int) -> list[int]:
-        reached, seen = [first], {first}
-        for player in reached:
-            new = self.graph[player] - seen
-            seen |= new
-            reached += sorted(new, key=lambda other: len(self.graph[other] - seen))
-        return reached
+    def _fits(self, entries: int) -> bool:
+        self.entries += entries
+        return entries <= self.widest and self.entries < self.total
+
+
+def _farthest(graph: Neighbours, first: int) -> int:
+    seen, level = {first}, {first}
+    while following := set().union(*map(graph.__getitem__, level)) - seen:
+        seen |= following
+        level = following
+    return min(level, key=lambda player: len(graph[player]))
 
 
 def _rules() -> Iterator[tuple[int, Callable[[_Trial], bool]]]:
     noise = random.Random(0).random
-    yield 0, lambda trial: trial.greedy(trial.degree)
     yield 0, _Trial.sweep
+    yield 0, lambda trial: trial.greedy(trial.degree)
     while True:
         for _ in range(3):
             yield _QUICK, lambda trial: trial.greedy(lambda i: trial.degree(i) + 1.5 * noise())

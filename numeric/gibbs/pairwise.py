@@ -40,12 +40,17 @@ class Pairwise:
         options += add_by(second, self.tables[rows, profile[first], :], len(profile))
         return options - np.take_along_axis(options, profile[:, None], axis=1)
 
+    def shortfall(self, profile: Indices) -> int:
+        """How far the tables are below their maxima, in all. No profile is better by more."""
+        own = self.own.max(axis=1) - self.own[np.arange(len(profile)), profile]
+        played = self.tables[np.arange(len(self.pairs)), *profile[self.pairs.T]]
+        return int(own.sum()) + int((compact(self.tables).max(axis=(1, 2)) - played).sum())
+
     def all_at_best(self, profile: Indices) -> bool:
         """Whether every table is at its maximum, which proves the profile a maximiser."""
         if (self.own[np.arange(len(profile)), profile, None] < self.own).any():
             return False
-        played = self.tables[np.arange(len(self.pairs)), *profile[self.pairs.T]]
-        return bool((played == compact(self.tables).max(axis=(1, 2))).all())
+        return self.shortfall(profile) == 0
 
     def sole_favourite(self) -> Indices | None:
         """The only maximiser, if each player alone has one best action and no pair objects."""

@@ -12,6 +12,11 @@ and its reverse bracket the truth (Grosse, Ghahramani and Adams, 2015). There ar
 The interval runs from the higher of the low estimates to the highest of all, widened by three
 standard errors, and is cut to bounds that hold for certain. Its lower end needs no more than that.
 Its upper end assumes that no basin of real weight was missed by every run.
+
+Runs that freeze at different heights show that better profiles may well have been missed. While
+they mix, the variance of their log weights is about the gap between cooling and heating (Crooks,
+1999); once frozen, it grows without end. Unless the best profile is proved, the upper end goes on
+from the last beta at which they mixed, as steeply as the potential could possibly make it.
 """
 
 import math
@@ -39,6 +44,7 @@ _MIN_STRETCH = 128
 _FROZEN = 1e4
 """Beta times a typical payoff difference, where the heating starts."""
 _PROBED_PLAYERS = 64
+_MAX_VARIANCE_RATIO = 2.0
 
 
 @dataclass(frozen=True)
@@ -76,6 +82,8 @@ class Sampling:
         self._unopposed = bool(self._pairwise and self._pairwise.all_at_best(self.profile))
         self.proved = found is not None or self._unopposed
         """Whether `profile` is known to be a maximiser."""
+        self._frozen: set[float] = set()
+        """The betas at which `log_mass` found that the runs had stopped mixing."""
 
     @classmethod
     def of_pairwise(
@@ -106,22 +114,28 @@ class Sampling:
             return Estimate(*[self._log_profiles] * 3)
         grid = self._grid(beta, self.steps)
 
-        def there_and_back(chain: int) -> tuple[float, float]:
+        def there_and_back(chain: int) -> tuple[Floats, Floats]:
             generator = self._generator(1, chain)
             cooled, run = self._anneal(self._random(generator), grid, self.steps, generator)
             heated, _ = self._anneal(run.profile, grid[::-1], self.steps, generator)
-            return cooled[-1], heated[-1]
+            return cooled, heated[::-1] - heated[-1]
 
-        cooled, heated = np.transpose(self._learner.each(there_and_back, CHAINS))
-        forward, backward = (
-            _mean(self._log_profiles + cooled),
-            _inverse(heated - self._log_profiles),
-        )
+        # Each is a log mass, with one row a beta of the grid and one column a chain.
+        runs = np.array(self._learner.each(there_and_back, CHAINS)) + self._log_profiles
+        cooled, heated = runs.transpose(1, 2, 0)
+        forward, backward = _mean(cooled[-1]), _inverse(-heated[-1])
         thawed, melted = self._from_frozen(beta)
         estimates = forward, backward, thawed, melted
         floor, ceiling = self._floor(beta), self._ceiling(beta)
         value = max((forward.value + backward.value) / 2, thawed.value)
         low, high = max(forward.low, thawed.low), max(each.high for each in estimates)
+        gaps = np.maximum((heated - cooled).mean(axis=1), 0)
+        mixing = cooled.var(axis=1, ddof=1) <= _MAX_VARIANCE_RATIO * gaps + 1
+        if not (self.proved or mixing[-1]):
+            self._frozen.add(beta)
+            last = np.flatnonzero(mixing)[-1]
+            there = max(_mean(cooled[last]).high, _inverse(-heated[last]).high)
+            high = max(high, there + (beta - grid[last]) * self._headroom)
         return Estimate(*np.clip([value, min(low, value), high], floor, ceiling).tolist())
 
     def beta_min(self, delta: Fraction) -> Estimate:
@@ -143,7 +157,7 @@ class Sampling:
         """The share of time at each action, with the low and high ends of its interval.
 
         Half the chains are cooled and half are heated. The interval covers both halves, so it is
-        wide where they end in different basins.
+        wide where they end in different basins, and says nothing where `log_mass` saw them freeze.
         """
         grid, frozen = self._grid(beta, self.steps), self._grid(_FROZEN * self._warm, self.steps)
         times = np.array([0, self.steps])
@@ -162,6 +176,8 @@ class Sampling:
         # An action that no chain took may still have the chance of a few revisions.
         margins = ERRORS * halves.std(axis=0, ddof=1) / math.sqrt(len(halves))
         margins += ERRORS * len(self.profile) / (len(halves) * self.steps)
+        if beta in self._frozen:
+            margins += 1
         low, high = (means - margins).min(axis=0), (means + margins).max(axis=0)
         return means.mean(axis=0), low.clip(0, 1), high.clip(0, 1)
 
@@ -181,13 +197,25 @@ class Sampling:
         unit = Fraction(1, self._potential.denominator * self._pairwise.scale)
         return np.append(scaled(self._pairwise.gains(self.profile)[moves], unit), gaps)
 
+    @cached_property
+    def _headroom(self) -> float:
+        """The most by which any profile can be better than `profile`."""
+        if self.proved or not self._potential:
+            return 0.0 if self.proved else math.inf
+        unit = Fraction(1, self._potential.denominator)
+        if self._pairwise:
+            return float(self._pairwise.shortfall(self.profile) * unit / self._pairwise.scale)
+        tables = (batch.tables for batch in self._potential.factors)
+        top = sum(int(each.reshape(len(each), -1).max(axis=1).sum()) for each in tables)
+        return float(top * unit - self.value)
+
     def _floor(self, beta: float) -> float:
         return log_sum(np.append(beta * self._rivals, 0))
 
     def _ceiling(self, beta: float) -> float:
         """If every table is at its best at `profile`, the pairs only lower the others' weight."""
         if not (self._unopposed and self._pairwise and self._potential):
-            return self._log_profiles if self.proved else math.inf
+            return self._log_profiles + beta * self._headroom
         own = self._pairwise.own
         rate = Fraction(beta) / (self._potential.denominator * self._pairwise.scale)
         return float(log_add(scaled(own - own.max(axis=1, keepdims=True), rate).T).sum())

@@ -158,6 +158,11 @@ class _Planner:
 
     def _view(self, table: int, target: Sequence[int]) -> View:
         scope, sizes = self.scopes[table], self.sizes
-        axes = [scope.index(player) for player in target if player in scope]
-        padded = [sizes[player] if player in scope else 1 for player in target]
-        return View(table, [sizes[player] for player in scope], axes, padded)
+        axes, padded = [], []
+        for player in target:
+            if player in scope:
+                axes.append(scope.index(player))
+                padded.append(sizes[player])
+            else:
+                padded.append(1)
+        return View(table, list(map(sizes.__getitem__, scope)), axes, padded)

@@ -152,6 +152,19 @@ def test_an_unproved_maximiser_has_no_p_optimum():
     assert "best profile found" in str(law)
 
 
+@pytest.mark.parametrize("beta", [0.5, 4, 1e6])
+def test_an_interval_allows_for_better_profiles_than_frozen_runs_found(beta):
+    graph = nx.grid_2d_graph(6, 60)
+    weights = np.random.default_rng(0).normal(size=graph.size()).round(2)
+    nx.set_edge_attributes(graph, dict(zip(graph.edges, weights, strict=True)), "weight")
+    game = gameproof.game(graph, "sum(weight(G, i, j) * abs(a[i] - a[j]) for j in nbrs(G, i))")
+    exact = gameproof.stationary(game, beta)
+    sampled = gameproof.stationary(game, beta, method="sampling", steps=50_000)
+    assert exact.log_probability(sampled.likeliest) < exact.log_p_optimum
+    low, high = sampled.log_z_interval
+    assert low <= exact.log_z <= high < low + 100 * beta**3
+
+
 def test_the_command_marks_an_estimate(cli):
     options = "--set", "theta=700", "--beta", "1", "--steps", "2e4", "--json"
     found = cli("stationary", "grid:40x40", *options).json

@@ -81,10 +81,11 @@ def _overall(first: Stationary, laws: list[Stationary]) -> dict[str, Any]:
 
 
 def _result(law: Stationary, arguments: argparse.Namespace) -> dict[str, Any]:
-    names = ["method", "log_z", "p_optimum", "log_p_optimum"]
-    if not law.exact:
-        names += ["log_z_interval", "p_optimum_interval"]
+    names = "method", "log_z", "p_optimum", "log_p_optimum"
     result = {"beta": float(law.beta)} | {name: getattr(law, name) for name in names}
+    if not law.exact:
+        result["log_z_interval"] = finite(law.log_z_interval)
+        result["p_optimum_interval"] = law.p_optimum_interval
     if law.p_optimum is None:
         result["likeliest"] = _profile(law, list(law.likeliest.values()))
     if arguments.profile:
@@ -103,7 +104,7 @@ def _profile(law: Stationary, profile: Any) -> dict[str, Any]:
         "profile": list(law.game.labelled(read_profile(law.game, profile)).values()),
         "probability": math.exp(log),
         "log_probability": log,
-        "log_probability_interval": law.log_probability_interval(profile),
+        "log_probability_interval": finite(law.log_probability_interval(profile)),
     }
 
 
