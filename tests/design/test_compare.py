@@ -32,6 +32,12 @@ def test_an_irregular_graph_can_win_everywhere():
     assert str(found) == "G?o~F_ wins for every beta > 0"
 
 
+def test_the_rounding_of_irrational_payoffs_makes_no_crossing():
+    payoff = "sum(a[i] * (a[j] - 0.2) / sqrt(deg(G, i) * deg(G, j)) for j in nbrs(G, i))"
+    found = gameproof.compare("E@dW", "EYWO", payoff)
+    assert str(found) == "EYWO wins for every beta > 0"
+
+
 def test_graphs_that_only_tie_have_no_winner():
     found = gameproof.compare(nx.path_graph(6), nx.star_graph(5), parameters={"theta": 3})
     assert (found.crossings, found.stretches[0].winner) == ((), "neither")

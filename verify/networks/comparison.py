@@ -16,6 +16,7 @@ from ...errors import InputError
 from ...numeric.design.exponential_sums import signs, to_float
 from ...numeric.design.polynomial import joint_spectra
 from ...numeric.design.spectra import Spectra
+from ...numeric.games.views import UNDECIDED
 from ..analysis.game import game
 from ..analysis.learning_display import Shown
 from ..analysis.learning_inputs import read_beta
@@ -25,6 +26,7 @@ from .games import potential_of
 
 Winner = Literal["first", "second", "neither"]
 _WINNERS: dict[int, Winner] = {-1: "first", 1: "second", 0: "neither"}
+_EXTREME = Fraction(2**32)
 
 
 @dataclass(frozen=True)
@@ -109,6 +111,12 @@ class Comparison(Shown):
         return self.chart.image().decode()
 
 
+def _require_moderate(crossings: Sequence[Crossing], widest_gap: Fraction) -> None:
+    """The rounding of irrational payoffs can itself make a crossing, very near to 0 or far out."""
+    if not all(1 / _EXTREME < crossing.low * widest_gap < _EXTREME for crossing in crossings):
+        raise InputError(UNDECIDED)
+
+
 def compare(
     first: Any,
     second: Any,
@@ -131,13 +139,15 @@ def compare(
         names = sources if texts else ("the first", "the second")
     if isinstance(names, str) or len(names) != 2:
         raise InputError(f"Give two names, one for each graph, not {names!r}.")
-    potentials = [
-        potential_of(game(source, definition, parameters=parameters, ignore_weights=ignore_weights))
+    games = [
+        game(source, definition, parameters=parameters, ignore_weights=ignore_weights)
         for source in sources
     ]
-    both = joint_spectra(potentials)
+    both = joint_spectra(list(map(potential_of, games)))
     found = signs(both.terms(0, minus=1))
     crossings = tuple(Crossing(*root) for root in found.roots)
+    if any(played.error for played in games):
+        _require_moderate(crossings, Fraction(int(both.gaps[-1]), both.denominator))
     betas = [crossing.beta for crossing in crossings]
     winners: list[Winner] = [_WINNERS[sign] for sign in found.signs]
     stretches = tuple(map(Stretch, [0.0, *betas], [*betas, None], winners))

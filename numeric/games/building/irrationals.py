@@ -31,6 +31,7 @@ _UNIT: Monomial = frozenset()
 _MAX_BITS = 2**14
 _MAX_TERMS = 10_000
 _BITS = 256
+_BIT_STEP = 64
 _TAIL_BITS = 96
 
 
@@ -169,7 +170,8 @@ def rounded(values: Sequence[Real]) -> tuple[list[Rational], Fraction]:
     """Rationals close to the values, and a bound on the error.
 
     Each monomial is rounded once, so every linear relation among the values still holds exactly.
-    Its last 96 bits are pseudo-random, so that no other relation appears by accident.
+    Its last 96 bits are pseudo-random, so that no other relation appears by accident. They follow
+    from the others, so that one payoff on two graphs is rounded alike.
     """
     irrational = [value for value in values if isinstance(value, Irrational)]
     if not irrational:
@@ -182,17 +184,17 @@ def rounded(values: Sequence[Real]) -> tuple[list[Rational], Fraction]:
         extra = max(size / math.log(2) if size < _MAX_BITS else math.inf for size in sizes)
     if extra > _MAX_BITS / 2:
         raise TooLargeError("A payoff has a factor above 10^2400 or below 10^-2400 in size.")
-    bits = _BITS + math.ceil(extra)
+    bits = _BITS + _BIT_STEP * (1 + int(extra) // _BIT_STEP)
     nearest: dict[Monomial, Rational] = {_UNIT: 1}
     with ctx.workprec(3 * bits):
         scaled = {monomial: _monomial_ball(monomial) * 2**bits for monomial in monomials}
         if not all(ball.rad() < 1 for ball in scaled.values()):
             raise InputError(UNDECIDED)
         floors = {m: int(ball.mid().floor().unique_fmpz()) for m, ball in scaled.items()}
-    tails = random.Random(0)
-    for monomial in sorted(floors, key=floors.__getitem__):
-        tail = Fraction(tails.getrandbits(_TAIL_BITS), 2**_TAIL_BITS)
-        nearest[monomial] = (floors[monomial] + tail) / 2**bits
+    tails = {floor: random.Random(floor) for floor in floors.values()}
+    for monomial, floor in floors.items():
+        tail = Fraction(tails[floor].getrandbits(_TAIL_BITS), 2**_TAIL_BITS)
+        nearest[monomial] = (floor + tail) / 2**bits
     weight = max(sum(abs(c) for m, c in value.terms if m) for value in irrational)
     close = [sum(nearest[m] * c for m, c in _terms(value)) for value in values]
     return close, Fraction(3 * weight, 2**bits)
