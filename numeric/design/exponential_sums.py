@@ -69,12 +69,19 @@ def sign_at(terms: Terms, beta: Rational) -> int:
     if beta == 0 or not present:
         return _sign(sum(c for _, c in present))
     top = (max if beta > 0 else min)(x for x, _ in present)
+    return decided_sign(lambda: _over_term(present, top, ball(beta)))
 
-    def value() -> arb:
-        rate = ball(beta)
-        return sum((ball(c) * (rate * ball(x - top)).exp() for x, c in present), arb(0))
 
-    return decided_sign(value)
+def sign_between(terms: Terms, low: Fraction, high: Fraction) -> int:
+    """The sign on a narrow interval of β > 0, or 0 if one ball does not show it. No c is 0."""
+    with ctx.workprec(128 + floor(high / (high - low)).bit_length()):
+        found = _over_term(terms.items(), max(terms), ball(low).union(ball(high)))
+    return (found > 0) - (found < 0)
+
+
+def _over_term(terms: Iterable[tuple[Rational, Rational]], top: Rational, beta: arb) -> arb:
+    """f(β) / exp(β·top)."""
+    return sum((ball(c) * (beta * ball(x - top)).exp() for x, c in terms), arb(0))
 
 
 def signs(terms: Terms) -> Signs:

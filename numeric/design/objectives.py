@@ -7,13 +7,14 @@ S is down to 1 / (1 − δ).
 
 from dataclasses import dataclass
 from fractions import Fraction
+from itertools import count
 from math import expm1
 
 import numpy as np
 from flint import arb, ctx
 from numpy.typing import NDArray
 
-from .exponential_sums import Interval, ball, same_root, sign_at, signs
+from .exponential_sums import Interval, ball, same_root, sign_at, sign_between, signs
 from .spectra import Spectra
 
 Rows = NDArray[np.intp]
@@ -27,7 +28,7 @@ def log_score(spectra: Spectra, row: int, beta: Fraction) -> float:
     """log S(β), which is minus the logarithm of the success probability."""
     with ctx.workprec(128):
         rate = ball(-beta / spectra.denominator)
-        terms = [count * (rate * gap).exp() for gap, count in spectra.row(row).items()]
+        terms = [ways * (rate * gap).exp() for gap, ways in spectra.row(row).items()]
         return float((terms[0] - 1 + sum(terms[1:], arb(0))).log1p())
 
 
@@ -58,19 +59,21 @@ class Threshold:
         reaching = rows[spectra.counts[:, 0] < -(-1 // (1 - self.delta))]
         if not len(reaching) or self._holds_at_zero(spectra):
             return rows
-        leaders, rest = _split_off(spectra, reaching, reaching[0])
-        root = self.beta_min(spectra, leaders[0])
-        while root and len(rest):
-            rival = _least(spectra, rest, root[1])[0]
-            if sign_at(self._excess(spectra, rival), root[1]) > 0:
-                break
-            equals, rest = _split_off(spectra, rest, rival)
-            order = self._order(spectra, rival, leaders[0], root)
-            if order == 0:
-                leaders = np.union1d(leaders, equals)
-            elif order < 0:
-                leaders, root = equals, self.beta_min(spectra, rival)
-        return leaders
+        # A row is among the best when no other has a lower S at its own root.
+        leader = reaching[0]
+        while True:
+            root, tied = self.beta_min(spectra, leader), []
+            assert root is not None
+            rest = _least(spectra, reaching, root[1], nearby=True)
+            while len(rest):
+                equals, rest = _split_off(spectra, rest, rest[0])
+                order = self._order(spectra, equals[0], leader, root)
+                if order < 0:
+                    leader = equals[0]
+                    break
+                tied += equals.tolist() if order == 0 else []
+            else:
+                return np.sort(tied)
 
     def bar(self, spectra: Spectra, row: int) -> tuple[Fraction, float] | None:
         """A β, and the S(β) − 1 above which a graph is worse than this one."""
@@ -96,21 +99,22 @@ class Threshold:
         return int(spectra.counts[0].sum()) * (1 - self.delta) <= 1
 
     def _excess(self, spectra: Spectra, row: int) -> dict[Fraction, Fraction]:
-        terms = {x: Fraction(count) for x, count in spectra.terms(row).items()}
+        terms = {x: Fraction(ways) for x, ways in spectra.terms(row).items()}
         terms[Fraction(0)] -= 1 / (1 - self.delta)
         return terms
 
     def _order(self, spectra: Spectra, rival: int, leader: int, root: Interval) -> int:
         """The sign of the rival's β_min less the leader's, which lies in `root`."""
-        ours, theirs = self._excess(spectra, leader), self._excess(spectra, rival)
+        ours, lead = self._excess(spectra, leader), spectra.terms(rival, minus=leader)
         low, high = root
-        halvings = 0
-        while (sign := sign_at(theirs, low)) != sign_at(theirs, high):
-            if (halvings := halvings + 1) == _CLOSE_BITS and same_root(ours, theirs):
-                return 0
+        for halvings in count() if lead else ():
+            if sign := sign_between(lead, low, high):
+                return sign
+            if halvings == _CLOSE_BITS and same_root(ours, self._excess(spectra, rival)):
+                break
             middle = (low + high) / 2
             low, high = (middle, high) if sign_at(ours, middle) > 0 else (low, middle)
-        return sign
+        return 0
 
 
 Objective = Success | Threshold
@@ -139,9 +143,13 @@ def _split_off(spectra: Spectra, rows: Rows, row: int) -> tuple[Rows, Rows]:
     return rows[same], rows[~same]
 
 
-def _least(spectra: Spectra, rows: Rows, beta: Fraction) -> Rows:
-    """The rows of least S(β). At a rational β > 0, rows tie only if their counts are the same."""
-    bits = 60
+def _least(spectra: Spectra, rows: Rows, beta: Fraction, *, nearby: bool = False) -> Rows:
+    """The rows of least S(β). At a rational β > 0, rows tie only if their counts are the same.
+
+    With `nearby`, the rows that may be least at some β within a factor 1 ± 2⁻⁵⁸ of this one. Such
+    a change moves no weight of 56 bits by as much as 1.
+    """
+    bits = 56
     while beta and len(rows) > 1:
         # Shared terms drop out, so a huge β needs no more digits than a modest one.
         excess = spectra.counts[rows] - spectra.counts[rows[0]]
@@ -155,6 +163,8 @@ def _least(spectra: Spectra, rows: Rows, beta: Fraction) -> Rows:
             weights = [int(weight.mid().floor().unique_fmpz() or 0) for weight in balls]
         kept = _near_least(excess[:, differing], weights, bits)
         if len(kept) == len(rows):
+            if nearby:
+                break
             bits *= 2
         rows = rows[kept]
     return rows

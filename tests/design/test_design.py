@@ -41,6 +41,14 @@ def test_the_lowest_beta_min_is_that_of_stationary(game, parameters):
     assert best.beta_min == pytest.approx(min(filter(None, betas)), rel=1e-11)
 
 
+def test_roots_that_agree_to_millions_of_digits_are_ordered():
+    # All graphs share the term of the other consensus, which alone sets beta_min's first digits.
+    theta = {"theta": "3.0000001"}
+    best = gameproof.design(6, 9, delta=0.1, parameters=theta)
+    assert (best.optimal, best.ties) == (True, 1)
+    assert best.graph6 == gameproof.design(6, 9, beta=best.beta_min, parameters=theta).graph6
+
+
 def test_a_budget_may_be_left_unspent():
     best = gameproof.design(5, 99, COLOURING, beta=3, at_most=True)
     assert [entry.network.size for entry in best.by_edges] == list(range(4, 11))

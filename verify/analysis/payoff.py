@@ -1,7 +1,6 @@
 """A claim file's payoff `U`, its parameters, and the game that they define on a network."""
 
 import functools
-import json
 import os
 import re
 from collections.abc import Callable, Mapping
@@ -20,7 +19,7 @@ from ...numeric.games.building.scalars import Undefined, simplest
 from ...numeric.games.game import Game
 from ...numeric.network import Network
 from ...symbolic.language import syntax
-from ...symbolic.language.claim_file import load, loads
+from ...symbolic.language.claim_file import declared, load, loads
 from ...symbolic.language.claims import ClaimFile
 from ...symbolic.language.tree import Formula, Node, Variable
 from .parameters import VECTORS, Binder
@@ -31,6 +30,7 @@ Definition = ClaimFile | StrPath | None
 Parameters = Mapping[str, Any]
 
 _GRAPHS = ("graph", "digraph")
+_SORTS_BY_BRACKET = {"(": "function(player)", "[": "vector"}
 
 
 @functools.cache
@@ -54,13 +54,11 @@ def _claim_file(definition: Definition, parameters: Parameters) -> ClaimFile:
         return load(definition)
     if "[define]" in definition:
         return loads(definition)
-    lines = ["[variables]", 'G = "graph"']
+    variables = {"G": "graph"}
     for name in map(str, parameters):
         bracket = re.search(rf"\b{re.escape(name)}\s*([(\[])", definition)
-        sort = {"(": "function(player)", "[": "vector", None: "real"}[bracket and bracket[1]]
-        lines.append(f'{json.dumps(name, ensure_ascii=False)} = "{sort}"')
-    lines += ["[define]", f'"U(G, i, a)" = {json.dumps(definition, ensure_ascii=False)}']
-    return loads("\n".join(lines), name="the payoff")
+        variables[name] = _SORTS_BY_BRACKET[bracket[1]] if bracket else "real"
+    return declared(variables, {"U(G, i, a)": definition}, name="the payoff")
 
 
 @dataclass(frozen=True)

@@ -16,7 +16,7 @@ from ..charts import Chart, Curve
 from ..networks.games import edge_potential
 from ..results import Experiment, Result
 
-PAPER = "coordination"
+PAPER = "On the role of network structure in learning to coordinate with bounded rationality"
 NODES, EDGES, THETA, SAMPLES = 20, 100, 9, 100
 BETAS = np.linspace(0.03, 1.5, 50)
 _RESAMPLES = 1000
