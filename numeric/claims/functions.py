@@ -68,20 +68,23 @@ def members(count: int) -> list[Member]:
 
 
 def _mixed(values: Array) -> Array:
-    values = (values % _PRIME + 12_345) * 7_654_321 % _PRIME
-    return (values * values % _PRIME ^ values >> 7) * 1_234_567 % _PRIME
+    """A hash in 32 bits, by products that wrap around."""
+    values = (values.astype(np.uint32, copy=False) + 12_345) * np.uint32(0x9E3779B1)
+    values = (values ^ values >> 15) * np.uint32(0x85EBCA77)
+    return values ^ values >> 13
 
 
 def _residues(x: Exact) -> Array:
     """A hash of each rational that does not depend on the denominator that it is written over."""
-    return (x.numerator % _PRIME).astype(np.int64) * pow(x.denominator, -1, _PRIME) % _PRIME
+    whole = x.numerator if x.numerator.dtype == object else x.numerator.astype(np.int64)
+    return (whole % _PRIME).astype(np.int64) * pow(x.denominator, -1, _PRIME) % _PRIME
 
 
 def applied(function: Number, arguments: Sequence[tuple[Number, str]], players: int) -> Value:
     """The values at arguments of these sorts. The members' fields lie along `COLUMN`."""
     fields = [numbers.picked(function, COLUMN, np.array([k])) for k in range(len(Member._fields))]
     salt, spread, symmetric = (
-        field.numerator.astype(np.int64) for field in fields[:3] if isinstance(field, Exact)
+        field.numerator.astype(np.uint32) for field in fields[:3] if isinstance(field, Exact)
     )
     key, size = salt, ZERO
     for position, (argument, sort) in enumerate(arguments):
@@ -91,7 +94,8 @@ def applied(function: Number, arguments: Sequence[tuple[Number, str]], players: 
         for axis in axes:
             place = place * players + along(np.arange(players), axis)
         fit(place, argument.numerator, key)
-        hashes = _mixed(_residues(argument) + _mixed(place * (1 - symmetric) * 1009 + salt))
+        seasoning = _mixed(place * (1 - symmetric) * 1009 + salt)
+        hashes = _mixed(_mixed(_residues(argument)) + seasoning)
         for axis in axes:
             hashes, argument = summed(hashes, axis, players), numbers.total(argument, axis, players)
         key, size = key + hashes, add(size, argument)

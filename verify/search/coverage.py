@@ -9,6 +9,9 @@ from ..exact.values import Assignment
 from ..findings import Step
 from .problem import Problem
 
+_ALWAYS_NAMED = 12
+"""Beyond this size, a scope counts scattered sizes and does not list them."""
+
 
 @dataclass(frozen=True, kw_only=True)
 class Covered:
@@ -44,6 +47,12 @@ class Covered:
         """The points that no method decided."""
         return 0 if self.symbolic else self.unsettled
 
+    @property
+    def is_unmet(self) -> bool:
+        """Whether no point that was tried met the assumptions, though others may."""
+        met = self.held or self.unsettled or self.counterexample or self.undefined
+        return not (met or self.vacuous or self.symbolic)
+
     def is_exact(self, problem: Problem) -> bool:
         """Whether everything was covered, with no float deciding any of it."""
         return self.symbolic is not None or (self.is_whole(problem) and not self.rounded)
@@ -63,8 +72,13 @@ def sizes_text(sizes: Iterable[int]) -> str:
         [size for _, size in run]
         for _, run in itertools.groupby(enumerate(sorted(sizes)), lambda pair: pair[1] - pair[0])
     ]
-    parts = [f"{r[0]} to {r[-1]}" if len(r) > 2 else ", ".join(map(str, r)) for r in runs]
-    return f"N = {', '.join(parts)}"
+    named = [run for run in runs if run is runs[0] or run[0] <= _ALWAYS_NAMED]
+    rest = [size for run in runs[len(named) :] for size in run]
+    if len(rest) <= 4:
+        named, rest = runs, []
+    parts = [f"{r[0]} to {r[-1]}" if len(r) > 2 else ", ".join(map(str, r)) for r in named]
+    more = f" and {len(rest)} more sizes up to {rest[-1]}" if rest else ""
+    return f"N = {', '.join(parts)}{more}"
 
 
 def _graph_count(name: str, problem: Problem, covered: Covered) -> int | None:
@@ -110,6 +124,9 @@ def scope_text(problem: Problem, levels: Iterable[Covered], *, sized: bool) -> s
         parts.append(f"{sizes_text(c.players for c in samples)}: {kind} only")
     if problem.parameters and ordered:
         parts.append(_parameters_text(problem, ordered, sized))
+    unmet = [c.players for c in ordered if c.is_unmet and (c.sampled or problem.parameters)]
+    if unmet and sized and any(c.example for c in every):
+        parts.append(f"at {sizes_text(unmet)} no sample met the assumptions")
     for doubtful in ([c for c in ordered if c.open], [c for c in every if c.open > c.held]):
         parts.append(doubts_text(doubtful, sized))
     return "; ".join(filter(None, parts)) or "the claim's one case"
@@ -121,7 +138,8 @@ def doubts_text(levels: Sequence[Covered], sized: bool) -> str:
     held, unsettled = sum(c.held for c in levels), sum(c.open for c in levels)
     where = f" at {sizes_text(c.players for c in levels)}" if sized else ""
     if unsettled > held:
-        return f"only {held:,} of {held + unsettled:,} points{where} could be decided"
+        few = f"only {held:,}" if held else "none"
+        return f"{few} of {held + unsettled:,} points{where} could be decided"
     why = " (too close to call in floats)" * any(c.rounded for c in levels)
     return f"{unsettled:,} of {held + unsettled:,} points{where} were left undecided{why}"
 

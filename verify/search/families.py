@@ -25,6 +25,8 @@ def _named(nodes: int, counts: Sequence[int]) -> Iterator[Array]:
     yield from (~cliques, cliques | path, cliques, matching)
     yield from (star | rim, star | (path & (i % 2 == 1)), (j - 1) // 2 == i, i < 2, ~cycle)
     yield from ((path & (j % side > 0)) | (j == i + side), rings | (j == i + half), rings)
+    gap = np.minimum(j - i, half - (j - i))
+    yield (cliques & (gap == 1 + (i >= half))) | (j == i + half)  # Petersen's, on ten nodes.
     yield from (path | (j < half), ~matching, i % 3 != j % 3, i // 3 == j // 3, star & (j == 1))
     yield from (cycle | (j - i == 2) | (j - i == nodes - 2), cycle | (j - i == half), i > 0)
     yield from (np.bitwise_count(i ^ j) == 1, ~(star & (j == 1)), (i > 0) | (j == 1), i + j < nodes)
@@ -71,7 +73,7 @@ def graphs(
             flipped = random.random((nodes, nodes)) < 0.5
             ring = upper.copy()
             ring[0, -1], ring[-1, 0] = False, upper[0, -1]
-            members += [ring, (upper & flipped) | (upper & ~flipped).T, upper.T][turn % 2 :]
+            members += [ring, (upper & flipped) | (upper & ~flipped).T if turn % 2 else upper.T]
         found.update((member.tobytes(), member) for member in members)
     return np.array(list(found.values())[:count], np.uint8)
 

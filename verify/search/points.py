@@ -1,6 +1,5 @@
 """Single points of tables, as the assignments that the plain evaluator reads."""
 
-import itertools
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from fractions import Fraction
@@ -14,13 +13,10 @@ from ...numeric.claims.logic import Value as Batched
 from ...numeric.claims.numbers import Exact
 from ...numeric.claims.tables import Table
 from ...symbolic.language.build import SORT_OF_DOMAIN
-from ..exact.evaluator import evaluate, outcome
+from ..exact.evaluator import evaluate
 from ..exact.failures import Undecided, Undefined
 from ..exact.values import Argument, Assignment, FunctionTable, Graph, Value
-from . import workload
 from .problem import Problem
-
-_SIMPLIFYING_STEPS = 300_000
 
 
 def plain(x: Fraction) -> int | Fraction:
@@ -95,7 +91,7 @@ def _function_tables(problem: Problem, players: int, point: Table) -> dict[str, 
 
 
 def _cells(values: list[Batched], sorts: list[str], players: int) -> Iterator[list[Argument]]:
-    """The values together, at each place on the bound variables' axes where all are sound."""
+    """The values that occur together on the bound variables' axes, where all are sound."""
     exact = [x for value in values if isinstance(x := numbers.primal(value.data), Exact)]
     flaws = [value.flaw for value in values if value.flaw is not None]
     places = np.broadcast_shapes(
@@ -103,34 +99,12 @@ def _cells(values: list[Batched], sorts: list[str], players: int) -> Iterator[li
     )
     arrays = [np.broadcast_to(x.numerator, places + x.numerator.shape[ROW:]) for x in exact]
     sound = sum((flaw.reshape(flaw.shape[:ROW]) for flaw in flaws), np.zeros(1)) == logic.SOUND
-    for place in map(tuple, np.argwhere(np.broadcast_to(sound, places))):
+    kept = [array[np.broadcast_to(sound, places)] for array in arrays]
+    if not len(kept[0]):
+        return
+    rows = (map(tuple, array.reshape(len(array), -1).tolist()) for array in kept)
+    for cell in dict.fromkeys(zip(*rows, strict=True)):
         yield [
-            _value(tables.plain_numbers(array[place], x.denominator), sort, players)
-            for x, array, sort in zip(exact, arrays, sorts, strict=True)
+            _value([plain(Fraction(int(k), x.denominator)) for k in entries], sort, players)
+            for x, entries, sort in zip(exact, cell, sorts, strict=True)
         ]
-
-
-def with_simple_tables(problem: Problem, players: int, witness: Assignment) -> Assignment:
-    """The counterexample with as few entries in its functions as will do, and those 1 or -1."""
-    tries = _SIMPLIFYING_STEPS // workload.steps(problem, players)
-    for name in problem.named("function"):
-
-        def accepted(entries: list[Any], name: str = name) -> bool:
-            nonlocal tries, witness
-            trial, tries = {**witness, name: FunctionTable(tuple(entries))}, tries - 1
-            fails = tries >= 0 and outcome(problem.original, trial) == "fails"
-            witness = trial if fails else witness
-            return fails
-
-        entries = list(getattr(witness[name], "table", ()))
-        size = len(entries)
-        while size and tries > 0:
-            for start in reversed(range(0, len(entries), size)):
-                if accepted(fewer := entries[:start] + entries[start + size :]):
-                    entries = fewer
-            size //= 2
-        for k, value in itertools.product(range(min(len(entries), 32)), (1, -1)):
-            simpler = [*entries[:k], (entries[k][0], value), *entries[k + 1 :]]
-            if entries[k][1] not in (1, value) and accepted(simpler):
-                entries = simpler
-    return witness

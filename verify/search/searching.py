@@ -12,7 +12,7 @@ from math import inf
 from ...symbolic.language.tree import Statement
 from ..exact.values import Assignment
 from ..findings import Searched
-from . import points
+from . import simplifying
 from .conclusions import Conclusions
 from .coverage import Covered
 from .level import Budget, explore
@@ -37,7 +37,10 @@ _SAMPLING_EFFORT = 4e8
 _SUGGESTED_EFFORT = 8e8
 _CONSECUTIVE = 5
 _SYMBOLIC_STEPS = 200_000
+_STARVED_STEPS = 1_200_000
 _PROOF_STEPS = 4_000_000
+_COSTLY_EFFORT = 1e8
+"""After a size that cost more, the solvers get their turn on the smaller ones."""
 
 _DEFAULTS = SearchOptions()
 
@@ -71,6 +74,7 @@ class _Search:
         self.unreachable: set[int] = set()
         self.unlabelled = problem.unlabelled
         self.spare_example: Assignment | None = None
+        self.symbolic_steps = 0
 
     @property
     def refuted_at(self) -> int | None:
@@ -116,8 +120,9 @@ class _Search:
             yield from self._up_to(options.max_nodes, options)
         if not self.refuted_at:
             yield from self._sampled_sizes()
-        # Last, because Z3 may ignore its time limit.
-        yield from self._symbolically()
+        self._leave_out_players()
+        # As late as is cheap, because Z3 may ignore its time limit.
+        yield from self._symbolically(inf)
 
     def _listed_sizes(self, largest: float) -> Iterator[None]:
         """The smallest sizes, for as long as their cases can be listed."""
@@ -127,7 +132,9 @@ class _Search:
                 self._visit(players, budget)
             last = self.levels.get(players)
             yield
-            if last is None or last.counterexample:
+            if last and last.effort > _COSTLY_EFFORT and self.problem.parameters:
+                yield from self._symbolically(players)
+            if last is None or self.refuted_at:
                 return
 
     def _listing_budget(self, players: int, last: Covered | None) -> Budget | None:
@@ -148,20 +155,24 @@ class _Search:
         reach = 8 if self.problem.graphs else 12
         return _ONE_MORE if cheap and not last.sampled and players <= reach else None
 
-    def _symbolically(self) -> Iterator[None]:
+    def _symbolically(self, largest: float) -> Iterator[None]:
         """Cover the parameters whole, from the smallest size on."""
         from .bounded import cover
 
-        could_prove = self.sizes.all_scanned and not self.refuted_at
-        steps = _PROOF_STEPS if could_prove else _SYMBOLIC_STEPS
+        could_prove = self.sizes.all_scanned and not self.refuted_at and largest == inf
+        # Where samples seldom meet the assumptions, as with equations, only the solvers search.
+        unmet = [c for c in self.levels.values() if c.is_unmet and c.players <= LISTED_NODES]
+        starved = len(unmet) >= 3 and self.problem.parameters and not self.refuted_at
+        most = _PROOF_STEPS if could_prove else _STARVED_STEPS if starved else _SYMBOLIC_STEPS
         for players in itertools.islice(self.sizes.ascending(), 64 if could_prove else 8):
-            if players > (self.refuted_at or players) or steps <= 0:
+            steps = most - self.symbolic_steps
+            if players > min(self.refuted_at or players, largest) or steps <= 0:
                 return
             covered = self.levels.get(players)
             if covered and (covered.is_exact if could_prove else covered.is_whole)(self.problem):
                 continue
             attempt = cover(self.problem, covered or Covered(players=players), steps, self.deadline)
-            found, steps = attempt.covered, attempt.steps_left
+            found, self.symbolic_steps = attempt.covered, most - attempt.steps_left
             if covered or found.symbolic or found.counterexample or found.undefined:
                 self.levels[players] = found
             yield
@@ -223,6 +234,18 @@ class _Search:
             if effort < 0:
                 return
 
+    def _leave_out_players(self) -> None:
+        def is_open(players: int) -> bool:
+            covered = self.levels.get(players)
+            return self.sizes.allows(players) and not (covered and covered.is_whole(self.problem))
+
+        if (size := self.refuted_at) and (first := self.levels[size].counterexample):
+            unlisted = frozenset(self.problem.discrete)
+            found = simplifying.with_fewer_players(self.problem, size, first, is_open)
+            for players, witness in found:
+                covered = self.levels.get(players) or Covered(players=players, sampled=unlisted)
+                self.levels[players] = replace(covered, counterexample=witness, out_of_order=True)
+
     def _example_of_assumptions_alone(self) -> Assignment | None:
         """`implies(p, q)` is searched as if p were assumed, but is not vacuous if p never holds."""
         alone = replace(self.problem.original, says=TRUE)
@@ -233,7 +256,9 @@ class _Search:
             self.spare_example = self._example_of_assumptions_alone()
         if players := self.refuted_at:
             covered = self.levels[players]
-            shorter = points.with_simple_tables(self.problem, players, covered.counterexample or {})
+            shorter = simplifying.with_simple_tables(
+                self.problem, players, covered.counterexample or {}
+            )
             self.levels[players] = replace(covered, counterexample=shorter)
 
     def _conclusions(self) -> Conclusions:

@@ -1,0 +1,122 @@
+"""Labels are ignored only where they cannot matter, and a scope says no more than was covered."""
+
+import time
+
+import pytest
+from search.claim_grammar import FILES, searched, statement_of
+
+import gameproof
+from gameproof.verify.search import searching
+from gameproof.verify.search.coverage import sizes_text
+from gameproof.verify.search.problem import prepared
+
+
+def checked(says, given=()):
+    return gameproof.check(FILES["[0, 1]"].claim(says, given))
+
+
+@pytest.mark.parametrize(
+    ("says", "unlabelled"),
+    [
+        ("a[i] <= deg(G, i) + 1", {"G"}),
+        ("sum(a) <= N", {"a"}),
+        ("i == j or adj(G, i, j) <= 1", {"G"}),
+        ("size(G) + size(H) >= 0", {"G", "H"}),
+        ("trace(A(G) @ A(H)) >= 0", {"G"}),
+        ("a[0] <= size(G) + 1", {"G"}),
+        ("a[0] <= a @ A(G) @ a + 1", set()),
+        ("i < j or adj(G, i, j) <= 1", set()),
+        ("sum(k * deg(G, k) for k in players) >= 0", set()),
+        ("all(deg(G, k) >= 0 for k in range(1, N))", set()),
+        ('A(G) != A(graph6("Bg"))', set()),
+    ],
+)
+def test_the_variables_that_are_listed_up_to_relabelling(says, unlabelled):
+    assert prepared(statement_of(says)).unlabelled == unlabelled
+
+
+@pytest.mark.parametrize(
+    ("says", "edges"),
+    [
+        ("deg(G, 0) < 2 or deg(G, 2) == 0", {(0, 1), (0, 2)}),
+        ("deg(G, 1) < 2", {(0, 1), (1, 2)}),
+        ("deg(G, 2) < 2", {(0, 2), (1, 2)}),
+        ("sum(deg(G, u) for u, v in edges(G)) != 4", {(0, 1), (0, 2)}),
+        ("sum(deg(G, u) for u, v in edges(G)) != 3", {(0, 1), (1, 2)}),
+        ("sum(deg(G, u) for u, v in edges(G)) != 2", {(0, 2), (1, 2)}),
+    ],
+)
+def test_a_claim_that_fails_for_one_labelling_is_refuted(says, edges):
+    assert searched(says, ["N == 3"]).counterexample["G"].edges == edges
+
+
+def test_two_graphs_are_compared_in_every_alignment():
+    witness = searched("G == H", ["size(G) == 1", "size(H) == 1"]).counterexample
+    assert witness["N"] == 3
+
+
+@pytest.mark.parametrize(
+    ("says", "start"),
+    [
+        ("size(G) >= 0", "N = 1 to 8: every graph G up to relabelling (13,598); N = 9 to"),
+        ("deg(G, 0) >= 0", "N = 1 to 6: every labelled graph G (33,867); N = 7 to"),
+        ("size(D) >= 0", "N = 1 to 5: every digraph D up to relabelling; N = 6 to"),
+    ],
+)
+def test_a_scope_counts_what_was_listed_and_calls_the_rest_a_sample(says, start):
+    scope = searched(says).scope
+    assert scope.startswith(start)
+    assert scope.endswith("named and random graphs only")
+
+
+def test_a_scope_tells_sampled_parameters_from_those_covered_whole():
+    assert "x covered whole for N = 1 to 3" in searched("x * x >= -size(G)", ["N <= 3"]).scope
+    scope = searched("exp(x * x) >= 1 - size(G)", ["N <= 3"]).scope
+    assert "x sampled" in scope
+    assert "whole" not in scope
+
+
+def test_sizes_at_which_most_points_stay_open_are_not_called_covered():
+    found = searched("log(exp(x) * exp(size(G))) == x + size(G)", ["N <= 6"])
+    covered, *_, rest = found.scope.split("; ")
+    assert covered.startswith("N = 1 to 4: every graph")
+    assert rest.startswith("only ")
+    assert rest.endswith("points at N = 5, 6 could be decided")
+
+
+def test_nothing_is_checked_when_most_of_the_smallest_cases_stay_open():
+    found = searched("log(exp(x) * exp(a @ A(G) @ a)) == x + a @ A(G) @ a", ["N == 5"])
+    assert found.example
+    assert found.obstacle.endswith("points at N = 5 could be decided")
+
+
+def test_a_search_without_time_claims_nothing():
+    statement = statement_of("size(G) >= 0")
+    assert list(searching.search(statement, time.monotonic() - 1, quick=False)) == []
+
+
+def test_scattered_large_sizes_are_counted():
+    assert sizes_text([1, 2, 3, 7, 20, 21]) == "N = 1 to 3, 7, 20, 21"
+    assert sizes_text([1, 2, 3, 20, 21, 50, 64, 99]) == "N = 1 to 3 and 5 more sizes up to 99"
+
+
+@pytest.mark.parametrize("premise", ["x > 1 and x < 1", "N < 0", "tree(G) and triangles(G) > 0"])
+def test_a_premise_is_not_an_assumption(premise):
+    assert checked(f"implies({premise}, size(G) == 5)").verdict == "proved"
+    assert checked("size(G) == 5", [premise]).verdict == "unknown"
+
+
+def test_a_claim_on_mu_with_finitely_many_cases_is_proved_or_refuted_exactly():
+    given = ["theta == 2", "size(G) == 6", "regular(G)"]
+    triangles = 'mu(graph6("EwCW"), ones, 1/2)'
+    assert searched(f"{triangles} >= mu(G, ones, 1/2) * 9/10", given).whole
+    tie = searched(f"{triangles} != mu(G, ones, 1/2)", given)
+    assert not tie.whole
+    assert [len(row) for row in tie.counterexample["G"].neighbours] == [2] * 6
+
+
+def test_an_assumption_on_the_size_loses_no_graph():
+    given = ["N == 6", "size(G) % 5 == 4"]
+    assert len(searched("size(G) < 10", given).counterexample["G"].edges) == 14
+    assert searched("size(G) == 4 or size(G) > 8", given).whole
+    assert searched("size(G) > 0", ["N == 6", "1 / size(G) > 0", "size(G) == 4"]).undefined
