@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 from .functions import exp, inverse
 from .logic import (
+    FALSE,
     TRUE,
     conjunction,
     disjunction,
@@ -16,6 +17,7 @@ from .logic import (
     greatest,
     nonnegative,
     nonzero,
+    positive,
     same,
     zero,
 )
@@ -31,6 +33,7 @@ from .terms import (
     linearly,
     opened,
     product,
+    substitute,
     term,
     without,
 )
@@ -77,6 +80,8 @@ class _Growth(NamedTuple):
 
 def limit(poly: Poly, variable: Atom) -> tuple[Poly, Atom]:
     """The limit as the variable grows, and a condition under which that is right."""
+    far = variable.value
+    poly = substitute(poly, {zero(far): FALSE, positive(far): TRUE, positive(-far): FALSE})
     growths = [_growth_of_term(monomial, variable) for monomial, _ in poly.items]
     value = add(
         growth.scale * same(growth.rate, ZERO) * c

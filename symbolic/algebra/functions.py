@@ -139,13 +139,13 @@ def inverse(poly: Poly) -> Poly:
 @remembered
 def exp(poly: Poly) -> Poly:
     def plain(exponent: Poly) -> Poly:
-        scale = Fraction(1)
+        scale = ONE
         for factor in exponent.atoms:
-            count = exponent.terms.get(((factor, 1),), 0)
+            count = exponent.terms.get(((factor, 1),), 0) // 1
             base = factor.args[0] if factor.op == "log" else ZERO
-            if base.is_constant and base.constant_term > 0 and 0 < abs(count // 1) <= 512:
-                scale *= Fraction(base.constant_term) ** (count // 1)
-                exponent -= factor.value * (count // 1)
+            if len(base.terms) == 1 and base.sign == POSITIVE and 0 < abs(count) <= 512:
+                scale *= (base if count > 0 else inverse(base)) ** abs(count)
+                exponent -= factor.value * count
         return (atom("exp", exponent).value if exponent else ONE) * scale
 
     return by_cases(plain, poly)
@@ -160,6 +160,16 @@ def _log_of_integer(number: int) -> Poly:
     return found + atom("log", constant(number)).value if number > 1 else found
 
 
+def _divisors(poly: Poly) -> tuple[int, int]:
+    return sum(factor.op == "inverse" for factor in poly.atoms), poly.rank
+
+
+def _mean_exponent(poly: Poly) -> Poly:
+    """What to take out of a sum of exponentials, so that all its multiples get one form."""
+    exponents = (a.args[0] for monomial in poly.terms for a, _ in monomial if a.op == "exp")
+    return add(exponents) * Fraction(1, len(poly.terms))
+
+
 @builds("log")
 @remembered
 def log(poly: Poly) -> Poly:
@@ -169,7 +179,11 @@ def log(poly: Poly) -> Poly:
         whole = add(of_factor(a) * n for a, n in monomial if a.sign == POSITIVE)
         if rest == ONE:
             return whole
-        return atom("log", rest).value + whole * indicator(nonzero(rest))
+        # A product and its reciprocal share one logarithm.
+        turned = inverse(rest)
+        flip = len(turned.terms) == 1 and _divisors(rest) > _divisors(turned)
+        own = -atom("log", turned).value if flip else atom("log", rest).value
+        return own + whole * indicator(nonzero(rest))
 
     def of_factor(factor: Atom) -> Poly:
         if factor.op == "inverse":
@@ -178,7 +192,8 @@ def log(poly: Poly) -> Poly:
 
     def plain(argument: Poly) -> Poly:
         if len(argument.terms) != 1:
-            return atom("log", argument).value if argument else ZERO
+            shift = _mean_exponent(argument) if argument.sign == POSITIVE else ZERO
+            return shift + atom("log", argument * exp(-shift)).value if argument else ZERO
         [(monomial, c)] = argument.items
         if c != 1 and term(monomial).sign < POSITIVE:
             return atom("log", argument).value

@@ -184,10 +184,10 @@ def indicator(formula: Atom) -> Poly:
         relation = positive if formula.op == "positive" else zero
         return by_cases(lambda poly: _plain_indicator(relation(poly)), formula.args[0])
     if formula.op == "all" and all(variable.kind == "player" for variable in formula.bound):
-        from .sums import total
+        from .patterns import over_players  # It needs this module's indicators.
 
         variables, body = opened(formula)
-        return ONE - indicator(positive(total(variables, ONE - indicator(body))))
+        return ONE - indicator(positive(over_players(variables, ONE - indicator(body))))
     return _plain_indicator(formula)
 
 

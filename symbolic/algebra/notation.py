@@ -9,7 +9,8 @@ from typing import NamedTuple
 
 from .factoring import denominator_power, factors
 from .functions import adjacent, interpolated
-from .sums import is_pattern, total
+from .patterns import is_pattern
+from .sums import total
 from .terms import (
     ONE,
     PLAYER,

@@ -11,14 +11,14 @@ from fractions import Fraction
 from .calculus import derivative
 from .functions import array, at, plays
 from .logic import same
-from .sums import is_pattern, prefix, total
+from .patterns import is_pattern
+from .sums import prefix, total
 from .terms import (
     INTEGER,
     PLAYER,
     REAL,
     ZERO,
     Atom,
-    Domain,
     Monomial,
     Poly,
     UnsupportedError,
@@ -40,13 +40,6 @@ def switched(profile: Atom, player: Poly, action: Poly) -> Atom:
 
 def everyone(action: Poly) -> Atom:
     return array(fresh([PLAYER], action), action)
-
-
-def any_action(profile: Atom, *avoid: Poly | Atom) -> tuple[Atom, Poly]:
-    """A fresh variable for an action of the game, and its value."""
-    actions = profile.data.domain.actions
-    [variable] = fresh([Domain("action", actions) if actions else REAL], profile, *avoid)
-    return variable, at(variable, ZERO) if actions else variable.value
 
 
 def defect(payoff: Poly, potential: Poly, player: Atom, profile: Atom, action: Poly) -> Poly:

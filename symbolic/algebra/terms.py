@@ -5,7 +5,7 @@ players, an exponential. Formulas and vectors are atoms too, though never factor
 only by the constructors in the sibling modules, which simplify, and equal atoms are one object.
 
 Products are reduced by b*b = b for an atom that is 0 or 1, by "a player has one action", by
-exp(x)*exp(y) = exp(x + y), and by [i = j]*f(j) = [i = j]*f(i).
+exp(x)*exp(y) = exp(x + y), by x/x = [x != 0], and by [i = j]*f(j) = [i = j]*f(i).
 
 Every operation is total here: 1/0 is 0, for one. `definedness` says where the language agrees.
 All orders come from digests of structure, so a result is the same in every process.
@@ -305,7 +305,6 @@ def _collected(terms: Iterable[tuple[Monomial, Rational]]) -> Poly:
 
 ZERO, ONE = constant(0), constant(1)
 N = atom("N").value
-PER_PLAYER = Poly({((atom("N"), -1),): 1})
 
 
 def add(parts: Iterable[Poly]) -> Poly:
@@ -353,7 +352,12 @@ def _times(left: Monomial, right: Monomial) -> Poly:
     choices = [a.args for a in powers if a.op == "plays"]
     if len(set(choices)) < len(choices):
         return ZERO
-    for factor, _ in monomial:
+    for factor, n in monomial:
+        if factor.op == "inverse" and (divisor := factor.args[0].as_atom) in powers:
+            common = min(n, powers[divisor])
+            left = ((a, k - common * (a in (factor, divisor))) for a, k in monomial)
+            nonzero = 1 - _builders["holds"](_builders["zero"](factor.args[0]))
+            return term(pair for pair in left if pair[1]) * nonzero
         if factor.boolean and factor.merges:
             (old, new), rest = factor.merges, term(without(monomial, factor))
             if old in rest.inside:
@@ -400,7 +404,7 @@ def _substituted(target: Poly | Atom, used: frozenset[tuple[Atom, Poly | Atom]])
         return linearly(
             lambda monomial: product(
                 [term(p for p in monomial if new[p[0]] is p[0])]
-                + [new[a] ** n for a, n in monomial if new[a] is not a]
+                + [_power(new[a], n) for a, n in monomial if new[a] is not a]
             ),
             target,
         )
@@ -410,6 +414,10 @@ def _substituted(target: Poly | Atom, used: frozenset[tuple[Atom, Poly | Atom]])
     changes |= renaming(target.bound, variables)
     head = [part for part in (target.data, variables or None) if part is not None]
     return _builders[target.op](*head, *(substitute(arg, changes) for arg in target.args))
+
+
+def _power(base: Poly, exponent: int) -> Poly:
+    return (base if exponent > 0 else _builders["inverse"](base)) ** abs(exponent)
 
 
 def fresh(domains: Iterable[Domain], *avoid: Poly | Atom) -> tuple[Atom, ...]:

@@ -275,7 +275,7 @@ class Translation:
                 new = _arc(i, j) if node.sort == "digraph" else _edge(i, j)
                 return graph + new * (1 - same(i, j)) * (1 - graph)
             case "matmul":
-                return _matmul(*values, args[0].sort, args[1].sort)
+                return _matmul(values[0], values[1], args[0].sort, args[1].sort)
         return _OPERATIONS[op](*values)
 
     def _derivative(self, step: Node, body: Node) -> Poly:

@@ -12,7 +12,7 @@ from prover.reading import NUMBERS, InfiniteError, Point
 from gameproof import loads
 from gameproof.symbolic.algebra.logic import TRUE, negation
 from gameproof.symbolic.algebra.terms import constant, substitute
-from gameproof.verify.prover import lemmas, proving, refutation
+from gameproof.verify.prover import proving, refutation
 
 FILE = """
 actions = {actions}

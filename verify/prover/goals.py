@@ -11,10 +11,12 @@ from ...symbolic.algebra.logic import (
     disjuncts,
     indicator,
     negation,
+    positive,
+    zero,
 )
 from ...symbolic.algebra.potential import everyone
 from ...symbolic.algebra.terms import ONE, ZERO, Atom, Poly, constant, rank_of, renaming, substitute
-from .lemmas import witnesses
+from .lemmas.quantifiers import witnesses
 
 MAX_SPLITS = 3
 MAX_PARTS = 12
@@ -97,6 +99,9 @@ def fixed_by(fact: Atom) -> dict[Atom, Poly | Atom]:
     changes: dict[Atom, Poly | Atom] = {core: TRUE if holds else FALSE}
     if core.op in ("positive", "zero"):
         poly = core.args[0]
+        if fact.op == "positive":
+            excluded = (zero(poly), positive(-poly))
+            changes |= {other: FALSE for other in excluded if other.op in ("zero", "positive")}
         if len(poly.atoms) == 1 and poly.atoms[0].boolean:
             switch, truth = poly.atoms[0].value, indicator(fact)
             if truth in (switch, 1 - switch):

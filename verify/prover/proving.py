@@ -14,7 +14,7 @@ from ...symbolic.language.tree import Statement
 from ..exact.values import Assignment
 from ..findings import NoProof, Obligation, Proof, Step
 from .goals import cases, guesses_at_maxima, propagated
-from .lemmas import RULES
+from .lemmas.rules import RULES
 from .refutation import BRIEF_WORK, MAX_WORK, Open, Refuted, plainly_contradictory, refute
 
 _ROUTINE = ("quantifiers", "signs", "congruence")

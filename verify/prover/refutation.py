@@ -13,9 +13,11 @@ import z3
 
 from ...symbolic.algebra.logic import TRUE
 from ...symbolic.algebra.terms import Atom, UnsupportedError, remembered
-from . import lemmas
 from .branch import Branch, Move
-from .moves import moves
+from .lemmas.counting import handshake, inhabited
+from .lemmas.rules import RULE_OF
+from .lemmas.sums import summation, termwise, termwise_apart
+from .moves.sources import moves
 from .smt import Model, Problem
 
 MAX_DEPTH = 14
@@ -36,11 +38,9 @@ class Taste:
 
 _TASTES = (
     # Follows the claim into the terms of its sums.
-    Taste({lemmas.inhabited: 3, lemmas.summation: 2, lemmas.handshake: 3}, from_goal=True),
+    Taste({inhabited: 3, summation: 2, handshake: 3}, from_goal=True),
     # Keeps to whole sums, and to the players that have come up already.
-    Taste(
-        {lemmas.termwise: 4, lemmas.termwise_apart: 3, lemmas.inhabited: 3, lemmas.summation: -1}
-    ),
+    Taste({termwise: 4, termwise_apart: 3, inhabited: 3, summation: -1}),
     Taste({}),
 )
 
@@ -181,6 +181,6 @@ class _Search:
 
     def _refuted(self, problem: Problem, *, linear: bool) -> Refuted:
         needed, smtlib = problem.certificate(linear=linear)
-        rules = {formula: lemmas.RULE_OF[move.lemma] for _, move, formula in self._stated}
+        rules = {formula: RULE_OF[move.lemma] for _, move, formula in self._stated}
         used = (formula for formula in needed if formula not in self._formulas)
         return Refuted(tuple((rules[formula], formula) for formula in used), smtlib)

@@ -9,7 +9,7 @@ from fractions import Fraction
 from ...symbolic.algebra.factoring import denominator_power, factors
 from ...symbolic.algebra.logic import conjunction, conjuncts
 from ...symbolic.algebra.notation import groups
-from ...symbolic.algebra.sums import is_pattern
+from ...symbolic.algebra.patterns import is_pattern
 from ...symbolic.algebra.terms import (
     Atom,
     N,

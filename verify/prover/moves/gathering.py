@@ -10,9 +10,10 @@ from fractions import Fraction
 from functools import partial
 from typing import NamedTuple
 
-from ...symbolic.algebra.functions import inverse
-from ...symbolic.algebra.sums import count, is_pattern, rooted
-from ...symbolic.algebra.terms import (
+from ....symbolic.algebra.functions import inverse
+from ....symbolic.algebra.patterns import is_pattern, rooted
+from ....symbolic.algebra.sums import count
+from ....symbolic.algebra.terms import (
     PLAYER,
     ZERO,
     Atom,
@@ -22,6 +23,7 @@ from ...symbolic.algebra.terms import (
     add,
     linearly,
     product,
+    rank_of,
     remembered,
     renaming,
     substitute,
@@ -30,6 +32,7 @@ from ...symbolic.algebra.terms import (
     without,
 )
 
+MAX_NAMED = 3
 INDICES = tuple(symbol(f"#index{n}", PLAYER) for n in range(3))
 """Variables for the terms. They are free in no formula of a problem."""
 FIRST, SECOND = INDICES[:2]
@@ -46,10 +49,11 @@ class Gathered(NamedTuple):
     summand: Poly
     rest: Poly
 
-    @property
-    def with_rest(self) -> Poly:
-        """The summand with an equal share of the rest."""
-        return self.summand + self.rest * inverse(product(map(count, self.variables)))
+
+@remembered
+def with_rest(way: Gathered) -> Poly:
+    """The summand with an equal share of the rest."""
+    return way.summand + way.rest * inverse(product(map(count, way.variables)))
 
 
 def _mean(parts: Sequence[Poly]) -> Poly:
@@ -98,7 +102,9 @@ def _from_centres(pattern: Atom, index: Atom = FIRST, best: Callable[..., int] =
 
 @remembered
 def _from_cliques(pattern: Atom, size: int) -> list[Poly]:
-    """The terms from all tuples of indices in which each two share a factor. Pendant indices stay summed, as degrees, where that leaves a tuple."""
+    """The terms from all tuples of indices in which each two share a factor.
+
+    Pendant indices stay summed, as degrees, where that leaves a tuple."""
 
     def joined(u: int, v: int) -> bool:
         return any({pattern.bound[u], pattern.bound[v]} <= a.inside for a in pattern.args[0].atoms)
@@ -164,3 +170,16 @@ def _ways(poly: Poly) -> Iterator[Gathered]:
         yield _gathered(poly, (FIRST,), lambda m, terms_of=terms_of: _through_one(m, terms_of))
     if any(sum(n for a, n in monomial if is_pattern(a)) == 2 for monomial in poly.terms):
         yield _gathered(poly, (FIRST, SECOND), _over_pairs)
+
+
+def has_sums(poly: Poly) -> bool:
+    return any(factor.op == "sum" for factor in poly.atoms)
+
+
+def players_in(*parts: Poly | Atom) -> tuple[Poly, ...]:
+    found = {v for part in parts for v in part.free if v.kind == "player"} - {*INDICES}
+    return tuple(variable.value for variable in sorted(found, key=rank_of))
+
+
+def is_count(pattern: Atom) -> bool:
+    return all(factor.boolean for factor in pattern.args[0].atoms)

@@ -1,0 +1,43 @@
+"""Equal arguments give equal values."""
+
+from ....symbolic.algebra import functions
+from ....symbolic.algebra.functions import at
+from ....symbolic.algebra.logic import conjunction, for_all, implication, nonzero, positive, zero
+from ....symbolic.algebra.terms import PLAYER, Atom, Poly, as_argument, fresh, substitute
+from .rules import Value, require, rule
+
+_INDEXED = ("prefix", "at", "plays", "adj")
+
+
+def equal(left: Value, right: Value) -> Atom:
+    """Equality of two numbers, vectors or matrices."""
+    if isinstance(left, Poly) and isinstance(right, Poly):
+        return zero(left - right)
+    assert isinstance(left, Atom) and isinstance(right, Atom)
+    size = len(left.bound) or (2 if "graph" in left.kind else 1)
+    indices = fresh([PLAYER] * size, left, right)
+    places = [index.value for index in indices]
+    return for_all(indices, zero(at(left, *places) - at(right, *places)))
+
+
+@rule("congruence")
+def replacement(factor: Atom, variable: Atom, value: Value) -> Atom:
+    require(functions.reads_only_players(factor, variable))
+    replaced = substitute(factor.value, {variable: value})
+    return implication(equal(as_argument(variable), value), zero(factor.value - replaced))
+
+
+@rule("congruence")
+def congruence(left: Atom, right: Atom) -> Atom:
+    require((left.op, left.data, left.bound) == (right.op, right.data, right.bound))
+    # Only a function's arguments may differ in more than numbers.
+    require(left.op == "apply" or (left.op in _INDEXED and left.args[0] == right.args[0]))
+    pairs = [(x, y) for x, y in zip(left.args, right.args, strict=True) if x != y]
+    return implication(
+        conjunction(*(equal(x, y) for x, y in pairs)), zero(left.value - right.value)
+    )
+
+
+@rule("congruence")
+def no_loop(link: Atom) -> Atom:
+    return implication(positive(link.value), nonzero(link.args[1] - link.args[2]))

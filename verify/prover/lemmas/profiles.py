@@ -1,0 +1,55 @@
+"""Sums over the profiles: in another order, and of weights that are a product over the players."""
+
+from ....symbolic.algebra.expectations import DRAWER, Law, expectation, is_polynomial
+from ....symbolic.algebra.functions import array, exp, inverse, log, plays, reads_only_players
+from ....symbolic.algebra.logic import conjunction, for_all, implication, positive, zero
+from ....symbolic.algebra.potential import everyone, switched
+from ....symbolic.algebra.sums import total
+from ....symbolic.algebra.terms import PLAYER, Atom, Poly, add, constant, fresh, product, substitute
+from .rules import require, rule
+
+
+@rule("relabelling")
+def mirrored(profile: Atom, summand: Poly) -> Atom:
+    """Each action may be swapped with the one in its place from the other end of the list."""
+    require(profile.kind == "profile")
+    actions, [k] = profile.data.domain.actions, fresh([PLAYER], profile, summand)
+    pairs = zip(actions, actions[::-1], strict=True)
+    image = array([k], add(plays(x, profile, k.value) * y for x, y in pairs))
+    return zero(total([profile], summand - substitute(summand, {profile: image})))
+
+
+@rule("relabelling")
+def redrawn(profile: Atom, summand: Poly, player: Poly) -> Atom:
+    """Setting one player to each action in turn passes through every profile equally often."""
+    require(profile.kind == "profile" and player.is_player)
+    actions = [constant(action) for action in profile.data.domain.actions]
+    each = add(substitute(summand, {profile: switched(profile, player, x)}) for x in actions)
+    return zero(total([profile], summand * len(actions) - each))
+
+
+@rule("independence")
+def independent(profile: Atom, exponent: Poly, value: Poly) -> Atom:
+    """Weights exp(sum over players of an exponent), in which each player DRAWER reads only their
+    own action, are those of independent draws."""
+    require(profile.kind == "profile" and DRAWER not in value.inside)
+    require(is_polynomial(profile, value) and reads_only_players(value, profile))
+    actions = profile.data.domain.actions
+    own = [substitute(exponent, {profile: everyone(constant(x))}) for x in actions]
+    marks = (plays(x, profile, DRAWER.value) for x in actions)
+    require(exponent == add(mark * part for mark, part in zip(marks, own, strict=True)))
+    weights, conditions = zip(*map(_without_logarithms, own), strict=True)
+    mass = add(weights)
+    law = Law(profile, tuple(weight * inverse(mass) for weight in weights))
+    whole = total([profile], exp(total([DRAWER], exponent)) * value)
+    factorised = exp(total([DRAWER], log(mass))) * expectation(law, value)
+    return implication(for_all([DRAWER], conjunction(*conditions)), zero(whole - factorised))
+
+
+def _without_logarithms(exponent: Poly) -> tuple[Poly, Atom]:
+    """The exponential, with exp(log x) as x, and the condition under which that is right."""
+    bases = [
+        a.args[0] for a in exponent.atoms if a.op == "log" and exponent.terms.get(((a, 1),)) == 1
+    ]
+    value = product(bases) * exp(exponent - add(map(log, bases)))
+    return value, conjunction(*map(positive, bases))

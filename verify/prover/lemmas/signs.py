@@ -1,0 +1,87 @@
+"""A comparison, in terms of the signs of simpler polynomials."""
+
+from ....symbolic.algebra.factoring import denominator_power, factors
+from ....symbolic.algebra.functions import inverse
+from ....symbolic.algebra.logic import (
+    FALSE,
+    TRUE,
+    cases,
+    conjunction,
+    disjunction,
+    equivalence,
+    implication,
+    negation,
+    nonzero,
+    positive,
+    zero,
+)
+from ....symbolic.algebra.patterns import is_pattern
+from ....symbolic.algebra.terms import POSITIVE, ZERO, Atom, N, Poly, add, remembered
+from .rules import rule
+
+_MAX_SIGN_CASES = 16
+
+
+@rule("signs")
+def sign_form(comparison: Atom) -> Atom:
+    return equivalence(comparison, simplified(comparison))
+
+
+@rule("signs")
+def trichotomy(poly: Poly) -> Atom:
+    return disjunction(zero(poly), positive(poly), positive(-poly))
+
+
+@rule("signs")
+def some_part(parts: tuple[Poly, ...]) -> Atom:
+    """A sum is positive only if a part of it is."""
+    return implication(positive(add(parts)), disjunction(*map(positive, parts)))
+
+
+@remembered
+def simplified(comparison: Atom) -> Atom:
+    """An equivalent formula in the signs of irreducible polynomials without denominators."""
+    if comparison.op == "not":
+        return negation(simplified(comparison.args[0]))
+    if comparison.op not in ("positive", "zero"):
+        return comparison
+    relation, poly = positive if comparison.op == "positive" else zero, comparison.args[0]
+
+    def of(other: Poly) -> Atom:
+        return simplified(relation(other))
+
+    if power := denominator_power(poly):
+        return of(poly * N**power)
+    if reciprocal := next((a for a in poly.atoms if a.op == "inverse"), None):
+        divisor, powers = reciprocal.args[0], poly.powers_of(reciprocal)
+        top = max(powers)
+        cleared = add(part * divisor ** (top - n) for n, part in powers.items())
+        if divisor.sign == POSITIVE:
+            return of(cleared)
+        return conjunction(
+            implication(simplified(positive(divisor)), of(cleared)),
+            implication(simplified(positive(-divisor)), of(cleared * (-1) ** top)),
+            implication(simplified(zero(divisor)), of(powers.get(0, ZERO))),
+        )
+    summed = [m for m in poly.terms if any(a.op == "sum" and not is_pattern(a) for a, _ in m)]
+    if len(summed) == 1 and (weights := [a for a, _ in summed[0] if a.op == "exp"]):
+        return of(poly * inverse(weights[0].value))
+    if all(sum(n for a, n in monomial if not a.boolean) < 2 for monomial in poly.terms):
+        return comparison
+    if len(split := cases([poly], _MAX_SIGN_CASES)) > 1:
+        return conjunction(
+            *(implication(conjunction(*map(positive, path)), of(case)) for path, [case] in split)
+        )
+    scale, parts = factors(poly)
+    if len(parts) == 1 and parts[0][1] == 1:
+        return comparison
+    if relation is zero:
+        return disjunction(*(zero(part) for part, _ in parts))
+    above, below = (TRUE, FALSE) if scale > 0 else (FALSE, TRUE)
+    for part, n in parts:
+        up, down = (positive(part), positive(-part)) if n % 2 else (nonzero(part), FALSE)
+        above, below = (
+            disjunction(conjunction(above, up), conjunction(below, down)),
+            disjunction(conjunction(above, down), conjunction(below, up)),
+        )
+    return above

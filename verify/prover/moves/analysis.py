@@ -1,0 +1,109 @@
+"""Moves on polynomials in real numbers, and on the elementary functions."""
+
+import itertools
+from collections.abc import Iterator
+
+from ....symbolic.algebra.factoring import denominator_power, factors
+from ....symbolic.algebra.functions import exp, inverse
+from ....symbolic.algebra.logic import negation
+from ....symbolic.algebra.terms import (
+    ONE,
+    ZERO,
+    Atom,
+    Monomial,
+    N,
+    Poly,
+    add,
+    constant,
+    opened,
+    remembered,
+    substitute,
+    term,
+)
+from ..branch import Branch, Move
+from ..lemmas.analysis import enclosure, first_order, increasing, logarithm_of_product, tangent
+from ..lemmas.signs import some_part
+
+
+def coefficients(branch: Branch) -> Iterator[Move]:
+    """Takes an inequality apart by its real parameters, which may leave ones in whole numbers."""
+    for fact in branch.facts:
+        own = fact.op == "positive" and branch.depth[fact] == 0
+        if own and len(parts := _by_parameters(fact.args[0])) > 1:
+            yield Move(some_part, (parts,), (fact,), 2)
+
+
+@remembered
+def _by_parameters(poly: Poly) -> tuple[Poly, ...]:
+    parts: dict[Monomial, list[Poly]] = {}
+    for monomial, c in poly.items:
+        parameters = tuple(pair for pair in monomial if not pair[0].whole)
+        parts.setdefault(parameters, []).append(term(monomial) * c)
+    return tuple(map(add, parts.values())) if all(len(p) > 1 for p in parts.values()) else ()
+
+
+def stationary_points(branch: Branch) -> Iterator[Move]:
+    for universal in branch.universals():
+        for args in _minima(universal):
+            yield Move(first_order, args, (universal,), 0)
+
+
+@remembered
+def _minima(universal: Atom) -> list[tuple[tuple[Atom, ...], Atom, Poly, Poly]]:
+    """For `all real x: p(x) >= 0`, the points among the atoms of p at which it vanishes."""
+    (*players, unknown), body = opened(universal)
+    if unknown.kind != "real" or negation(body).op != "positive":
+        return []
+    poly = -negation(body).args[0]
+    others = [factor for factor in poly.atoms if factor is not unknown]
+    if any(unknown in factor.inside for factor in others):
+        return []
+    points = [a.value for a in others if not substitute(poly, {unknown: a.value})]
+    return [(tuple(players), unknown, poly, point) for point in points]
+
+
+def elementary(branch: Branch) -> Iterator[Move]:
+    together = {
+        frozenset(pair)
+        for _, poly in branch.bounds()
+        for pair in itertools.combinations(
+            [a for a in poly.atoms if a.op in ("exp", "log", "root")], 2
+        )
+    }
+    for fact, poly in branch.bounds():
+        for factor, other in _exponentiated(poly):
+            yield Move(increasing, ("log", factor.args[0], other), (fact,), 1)
+    curves = branch.of_kind("exp", "log", "root")
+    for position, factor in enumerate(curves):
+        function, x = str(factor.data or factor.op), factor.args[0]
+        origin = ZERO if factor.op == "exp" else ONE
+        yield Move(increasing, (function, x, origin), (factor,), 3)
+        for other in curves[:position]:
+            if (other.op, other.data) == (factor.op, factor.data):
+                near, y = frozenset([factor, other]) in together, other.args[0]
+                yield Move(increasing, (function, x, y), (factor, other), 1 if near else 3)
+                for args in ((x, y), (y, x)) if near and factor.op != "root" else ():
+                    yield Move(tangent, (function, *args), (factor, other), 5, True)
+        if factor.op != "root":
+            lemma = (enclosure, (factor,)) if x.is_constant else (tangent, (function, x, origin))
+            yield Move(*lemma, (factor,), 4 - 3 * x.is_constant, True)
+        if factor.op == "log" and len(parts := _parts(x)) > 1:
+            yield Move(logarithm_of_product, (parts,), (factor,), 2)
+
+
+@remembered
+def _exponentiated(poly: Poly) -> list[tuple[Atom, Poly]]:
+    """Each logarithm that a comparison can be solved for, with exp of the other side."""
+    solved = ((a, poly.solved_for(a)) for a in poly.atoms if a.op == "log")
+    return [(a, exp(x)) for a, x in solved if x is not None and not a.args[0].is_constant]
+
+
+@remembered
+def _parts(poly: Poly) -> tuple[Poly, ...]:
+    power = denominator_power(poly)
+    scale, found = factors(poly * N**power)
+    if len(poly.terms) == 1:
+        [(monomial, scale)] = (poly * N**power).items
+        found = [(a.value, n) for a, n in monomial]
+    every = [constant(scale), inverse(N**power), *(part for part, n in found for _ in range(n))]
+    return tuple(part for part in every if part != ONE)

@@ -1,0 +1,77 @@
+"""Where one thing may stand for another."""
+
+from collections.abc import Iterator
+
+from ....symbolic.algebra.functions import array, at
+from ....symbolic.algebra.logic import TRUE, conjuncts
+from ....symbolic.algebra.terms import Atom, Poly, opened, remembered, substitute
+from ..branch import Branch, Move
+from ..lemmas.equality import congruence, replacement
+from ..lemmas.sums import bounds
+
+
+def replacements(branch: Branch) -> Iterator[Move]:
+    for fact in branch.facts:
+        solved = _solutions(fact)
+        if not solved:
+            continue
+        # The later of two equal things gives way, so that replacing comes to an end.
+        variable, value = max(solved, key=lambda pair: _age(branch, pair[0]))
+        for factor in branch.factors:
+            if factor is not variable and variable in factor.inside:
+                cost = 0 if variable.kind == "player" else 1
+                yield Move(replacement, (factor, variable, value), (fact, factor), cost)
+
+
+def _age(branch: Branch, variable: Atom) -> tuple[int, int]:
+    return branch.depth.get(variable, branch.depth.get(variable.value, 0)), variable.rank
+
+
+@remembered
+def _solutions(fact: Atom) -> list[tuple[Atom, Poly | Atom]]:
+    """The variables that an equation determines, with their values."""
+    if fact.op == "zero":
+        poly = fact.args[0]
+        values = ((a, poly.solved_for(a)) for a in poly.atoms if a.kind)
+        return [(a, x) for a, x in values if x is not None and (a.kind == "real" or x.whole)]
+    if fact.op != "all" or any(variable.kind != "player" for variable in fact.bound):
+        return []
+    indices, body = opened(fact)
+    found = []
+    for bound in bounds(body) if len(conjuncts(body)) == 1 else ():
+        for entry in bound.poly.atoms if bound.condition is TRUE and bound.relation == "==" else ():
+            if entry.op in ("at", "plays", "adj") and {*entry.args[1:]} == {
+                k.value for k in indices
+            }:
+                owner = entry.args[0]
+                whole = at(owner, *(index.value for index in indices))
+                part = bound.poly.solved_for(entry)
+                value = None if part is None else substitute(whole, {entry: part})
+                if value is not None and owner not in value.inside:
+                    found.append((owner, array(indices, value)))
+    return found
+
+
+def congruences(branch: Branch) -> Iterator[Move]:
+    alike: dict[object, list[Atom]] = {}
+    for factor in branch.of_kind("apply", "prefix", "at", "plays", "adj"):
+        owner = None if factor.op == "apply" else factor.args[0]
+        earlier = alike.setdefault((factor.op, factor.data, owner, factor.bound), [])
+        for other in earlier:
+            if _may_meet(other, factor):
+                yield Move(congruence, (other, factor), (other, factor), 1)
+        earlier.append(factor)
+
+
+@remembered
+def _may_meet(left: Atom, right: Atom) -> bool:
+    """Whether two values differ in more than player variables, which replacement deals with."""
+    pairs = [(x, y) for x, y in zip(left.args, right.args, strict=True) if x != y]
+    return not all(
+        isinstance(x, Poly)
+        and (x.is_player or y.is_player)
+        and x.whole
+        and y.whole
+        and (left.op != "apply" or (x.is_player and y.is_player))
+        for x, y in pairs
+    )

@@ -1,0 +1,153 @@
+"""The values at which a quantified formula is worth stating."""
+
+import itertools
+from collections.abc import Iterator
+from fractions import Fraction
+
+from ....symbolic.algebra.functions import inverse
+from ....symbolic.algebra.logic import TRUE
+from ....symbolic.algebra.potential import everyone, switched
+from ....symbolic.algebra.terms import (
+    ONE,
+    ZERO,
+    Atom,
+    Poly,
+    constant,
+    rank_of,
+    remembered,
+    substitute,
+)
+from ..branch import Branch, Cause, Move
+from ..lemmas.quantifiers import in_domain, instance
+
+Candidate = tuple[Poly | Atom, tuple[Cause, ...], int]
+"""A value for a variable, what suggested it, and its cost."""
+
+_MAX_INSTANCES = 200
+_MAX_MOVERS = 4
+
+
+def instances(branch: Branch) -> Iterator[Move]:
+    named = branch.players if ZERO in branch.depth else [*branch.players, ZERO]
+    for universal in branch.universals():
+        # Players go first, as they decide which values are worth giving to the other variables.
+        places = [n for n, variable in enumerate(universal.bound) if variable.kind == "player"]
+        for players, causes, cost in _tuples(branch, named, len(places)) if places else ():
+            values = tuple(
+                map(dict(zip(places, players, strict=True)).get, range(len(universal.bound)))
+            )
+            reasons = (universal, *causes)
+            if cost > 1:
+                met = (a for a in _factors_of_instance(universal, values) if a in branch.depth)
+                if trigger := min(met, key=branch.depth.__getitem__, default=None):
+                    yield Move(instance, (universal, values), (*reasons, trigger), 1)
+            own = branch.depth[universal] == 0 and len(places) == 1
+            yield Move(instance, (universal, values), reasons, 1 if own and causes else cost)
+        options = (
+            [] if places else [list(_candidates(branch, universal, v)) for v in universal.bound]
+        )
+        for chosen in itertools.islice(itertools.product(*options), _MAX_INSTANCES * bool(options)):
+            values, causes, costs = zip(*chosen, strict=True)
+            reasons = (universal, *itertools.chain(*causes))
+            yield Move(instance, (universal, values), reasons, max(costs))
+
+
+def _tuples(
+    branch: Branch, named: list[Poly], size: int
+) -> Iterator[tuple[tuple[Poly, ...], tuple[Cause, ...], int]]:
+    """Tuples of players, with what suggested them and a cost: those that meet in one fact, and
+    all tuples of the first few."""
+    for players in itertools.product(named if size == 1 else named[:_MAX_MOVERS], repeat=size):
+        causes = tuple(player for player in players if player in branch.depth)
+        plain = all(branch.depth.get(player, bool(branch.players)) == 0 for player in players)
+        yield players, causes, 1 if plain else 3
+    for group, fact in branch.meetings.items() if size > 1 else ():
+        if len(group) <= size + 1:
+            for players in itertools.permutations(group, size):
+                yield players, (fact,), 1
+
+
+@remembered
+def _factors_of_instance(universal: Atom, values: tuple[Poly | None, ...]) -> list[Atom]:
+    changes = {v: x for v, x in zip(universal.bound, values, strict=True) if x is not None}
+    compared = (a for poly in comparisons(universal) for a in poly.atoms if not a.kind)
+    touched = (a for a in dict.fromkeys(compared) if not a.free.isdisjoint(changes))
+    return [a for factor in touched for a in substitute(factor.value, changes).atoms]
+
+
+def _candidates(branch: Branch, universal: Atom, variable: Atom) -> Iterator[Candidate]:
+    if variable.kind in ("real", "integer"):
+        return _numbers(branch, universal, variable)
+    return _vectors(branch, variable)
+
+
+def _vectors(branch: Branch, variable: Atom) -> Iterator[Candidate]:
+    actions = [constant(action) for action in variable.data.domain.actions] or [ZERO, ONE]
+    known: list[Candidate] = [(_everyone(action), (), 1) for action in actions]
+    known += [(vector, (vector,), 1) for vector in branch.vectors if _fits(variable, vector)]
+    yield from known
+    if not variable.data.domain.actions:
+        reals = [a.value for a in branch.factors if a.kind == "real" and branch.depth[a] == 0]
+        actions = [x for x in reals if x.atoms[0].data.witness_of] or reals[:_MAX_MOVERS]
+    for (base, causes, _), player in itertools.product(
+        known, branch.players[:_MAX_MOVERS] or [ZERO]
+    ):
+        if isinstance(base, Atom) and (base.kind or not causes):
+            reasons = (*causes, player) if branch.players else causes
+            cost = 2 if branch.depth.get(player) == 0 else 4
+            yield from ((_switched(base, player, action), reasons, cost) for action in actions)
+
+
+_switched, _everyone = remembered(switched), remembered(everyone)
+
+
+@remembered
+def _fits(variable: Atom, vector: Atom) -> bool:
+    return in_domain(variable, vector) is TRUE
+
+
+def _numbers(branch: Branch, universal: Atom, variable: Atom) -> Iterator[Candidate]:
+    """The values that make a function's argument one that occurs, and the critical points."""
+    patterns = _applications(universal, variable)
+    for factor in branch.of_kind("apply"):
+        for name, position, argument in patterns:
+            if (
+                factor.data == name
+                and (value := (argument - factor.args[position]).solved_for(variable)) is not None
+            ):
+                yield value, (factor,), 1
+    for value, cost in _critical_points(universal, variable):
+        yield value, (), cost + bool(patterns)
+    for factor in branch.factors:
+        if factor.kind == variable.kind or (factor.op == "at" and variable.kind == "real"):
+            yield factor.value, (factor,), 2
+
+
+@remembered
+def _applications(universal: Atom, variable: Atom) -> list[tuple[str, int, Poly]]:
+    return [
+        (part.data, position, argument)
+        for part in sorted(universal.inside, key=rank_of)
+        for position, argument in enumerate(part.args if part.op == "apply" else ())
+        if isinstance(argument, Poly) and argument.free - universal.free == {variable}
+    ]
+
+
+def comparisons(formula: Atom) -> list[Poly]:
+    parts = sorted(formula.inside, key=rank_of)
+    return [part.args[0] for part in parts if part.op in ("positive", "zero")]
+
+
+@remembered
+def _critical_points(universal: Atom, variable: Atom) -> list[tuple[Poly, int]]:
+    roots, turns = [], []
+    for poly in comparisons(universal):
+        powers = poly.powers_of(variable)
+        top = max(powers)
+        if top in (1, 2) and all(part.free <= universal.free for part in powers.values()):
+            point = -powers.get(top - 1, ZERO) * inverse(powers[top] * top)
+            (roots if top == 1 else turns).append(point)
+    near = [root + step for root in roots for step in (1, -1)]
+    between = [(x + y) * Fraction(1, 2) for x, y in itertools.combinations(roots, 2)]
+    found = dict.fromkeys((ZERO, ONE, *near, *between), 3) | dict.fromkeys(roots + turns, 1)
+    return list(found.items())

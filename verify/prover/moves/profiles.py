@@ -1,0 +1,39 @@
+"""Moves that rearrange or evaluate a sum over the profiles."""
+
+from collections.abc import Iterator
+
+from ....symbolic.algebra.expectations import DRAWER
+from ....symbolic.algebra.patterns import is_pattern
+from ....symbolic.algebra.terms import Atom, Poly, remembered, substitute, term, without
+from ..branch import Branch, Move
+from ..lemmas.profiles import independent, mirrored, redrawn
+from .gathering import FIRST, MAX_NAMED, gatherings, players_in, with_rest
+
+
+def profile_sums(branch: Branch) -> Iterator[Move]:
+    sums = [factor for factor in branch.of_kind("sum") if not is_pattern(factor)]
+    for factor in sums:
+        [profile], summand, _ = gatherings(factor.value)[0]
+        yield Move(mirrored, (profile, summand), (factor,), 3, True)
+        for args in _product_weights(profile, summand):
+            yield Move(independent, args, (factor,), 2, True)
+        for player in players_in(*sums)[:MAX_NAMED]:
+            if player.atoms[0] not in factor.free:
+                yield Move(redrawn, (profile, summand, player), (factor, player), 3, True)
+
+
+@remembered
+def _product_weights(profile: Atom, summand: Poly) -> list[tuple[Atom, Poly, Poly]]:
+    """Each player's share of the summand's exponent, with the summand's other factors."""
+    return [
+        (
+            profile,
+            substitute(with_rest(way), {FIRST: DRAWER.value}),
+            term(without(monomial, weight)),
+        )
+        for monomial in summand.terms
+        for weight, _ in monomial
+        if weight.op == "exp"
+        for way in gatherings(weight.args[0])
+        if way.variables == (FIRST,)
+    ]

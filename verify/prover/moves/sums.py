@@ -1,0 +1,124 @@
+"""Moves that look at the terms of a sum."""
+
+import itertools
+from collections.abc import Callable, Iterator
+
+from ....symbolic.algebra.logic import negation
+from ....symbolic.algebra.patterns import is_pattern
+from ....symbolic.algebra.potential import everyone
+from ....symbolic.algebra.terms import (
+    Atom,
+    Poly,
+    constant,
+    remembered,
+    term,
+)
+from ..branch import Branch, Move
+from ..lemmas.counting import handshake
+from ..lemmas.signs import simplified, trichotomy
+from ..lemmas.sums import termwise, termwise_apart
+from .gathering import (
+    MAX_NAMED,
+    Gathered,
+    gatherings,
+    has_sums,
+    is_count,
+    players_in,
+    with_rest,
+)
+
+_MAX_PARTNERS = 6
+
+
+def term_by_term(branch: Branch) -> Iterator[Move]:
+    """Looks at the terms of each compared sum."""
+    for fact, poly in branch.bounds():
+        if has_sums(poly) and simplified(fact) is fact:
+            for position, way in enumerate(gatherings(poly)):
+                yield from _termwise(branch, way, (fact,), 3 if position else 1)
+
+
+def combinations(branch: Branch) -> Iterator[Move]:
+    """Adds two comparisons in which all but the sums cancels, and looks at the terms."""
+    by_rest: dict[Poly, list[tuple[Atom, Poly]]] = {}
+    for fact, poly in branch.bounds(quiet_too=True):
+        rest, opposite, scaled = _rest(poly)
+        if has_sums(poly) and not rest.is_constant and simplified(fact) is fact:
+            for other, complement in by_rest.get(opposite, [])[:_MAX_PARTNERS]:
+                for way in _combined(scaled, complement):
+                    yield Move(termwise, way[:2], (fact, other), 2, True)
+            by_rest.setdefault(rest, []).append((fact, scaled))
+
+
+@remembered
+def _combined(left: Poly, right: Poly) -> list[Gathered]:
+    return gatherings(left + right)[:1]
+
+
+def strictness(branch: Branch) -> Iterator[Move]:
+    """Asks of each unequal sum on which side it lies."""
+    for fact in branch.facts:
+        core = negation(fact)
+        unequal = core.op == "zero" and fact not in branch.quiet and has_sums(core.args[0])
+        if unequal and simplified(fact) is fact:
+            yield Move(trichotomy, (core.args[0],), (fact,), 0)
+
+
+@remembered
+def _rest(poly: Poly) -> tuple[Poly, Poly, Poly]:
+    """The terms without sums, their negative and the whole, all divided by their content."""
+    rest = Poly({m: c for m, c in poly.items if not has_sums(term(m))})
+    return rest * (1 / rest.content), rest * (-1 / rest.content), poly * (1 / rest.content)
+
+
+def _termwise(branch: Branch, way: Gathered, causes: tuple[Atom, ...], cost: int) -> Iterator[Move]:
+    variables, summand, rest = way
+    if not rest or len(variables) > 1:
+        yield Move(termwise, (variables, summand), causes, cost + bool(rest), True)
+    if not rest:
+        return
+    if len(variables) == 1 or not has_sums(rest):
+        spread = variables, with_rest(way)
+        yield Move(termwise, spread, causes, cost + len(variables) ** 2, True)
+    if way.variables[0].kind == "profile":
+        args = *variables, summand
+        yield Move(termwise_apart, (*args, _constants(way.variables[0])), causes, cost, True)
+        for own in (vector for vector in branch.vectors if vector.kind == "profile"):
+            extra = 2 * bool(own.data.witness_of)
+            yield Move(termwise_apart, (*args, (own,)), (*causes, own), cost + extra, True)
+    elif len(variables) == 1:
+        named = players_in(rest)[:MAX_NAMED]
+        yield Move(termwise_apart, (*variables, summand, named), causes, cost + 1, True)
+
+
+@remembered
+def _constants(profile: Atom) -> tuple[Atom, ...]:
+    return tuple(everyone(constant(action)) for action in profile.data.domain.actions)
+
+
+def single_sums(branch: Branch) -> Iterator[Move]:
+    """Bounds each sum by itself, and each by others of its shape."""
+    sums = branch.of_kind("sum")
+    for factor in sums:
+        yield from _about(factor)
+    weighted = [factor for factor in sums if is_pattern(factor) and not is_count(factor)]
+    for left, right in itertools.permutations(weighted, 2):
+        if len(left.bound) == len(right.bound) and players_in(left) == players_in(right):
+            for way in gatherings(left.value - right.value)[:1]:
+                yield Move(termwise, way[:2], (left, right), 4, True)
+
+
+@remembered
+def _about(factor: Atom) -> list[Move]:
+    variables, summand, _ = gatherings(factor.value)[0]
+
+    def move(lemma: Callable[..., Atom], *args: object) -> Move:
+        return Move(lemma, args, (factor,), 3, True)
+
+    signed = summand, -summand
+    if not is_pattern(factor):
+        named = _constants(variables[0])
+        return [move(termwise_apart, *variables, part, named) for part in signed]
+    if len(factor.bound) > 2 or not is_count(factor):
+        return [move(termwise, variables, part) for part in signed]
+    return [move(handshake, variables, summand)] if len(variables) == 2 else []
