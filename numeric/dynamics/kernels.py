@@ -23,6 +23,8 @@ GAIN, HITS, DISTANCE, COUNTS = range(4)
 WORD_PLAYERS = 62
 _PLAYER_BITS = 38
 _LOW = (1 << _PLAYER_BITS) - 1
+_LEAD = 8
+_REMEMBERED = 256
 _BIN_BITS = 8
 _EDGES = np.arange(1, 2**_BIN_BITS) / 2**_BIN_BITS
 _LOGITS = np.concatenate([[-np.inf], np.log(_EDGES / (1 - _EDGES)), [np.inf]])
@@ -42,9 +44,13 @@ def compiled(kernel: Kernel) -> Kernel:
 @cache
 def _compiler() -> Callable[[Kernel], Any]:
     import numba
-    from numba.extending import register_jitable
+    from numba.extending import overload, register_jitable
 
-    for helper in (_draw, _player, _chance, _set_thresholds, _takes, _ones):
+    from .prefetching import prefetch
+
+    overload(_expect)(lambda array, index: lambda array, index: prefetch(array, index))
+
+    for helper in (_draw, _player, _chance, _set_thresholds, _takes, _ones, _record):
         register_jitable(forceinline=True, error_model="numpy")(helper)
     return numba.njit(cache=True, nogil=True, error_model="numpy")
 
@@ -82,12 +88,22 @@ def _takes(field: Any, rate: float, thresholds: Any, draw: Any, players: int) ->
     return np.int64(_chance(draw, players) * (1 + math.exp(min(-rate * field, 700.0))) <= 1)
 
 
+def _expect(array: Any, index: Any) -> None:
+    """Says that this entry will soon be read. Compiled, it starts to fetch it from memory."""
+
+
 def _ones(word: Any) -> int:
     count = 0
     while word:
         word &= word - 1
         count += 1
     return count
+
+
+def _record(record: Any, gain: float, hits: int, moved: int, ones: int) -> None:
+    # Entry by entry, since assigning a whole row triples the time to compile.
+    record[GAIN], record[HITS], record[DISTANCE] = gain, hits, moved
+    record[COUNTS], record[COUNTS + 1] = -ones, ones
 
 
 def in_one_word(model: Arrays, state: Arrays, plan: Arrays, logs: Arrays) -> None:
@@ -124,7 +140,7 @@ def in_one_word(model: Arrays, state: Arrays, plan: Arrays, logs: Arrays) -> Non
             hits += word == goal
             stays[1, i] -= change * step
         ones, moved = _ones(word) - _ones(before), _ones(word ^ goal) - _ones(before ^ goal)
-        records[stretch] = float(gain), float(hits), float(moved), float(-ones), float(ones)
+        _record(records[stretch], gain, hits, moved, ones)
     for player in range(players):
         actions[player] = word >> player & 1
 
@@ -132,9 +148,10 @@ def in_one_word(model: Arrays, state: Arrays, plan: Arrays, logs: Arrays) -> Non
 def two_actions(model: Arrays, state: Arrays, plan: Arrays, logs: Arrays) -> None:
     """Two actions on a large graph. A player's cell is twice its field, plus its action.
 
-    Where all arcs pay alike there is one effect, and `varied` is 0.
+    Where all arcs pay alike there is one effect, and `varied` is 0. Who revises is known ahead, so
+    where players are `restless` their arcs are fetched early.
     """
-    (starts, paid, effects, varied), (actions, cells) = model, state
+    (starts, paid, effects, varied, restless), (actions, cells) = model, state
     key, times, rates, target, distance = plan
     records, stays = logs
     players, thresholds, rate = len(actions), np.empty(len(_LOGITS), np.int64), -1.0
@@ -147,6 +164,13 @@ def two_actions(model: Arrays, state: Arrays, plan: Arrays, logs: Arrays) -> Non
         while step < last:
             since, i, cell = step, _u(0), np.int64(0)
             while step < last:
+                if restless:
+                    later = _player(_draw(key, step + 2 * _LEAD), players)
+                    _expect(starts, later)
+                    _expect(cells, later)
+                    first = starts[_player(_draw(key, step + _LEAD), players)]
+                    _expect(paid, first)
+                    _expect(paid, first + 8)
                 draw = _draw(key, step)
                 i = _player(draw, players)
                 cell = np.int64(cells[i])
@@ -166,56 +190,67 @@ def two_actions(model: Arrays, state: Arrays, plan: Arrays, logs: Arrays) -> Non
                 hits += distance + moved == 0
                 stays[1, i] -= change * step
                 step += 1
-        records[stretch] = gain, float(hits), float(moved), float(-ones), float(ones)
+        _record(records[stretch], gain, hits, moved, ones)
         distance += moved
 
 
 def any_game(model: Arrays, state: Arrays, plan: Arrays, logs: Arrays) -> None:
-    """`fields` holds what each action earns from arcs, and `positions` where each lookup stands."""
-    sizes, starts, arcs, tables, own_starts, own_steps, values, member_starts, lookups, steps = (
+    """`fields` holds what each action earns from arcs, and `positions` where each lookup stands.
+
+    Where all arcs pay alike there is one table. The weights of recent losses are remembered.
+    """
+    sizes, starts, paid, tables, own_starts, own_steps, values, member_starts, lookups, steps = (
         model
     )
     actions, fields, positions = state
     key, times, rates, target, distance = plan
     records, stays = logs
     players, size = fields.shape
-    payoffs, totals = np.zeros(size, np.int64), np.zeros(size)
+    payoffs, totals, rate = np.zeros(size, np.int64), np.zeros(size), -1.0
+    losses, weights = np.empty(_REMEMBERED, np.int64), np.empty(_REMEMBERED)
     for stretch in range(len(rates)):
-        record, rate = records[stretch], rates[stretch]
+        record = records[stretch]
+        if rates[stretch] != rate:
+            rate, losses[:] = rates[stretch], -1
+        gain, hits, before = 0.0, 0, distance
         for step in range(times[stretch], times[stretch + 1]):
             draw = _draw(key, step)
-            i = np.int64(_player(draw, players))
-            old = actions[i]
-            for x in range(size):
+            i = _player(draw, players)
+            old, count, after = _u(actions[i]), _u(sizes[i]), i + _u(1)
+            for x in range(count):
                 payoffs[x] = fields[i, x]
-            for lookup in range(own_starts[i], own_starts[i + 1]):
+            for lookup in range(own_starts[i], own_starts[after]):
                 base = positions[lookup] - own_steps[lookup, old]
-                for x in range(sizes[i]):
+                for x in range(count):
                     payoffs[x] += values[base + own_steps[lookup, x]]
             best, total = payoffs[0], 0.0
-            for x in range(1, sizes[i]):
+            for x in range(count):
                 best = max(best, payoffs[x])
-            for x in range(sizes[i]):
-                exponent = rate * (payoffs[x] - best)
-                total += 0.0 if exponent < -45 else 1.0 if exponent == 0 else math.exp(exponent)
+            for x in range(count):
+                loss = best - payoffs[x]
+                slot = _u(loss & _REMEMBERED - 1)
+                if losses[slot] != loss:
+                    losses[slot], weights[slot] = loss, math.exp(-rate * loss)
+                total += weights[slot]
                 totals[x] = total
-            new, level = 0, _chance(draw, players) * total
-            for x in range(sizes[i] - 1):
-                new += totals[x] < level
+            new, level = _u(0), _chance(draw, players) * total
+            for x in range(count):
+                new += _u(totals[x] < level)
             if new != old:
                 actions[i] = new
-                for arc in range(starts[i], starts[i + 1]):
-                    paid, table = arcs[arc, 0], arcs[arc, 1]
-                    for x in range(size):
-                        fields[paid, x] += tables[table, x, new] - tables[table, x, old]
-                for member in range(member_starts[i], member_starts[i + 1]):
+                for x in range(_u(size)):
+                    change = tables[0, x, new] - tables[0, x, old] if len(tables) else 0
+                    for arc in range(_u(starts[i]), _u(starts[after])):
+                        if len(tables) > 1:
+                            change = tables[_u(arc), x, new] - tables[_u(arc), x, old]
+                        fields[paid[_u(arc)], x] += change
+                for member in range(member_starts[i], member_starts[after]):
                     positions[lookups[member]] += steps[member, new] - steps[member, old]
-                moved = np.int64(old == target[i]) - np.int64(new == target[i])
-                distance += moved
-                record[GAIN] += payoffs[new] - payoffs[old]
-                record[DISTANCE] += moved
-                record[COUNTS + old] -= 1
-                record[COUNTS + new] += 1
+                distance += np.int64(old == _u(target[i])) - np.int64(new == _u(target[i]))
+                gain += payoffs[new] - payoffs[old]
+                record[_u(COUNTS) + old] -= 1
+                record[_u(COUNTS) + new] += 1
                 stays[old, i] += step
                 stays[new, i] -= step
-            record[HITS] += distance == 0
+            hits += distance == 0
+        record[GAIN], record[HITS], record[DISTANCE] = gain, hits, distance - before

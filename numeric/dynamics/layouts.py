@@ -14,7 +14,8 @@ from .kernels import Arrays, Kernel
 _PAYOFF_BITS = 55
 _UNITS = Fraction(1, 10**150), 10**100
 _RESTLESS = 0.08
-"""Where more than this share of steps are moves, it is faster not to branch on them."""
+"""Where more than this share of steps are moves, it pays to treat every step as one."""
+_PROBED = 256
 
 
 class Layout(ABC):
@@ -35,6 +36,7 @@ class Layout(ABC):
         self._own, self._tables = self._short(game.own), self._short(compact(game.tables))
         self._varied = int(len(self._tables) > 1)
         self._starts, self._order = _grouped(game.arcs[:, 1], self.players)
+        self._paid = game.arcs[:, 0].astype(np.uint32)[self._order]
 
     @abstractmethod
     def state(self, profile: Indices) -> Arrays:
@@ -58,7 +60,6 @@ class _TwoActions(Layout):
         reach = magnitude(self._alone) + int(np.diff(game.arc_starts).max()) * magnitude(couplings)
         effects = 2 * (couplings[self._order] if self._varied else couplings)
         self._effects = effects.astype(np.int32 if reach < 2**29 else np.int64)
-        self._paid = arcs[:, 0].astype(np.uint32)[self._order]
         self._by_cell = self._starts.astype(np.uint32), self._paid, self._effects, self._varied
         self._by_word = None
         if self.players <= kernels.WORD_PLAYERS:
@@ -79,12 +80,13 @@ class _TwoActions(Layout):
     def kernel(self, state: Arrays, rate: float) -> tuple[Kernel, Arrays]:
         # The two kernels make the same moves, so the choice changes only the speed.
         if self._by_word:
-            actions, cells = state
-            cells[:] = self.state(actions)[1]
-            moves = 1 + np.tanh(rate / 2 * (cells >> 1) * (1 - 2 * actions))
-            if moves.mean() / 2 > _RESTLESS:
-                return kernels.in_one_word, self._by_word
-        return kernels.two_actions, self._by_cell
+            state[1][:] = self.state(state[0])[1]
+        actions, cells = (each[:: 1 + self.players // _PROBED] for each in state)
+        moves = 1 + np.tanh(rate / 2 * (cells >> 1) * (1 - 2 * actions))
+        restless = bool(moves.mean() / 2 > _RESTLESS)
+        if restless and self._by_word:
+            return kernels.in_one_word, self._by_word
+        return kernels.two_actions, (*self._by_cell, restless)
 
 
 class _AnyGame(Layout):
@@ -94,12 +96,12 @@ class _AnyGame(Layout):
         lookups = game.lookups or Lookups(none, none, np.array([0]), none, self._own[:0], none)
         self._lookups = lookups
         self._lookup_of = np.repeat(np.arange(len(lookups)), np.diff(lookups.starts))
-        arcs = np.column_stack([game.arcs[self._order, 0], self._order * self._varied])
+        tables = self._tables[self._order] if self._varied else self._tables
         own_starts = np.searchsorted(lookups.owners, np.arange(self.players + 1))
         own_steps = lookups.steps[lookups.members == lookups.owners[self._lookup_of]]
         member_starts, order = _grouped(lookups.members, self.players)
         self._model = (
-            *(np.array(game.sizes), self._starts, arcs, self._tables),
+            *(np.array(game.sizes), self._starts, self._paid, tables),
             *(own_starts, own_steps, self._short(lookups.values)),
             *(member_starts, self._lookup_of[order], lookups.steps[order]),
         )

@@ -65,8 +65,12 @@ def read_profile(game: Game, profile: Any) -> Indices:
     elif isinstance(profile, str):
         words = [word.strip() for word in profile.strip("()[] ").split(",")]
         packed = len(words[0]) == len(players) and words[0] not in map(str, game.actions[0])
-        profile = words if len(words) > 1 else list(words[0]) if packed else words * len(players)
-    given = list(profile) if np.iterable(profile) else [profile] * len(players)
+        profile = words if len(words) > 1 else list(words[0]) if packed else words[0]
+    if isinstance(profile, str) or not np.iterable(profile):
+        if game.actions.count(game.actions[0]) == len(players):
+            return np.full(len(players), _action(players[0], game.actions[0], profile))
+        profile = [profile] * len(players)
+    given = list(profile)
     if len(given) != len(players):
         raise InputError(f"The profile has {len(given):,} actions, for {len(players):,} players.")
     known: dict[tuple[int, Any], int] = {}
