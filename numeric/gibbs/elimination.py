@@ -17,6 +17,7 @@ import numpy as np
 from ...errors import TooLargeError
 from ..games.factors import FactorSum, Indices, Integers
 from .arithmetic import Arithmetic, Plain, Split, joint_sums
+from .coarsening import hopeless
 from .law import FROZEN, Floats, Law, Optimum, OutOfRangeError, excess_bits, marginals_of, shortened
 from .ordering import find_order
 from .pairwise import centred
@@ -25,7 +26,7 @@ from .schedule import Step, schedule
 
 MAX_TABLE = 2**25
 MAX_ENTRIES = 2**32
-MAX_CORE = 100_000
+MAX_CORE = 500_000
 ENTRIES_PER_SECOND = 2e8
 _MAX_KEPT = 2**27
 """The most entries that are kept for the way back, which marginals need."""
@@ -46,19 +47,21 @@ class Elimination(Law):
     def __init__(self, potential: FactorSum, seconds: float = math.inf) -> None:
         max_entries = min(seconds * ENTRIES_PER_SECOND, MAX_ENTRIES)
         self.potential = potential
-        self._peeling = Peeling(potential)
-        players = np.flatnonzero(self._peeling.alive)
-        core = self._peeling.core() if len(players) <= MAX_CORE else None
-        self._scopes = [scope for scope, _ in core or ()]
-        sizes = potential.sizes.tolist()
-        order = core is not None and find_order(
-            players.tolist(), self._scopes, sizes, widest=MAX_TABLE, total=max_entries
+        refusal = TooLargeError(
+            f"no order of elimination was found with tables of at most {MAX_TABLE:,} entries, "
+            f"and {max_entries:,.0f} in all"
         )
-        if core is None or not order:
-            raise TooLargeError(
-                f"no order of elimination was found with tables of at most {MAX_TABLE:,} entries, "
-                f"and {max_entries:,.0f} in all"
-            )
+        if hopeless(potential, MAX_TABLE):
+            raise refusal
+        self._peeling = Peeling(potential)
+        players = np.flatnonzero(self._peeling.alive).tolist()
+        if len(players) > MAX_CORE:
+            raise refusal
+        core, sizes = self._peeling.core(), potential.sizes.tolist()
+        self._scopes = [scope for scope, _ in core]
+        order = find_order(players, self._scopes, sizes, widest=MAX_TABLE, total=max_entries)
+        if not order:
+            raise refusal
         self.seconds = order.entries / ENTRIES_PER_SECOND
         self._order = order.players
         self._steps = schedule(self._scopes, self._order, sizes, fuse=True)

@@ -2,11 +2,12 @@
 
 Summing a player out joins its neighbours to each other, and costs a table over it and them. No one
 rule finds a cheap order on all graphs, so several are tried for as long as that is cheap beside
-the best cost found: a breadth-first sweep (best on grids), least degree, then least degree
-and least fill with seeded noise (best on irregular graphs).
+the best cost found: a sweep (best on lattices), least degree, a sweep in the players' own order,
+then least degree and least fill with seeded noise (best on irregular graphs).
 """
 
 import heapq
+import itertools
 import math
 import random
 from collections.abc import Callable, Iterable, Iterator, Sequence
@@ -80,25 +81,30 @@ class _Trial:
                     heapq.heappush(heap, (value, other))
         return True
 
-    def sweep(self) -> bool:
-        """Each table of a breadth-first order is over just the players who wait in its queue."""
-        graph, seen = self.graph, set()
-        for first in sorted(graph, key=self.degree):
+    def sweep(self, *, by_number: bool = False) -> bool:
+        """Moves a front across the graph. Each table is over just the players in the front.
+
+        The next to go is whoever brings in the fewest new players, or has the lowest number.
+        """
+        graph, sizes, seen = self.graph, self.sizes, set()
+        unseen = {player: len(around) for player, around in graph.items()}
+        score = None if by_number else unseen.__getitem__
+        for first in sorted(graph, key=score):
             if first in seen:
                 continue
-            queue = [_farthest(graph, first)]
-            seen.update(queue)
-            entries = self.sizes[queue[0]]
-            for player in queue:
-                new = graph[player] - seen
+            front, entries, new = [], 1, {first if by_number else _farthest(graph, first)}
+            while front or new:
                 seen |= new
-                queue += sorted(new, key=lambda i: len(graph[i] - seen)) if len(new) > 1 else new
-                for other in new:
-                    entries *= self.sizes[other]
+                front += new
+                for player in new:
+                    entries *= sizes[player]
+                    for other in graph[player]:
+                        unseen[other] -= 1
                 if not self._fits(entries):
                     return False
-                entries //= self.sizes[player]
-            self.players += queue
+                front.remove(player := min(front, key=score))
+                self.players.append(player)
+                entries, new = entries // sizes[player], graph[player] - seen
         return True
 
     def _fits(self, entries: int) -> bool:
@@ -118,10 +124,28 @@ def _rules() -> Iterator[tuple[int, Callable[[_Trial], bool]]]:
     noise = random.Random(0).random
     yield 0, _Trial.sweep
     yield 0, lambda trial: trial.greedy(trial.degree)
+    yield _QUICK // 4, lambda trial: trial.sweep(by_number=True)
     while True:
         for _ in range(3):
             yield _QUICK, lambda trial: trial.greedy(lambda i: trial.degree(i) + 1.5 * noise())
         yield _SLOW, lambda trial: trial.greedy(lambda i: trial.fill(i) * (1 + noise() / 3))
+
+
+def _neighbours(players: Iterable[int], scopes: Iterable[Sequence[int]]) -> Neighbours:
+    graph: Neighbours = {player: set() for player in players}
+    for scope in scopes:
+        for player in scope:
+            graph[player].update(scope)
+    for player, around in graph.items():
+        around.discard(player)
+    return graph
+
+
+def too_wide(scopes: Sequence[Sequence[int]], sizes: Sequence[int], widest: int) -> bool:
+    """Whether the first two rules both come to a table over `widest`."""
+    graph = _neighbours(itertools.chain(*scopes), scopes)
+    rules = itertools.islice(_rules(), 2)
+    return not any(rule(_Trial(graph, sizes, widest, math.inf)) for _, rule in rules)
 
 
 def find_order(
@@ -133,12 +157,7 @@ def find_order(
     total: float,
 ) -> Order | None:
     """The cheapest order found with no table over `widest`, and under `total` entries in all."""
-    graph: Neighbours = {player: set() for player in players}
-    for scope in scopes:
-        for player in scope:
-            graph[player].update(scope)
-    for player, around in graph.items():
-        around.discard(player)
+    graph = _neighbours(players, scopes)
     best, spent, swept = None, 0, False
     for price, rule in _rules():
         spent += price * (len(graph) + 1) * (_AFTER_SWEEP if swept else 1)

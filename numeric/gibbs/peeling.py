@@ -23,8 +23,8 @@ Mask = NDArray[np.bool_]
 
 _MIN_PLAYERS = 200
 """Fewer are summed out faster one at a time."""
-_MIN_PLAYERS_TO_WIDEN = 5000
-"""Removing a player of degree 3 or more may make the core dearer, so it is done only above this."""
+_MAX_DEGREE = 2
+"""Removing such players never raises the treewidth. Removing others can double a strip's."""
 _MAX_TABLE = 256
 _MIN_ROUND = 4
 _MIN_SHARE = 0.02
@@ -193,13 +193,9 @@ class Peeling:
         first, second = self._pairs()
         degrees = np.bincount(first, minlength=len(self.sizes))
         left = np.count_nonzero(self.alive)
-        widest = int(math.log(_MAX_TABLE + 0.5, max(self.sizes[0], 2))) - 1
-        lowest = min(2, widest)
-        for limit in range(lowest, (widest if left > _MIN_PLAYERS_TO_WIDEN else lowest) + 1):
-            chosen = self._apart(self.alive & (degrees <= limit), degrees, first, second)
-            if np.count_nonzero(chosen) >= max(_MIN_ROUND, _MIN_SHARE * left):
-                break
-        else:
+        limit = min(_MAX_DEGREE, int(math.log(_MAX_TABLE + 0.5, max(self.sizes[0], 2))) - 1)
+        chosen = self._apart(self.alive & (degrees <= limit), degrees, first, second)
+        if np.count_nonzero(chosen) < max(_MIN_ROUND, _MIN_SHARE * left):
             return False
         for degree in range(limit + 1):
             group = chosen & (degrees == degree)

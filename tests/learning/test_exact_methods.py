@@ -8,11 +8,14 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from learning.oracles import BETAS, KINDS, SEEDS, gibbs, potentials, random_potential
 
+import gameproof
 from gameproof import TooLargeError
+from gameproof.numeric.games.exact_potential import exact_potential
 from gameproof.numeric.games.factors import Factors, FactorSum
 from gameproof.numeric.gibbs import peeling
 from gameproof.numeric.gibbs.blocks import Blocks
 from gameproof.numeric.gibbs.branching import Branching
+from gameproof.numeric.gibbs.coarsening import hopeless
 from gameproof.numeric.gibbs.dense import Dense
 from gameproof.numeric.gibbs.elimination import Elimination
 from gameproof.numeric.gibbs.exact import exact_law
@@ -43,7 +46,6 @@ def peeled(potential):
     """Elimination that removes players in rounds, as it does on large graphs."""
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(peeling, "_MIN_PLAYERS", 0)
-        patch.setattr(peeling, "_MIN_PLAYERS_TO_WIDEN", 5)
         patch.setattr(peeling, "_MIN_ROUND", 1)
         return Elimination(potential)
 
@@ -175,6 +177,34 @@ def test_log_z_agrees_with_dwave(graph):
     found = samplers.TreeDecompositionSampler().sample(model, beta=0.7, marginals=False)
     expected = found.info["log_partition_function"] - 0.7 * offset
     assert exact_law(potential).log_z(0.7) == digits(expected)
+
+
+@pytest.mark.parametrize(
+    "graph",
+    [
+        nx.grid_2d_graph(12, 500),
+        nx.hexagonal_lattice_graph(10, 60),
+        nx.strong_product(nx.path_graph(16), nx.path_graph(16)),
+    ],
+)
+def test_lattices_and_long_strips_get_a_narrow_order(graph):
+    potential = random_potential(nx.convert_node_labels_to_integers(graph), 2, "wide", 0)
+    assert Elimination(potential).seconds < 0.5
+
+
+@pytest.mark.parametrize(
+    "family, wide",
+    [
+        ("grid:150x150", True),
+        ("grid:40x600", True),
+        ("random:30000,36000", True),
+        ("grid:12x2000", False),
+        ("ring:21000,10", False),
+    ],
+)
+def test_width_shows_in_small_minors(family, wide):
+    potential = exact_potential(gameproof.game(family, parameters={"theta": 1}))
+    assert hopeless(potential, 2**25) == wide
 
 
 def test_a_wide_graph_is_refused_with_its_cost():
