@@ -58,6 +58,16 @@ def crossing_edge(graph: Atom, vector: Atom) -> Atom:
 
 
 @rule("graphs")
+def frontier(graph: Atom, vector: Atom, sign: int) -> Atom:
+    """Unless a vector is constant, some largest (or smallest) entry has a different neighbour."""
+    i, j, link = _links(graph, vector)
+    lead = (at(vector, i.value) - at(vector, j.value)) * sign
+    extreme, ahead = for_all([j], nonnegative(lead)), conjunction(positive(link), positive(lead))
+    found = exists([i, j], conjunction(extreme, ahead))
+    return implication(functions.connected(graph), disjunction(_splits(graph, vector)[0], found))
+
+
+@rule("graphs")
 def component(graph: Atom) -> Atom:
     [side] = fresh([SUBSET], graph)
     cut_off = exists([side], negation(disjunction(*_splits(graph, side))))

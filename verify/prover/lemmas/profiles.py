@@ -9,14 +9,17 @@ from ....symbolic.algebra.terms import PLAYER, Atom, Poly, add, constant, fresh,
 from .rules import require, rule
 
 
+def mirror_image(profile: Atom) -> Atom:
+    """Each action is swapped with the one in its place from the other end of the list."""
+    actions, [k] = sorted(profile.data.domain.actions), fresh([PLAYER], profile)
+    pairs = zip(actions, actions[::-1], strict=True)
+    return array([k], add(plays(x, profile, k.value) * y for x, y in pairs))
+
+
 @rule("relabelling")
 def mirrored(profile: Atom, summand: Poly) -> Atom:
-    """Each action may be swapped with the one in its place from the other end of the list."""
     require(profile.kind == "profile")
-    actions, [k] = profile.data.domain.actions, fresh([PLAYER], profile, summand)
-    pairs = zip(actions, actions[::-1], strict=True)
-    image = array([k], add(plays(x, profile, k.value) * y for x, y in pairs))
-    return zero(total([profile], summand - substitute(summand, {profile: image})))
+    return zero(total([profile], summand - substitute(summand, {profile: mirror_image(profile)})))
 
 
 @rule("relabelling")
@@ -48,8 +51,8 @@ def independent(profile: Atom, exponent: Poly, value: Poly) -> Atom:
 
 def _without_logarithms(exponent: Poly) -> tuple[Poly, Atom]:
     """The exponential, with exp(log x) as x, and the condition under which that is right."""
-    bases = [
-        a.args[0] for a in exponent.atoms if a.op == "log" and exponent.terms.get(((a, 1),)) == 1
-    ]
-    value = product(bases) * exp(exponent - add(map(log, bases)))
-    return value, conjunction(*map(positive, bases))
+    slopes = {a: exponent.terms.get(((a, 1),), 0) for a in exponent.atoms if a.op == "log"}
+    counts = {a: int(slope) for a, slope in slopes.items() if slope in (1, -1)}
+    powers = (a.args[0] if n > 0 else inverse(a.args[0]) for a, n in counts.items())
+    value = product(powers) * exp(exponent - add(a.value * n for a, n in counts.items()))
+    return value, conjunction(*(positive(a.args[0]) for a in counts))

@@ -49,6 +49,8 @@ def _about(factor: Atom) -> list[Move]:
         for curve in (a for a, n in monomial if a.op in ("exp", "log") and n == 1):
             weight, x = term(without(monomial, curve)), curve.args[0]
             cost = 2 if weight == ONE and is_pattern(factor) else 3
+            if any(part.op == "sum" for part in weight.atoms):
+                continue
             # Entropy is the mean of the logarithm of a reciprocal.
             for point in (x, inverse(x)) if curve.op == "log" and weight != ONE else (x,):
                 args = variable, weight, point, curve.op

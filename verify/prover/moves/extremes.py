@@ -3,22 +3,20 @@
 import itertools
 from collections.abc import Iterator
 
-from ....symbolic.algebra.functions import array, at
-from ....symbolic.algebra.logic import conjuncts, negation, same
+from ....symbolic.algebra.functions import at
+from ....symbolic.algebra.logic import conjuncts, negation
 from ....symbolic.algebra.potential import candidate_potential
 from ....symbolic.algebra.terms import (
-    ZERO,
     Atom,
     Poly,
     UnsupportedError,
     add,
     opened,
     remembered,
-    substitute,
     term,
 )
 from ..branch import Branch, Move
-from ..lemmas.graphs import component, connected_degrees, crossing_edge, tree_is_bipartite
+from ..lemmas.graphs import component, connected_degrees, crossing_edge, frontier, tree_is_bipartite
 from ..lemmas.quantifiers import maximiser
 from ..lemmas.sums import bounds
 from .gathering import FIRST, players_in
@@ -33,39 +31,33 @@ def connectivity(branch: Branch) -> Iterator[Move]:
             yield Move(tree_is_bipartite, fact.args, (fact,), 4)
             for vector in (vector for vector in branch.vectors if vector.kind):
                 yield Move(crossing_edge, (*fact.args, vector), (fact, vector), 2)
-            # A maximum principle: some extreme player has a neighbour who is not one.
-            for extreme in branch.universals():
-                for level in _level_sets(extreme):
-                    yield Move(crossing_edge, (*fact.args, level), (fact, extreme), 1)
+            for vector in _local(branch):
+                for sign in (1, -1):
+                    yield Move(frontier, (*fact.args, vector, sign), (fact, vector), 1)
 
 
-@remembered
-def _level_sets(universal: Atom) -> list[Atom]:
-    """For `all k: f(k) <= f(p)`, the players who attain the bound."""
-    variables, body = opened(universal)
-    if [v.kind for v in variables] != ["player"] or negation(body).op != "positive":
-        return []
-    excess = negation(body).args[0]
-    named = players_in(universal)
-    extreme = any(not substitute(excess, {variables[0]: player}) for player in named)
-    return [array(variables, same(excess, ZERO))] * extreme
+def _local(branch: Branch) -> list[Atom]:
+    """The claim's real vectors that are summed over one player's neighbours.
+
+    An extreme entry is of most use against such a sum."""
+    sums = (factor for factor in branch.of_kind("sum") if players_in(factor))
+    summed = frozenset().union(*(factor.free for factor in sums))
+    return [vector for vector in _reals(branch) if vector in summed]
+
+
+def _reals(branch: Branch) -> list[Atom]:
+    return [v for v in branch.vectors if v.kind == "vector" and not v.data.witness_of]
 
 
 def maximisers(branch: Branch) -> Iterator[Move]:
     for universal in branch.universals():
         for args in _objectives(universal):
             yield Move(maximiser, args, (universal,), 1)
-    reals = [v for v in branch.vectors if v.kind == "vector" and not v.data.witness_of]
-    # An extreme entry is of most use against a sum over neighbours.
-    local = {
-        v for a in branch.of_kind("sum") if "player" in {v.kind for v in a.free} for v in a.free
-    }
+    reals, local = _reals(branch), {*_local(branch)}
     for pair in itertools.chain(*(itertools.combinations(reals, size) for size in (1, 2))):
         entries = at(pair[0], FIRST.value) - add(at(other, FIRST.value) for other in pair[1:])
         for sign in (1, -1):
-            yield Move(
-                maximiser, (FIRST, entries * sign), pair, 2 if {*pair} == local & {*reals} else 4
-            )
+            yield Move(maximiser, (FIRST, entries * sign), pair, 2 if {*pair} == local else 4)
 
 
 @remembered

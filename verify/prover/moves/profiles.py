@@ -6,7 +6,7 @@ from ....symbolic.algebra.expectations import DRAWER
 from ....symbolic.algebra.patterns import is_pattern
 from ....symbolic.algebra.terms import Atom, Poly, remembered, substitute, term, without
 from ..branch import Branch, Move
-from ..lemmas.profiles import independent, mirrored, redrawn
+from ..lemmas.profiles import independent, mirror_image, mirrored, redrawn
 from .gathering import FIRST, MAX_NAMED, gatherings, players_in, with_rest
 
 
@@ -14,12 +14,20 @@ def profile_sums(branch: Branch) -> Iterator[Move]:
     sums = [factor for factor in branch.of_kind("sum") if not is_pattern(factor)]
     for factor in sums:
         [profile], summand, _ = gatherings(factor.value)[0]
-        yield Move(mirrored, (profile, summand), (factor,), 3, True)
+        if _is_symmetric(profile, summand):
+            yield Move(mirrored, (profile, summand), (factor,), 2, True)
         for args in _product_weights(profile, summand):
             yield Move(independent, args, (factor,), 2, True)
         for player in players_in(*sums)[:MAX_NAMED]:
             if player.atoms[0] not in factor.free:
                 yield Move(redrawn, (profile, summand, player), (factor, player), 3, True)
+
+
+@remembered
+def _is_symmetric(profile: Atom, summand: Poly) -> bool:
+    """Whether the mirror image of a sum has the same weights."""
+    image = substitute(summand, {profile: mirror_image(profile)})
+    return all(factor in image.atoms for factor in summand.atoms if factor.op == "exp")
 
 
 @remembered

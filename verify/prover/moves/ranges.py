@@ -38,11 +38,11 @@ def _inductions(fact: Atom) -> list[tuple[Atom, Atom, Poly, Poly]]:
     if comparison.op not in ("positive", "zero"):
         return []
     counters = _counters(comparison.args[0])
-    over_players = any(part.op == "sum" for part in fact.inside)
+    sums = {part for part in fact.inside if part.op == "sum"}
     return [
         (STEP, substitute(negation(fact), {counter: STEP.value}), start, counter.value)
         for counter in counters
-        if counter.op != "N" or not over_players
+        if counter.op != "N" or not sums
         for start in (ZERO, ONE, *(other.value for other in counters if other is not counter))
     ]
 
@@ -52,12 +52,16 @@ def _counters(poly: Poly) -> list[Atom]:
     places = (
         place
         for factor in poly.atoms
-        if factor.op in ("prefix", "exp", "apply")
+        if factor.op in ("prefix", "apply") or _is_power(factor)
         for place in factor.args[factor.op == "prefix" :]
         if isinstance(place, Poly)
     )
     found = {a for place in places for a in place.atoms if a.whole and a.kind != "player"}
     return sorted((a for a in found if not a.boolean), key=rank_of)
+
+
+def _is_power(factor: Atom) -> bool:
+    return factor.op == "exp" and any(part.op == "log" for part in factor.args[0].atoms)
 
 
 def chains(branch: Branch) -> Iterator[Move]:

@@ -2,6 +2,7 @@
 
 import itertools
 from collections.abc import Callable, Iterator
+from fractions import Fraction
 
 from ....symbolic.algebra.logic import negation
 from ....symbolic.algebra.patterns import is_pattern
@@ -48,6 +49,21 @@ def combinations(branch: Branch) -> Iterator[Move]:
                 for way in _combined(scaled, complement):
                     yield Move(termwise, way[:2], (fact, other), 2, True)
             by_rest.setdefault(rest, []).append((fact, scaled))
+    yield from _without_constants(branch)
+
+
+def _without_constants(branch: Branch) -> Iterator[Move]:
+    """Adds a bound of the claim to another in which its constant cancels."""
+    bounded = [
+        (fact, poly * (1 / abs(Fraction(poly.constant_term))))
+        for fact, poly in branch.bounds(quiet_too=True)
+        if poly.constant_term and has_sums(poly) and not poly.whole and simplified(fact) is fact
+    ]
+    for (fact, left), (other, right) in itertools.combinations(bounded, 2):
+        opposite = left.constant_term + right.constant_term == 0
+        if opposite and branch.depth[fact] == 0 and branch.depth[other] <= 1:
+            for way in _combined(left, right):
+                yield from _termwise(branch, way, (fact, other), 1)
 
 
 @remembered
