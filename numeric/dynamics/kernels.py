@@ -100,7 +100,7 @@ def _ones(word: Any) -> int:
     return count
 
 
-def _record(record: Any, gain: float, hits: int, moved: int, ones: int) -> None:
+def _record(record: Any, gain: Any, hits: Any, moved: Any, ones: Any) -> None:
     # Entry by entry, since assigning a whole row triples the time to compile.
     record[GAIN], record[HITS], record[DISTANCE] = gain, hits, moved
     record[COUNTS], record[COUNTS + 1] = -ones, ones

@@ -8,8 +8,7 @@ from numba.core import cgutils
 from numba.extending import intrinsic
 
 
-@intrinsic
-def prefetch(typing_context: Any, array: Any, index: Any) -> Any:
+def _prefetch(typing_context: Any, array: Any, index: Any) -> Any:
     """Starts to fetch `array[index]` of a flat array. An index past its end does no harm."""
 
     def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
@@ -23,3 +22,6 @@ def prefetch(typing_context: Any, array: Any, index: Any) -> Any:
         return context.get_dummy_value()
 
     return types.void(array, index), emit
+
+
+prefetch: Any = intrinsic(_prefetch)

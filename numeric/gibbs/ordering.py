@@ -19,8 +19,10 @@ Neighbours = dict[int, set[int]]
 _QUICK, _SLOW = 2_500, 12_000
 _SHARE = 4
 """Trials stop at this fraction of the cost of the best order."""
-_AFTER_SWEEP = 16
+_AFTER_SWEEP = 4
 """Where the sweep leads, the greedy rules seldom catch up, and get this much less time."""
+_SWEEP_PRICE = 2
+"""A sweep writes out every table, while other orders sum most of theirs within one product."""
 _PATIENCE = 10**8
 """The most that is spent on trials while none has succeeded."""
 
@@ -165,6 +167,6 @@ def find_order(
             break
         trial = _Trial(graph, sizes, widest, total)
         if rule(trial):
-            best, total = Order(trial.players, trial.entries), trial.entries
-            swept = rule is _Trial.sweep
+            best, swept = Order(trial.players, trial.entries), rule is _Trial.sweep
+            total = min(total, trial.entries * (_SWEEP_PRICE if swept else 1))
     return best

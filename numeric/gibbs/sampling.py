@@ -135,7 +135,7 @@ class Sampling:
             self._frozen.add(beta)
             last = np.flatnonzero(mixing)[-1]
             there = max(_mean(cooled[last]).high, _inverse(-heated[last]).high)
-            high = max(high, there + (beta - grid[last]) * self._headroom)
+            high = max(high, there + float(beta - grid[last]) * self._headroom)
         return Estimate(*np.clip([value, min(low, value), high], floor, ceiling).tolist())
 
     def beta_min(self, delta: Fraction) -> Estimate:

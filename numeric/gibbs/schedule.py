@@ -21,6 +21,7 @@ Scope = tuple[int, ...]
 
 _MAX_COMPARED = 5
 _MAX_FUSED = 4
+_MIN_REORDERED = 8
 _MAX_SMALL = 2**8
 _MAX_FUSED_TABLE = 2**24
 
@@ -130,6 +131,10 @@ class _Planner:
             (summed if not readers[player] else shared if player in touched else rest).append(
                 player
             )
+        if len(rest) > _MIN_REORDERED:
+            # Copying is fast when the last axes were neighbours in the source as well.
+            runs = (list(run) for kept, run in itertools.groupby(scope, rest.__contains__) if kept)
+            rest = list(itertools.chain(*sorted(runs, key=len)))
         new = sorted(touched.difference(scope))
         axes, entries = shared + new + summed, self._entries
         step = Step(
