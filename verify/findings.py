@@ -65,3 +65,5 @@ class Searched:
     """Set only when exact methods covered everything the statement ranges over: then a proof."""
     obstacle: str | None = None
     """Why nothing can be called checked, such as an operation that the search cannot read."""
+    shards: tuple[int, int] | None = None
+    """In a long search, how many shards are in, and of how many."""

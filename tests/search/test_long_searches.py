@@ -118,3 +118,11 @@ def test_a_cluster_gives_the_same_witness(check, cli):
     assert {*map(tuple, claim["witness"]["G"]["edges"])} == late(workers=1).counterexample[
         "G"
     ].edges
+
+
+def test_a_long_search_reports_its_shards_as_they_come_in():
+    statement = gameproof.loads(CLAIMS).claims[0].statement
+    stages = search(statement, inf, quick=False, options=SearchOptions(max_nodes=9, workers=1))
+    counts = list(dict.fromkeys(found.shards for found in stages if found.shards))
+    assert [done for done, _ in counts] == list(range(1, 11))
+    assert counts[0][1] > 36  # A graph on nine nodes has up to 36 edges.

@@ -85,7 +85,8 @@ class Conclusions:
     @cached_property
     def _telling(self) -> list[Covered]:
         """The smallest sizes, which show whether the claim can be decided at all."""
-        return [c for c in self._ordered if c.held or c.unsettled][:_TELLING_SIZES]
+        met = [c for c in self._ordered if c.held or c.unsettled or (c.symbolic and c.example)]
+        return met[:_TELLING_SIZES]
 
     def undecidable(self) -> str | None:
         """Why more than a small share of the points are open, and not only for want of time."""

@@ -20,15 +20,14 @@ from ..exact.failures import Undecided, Undefined
 from ..exact.values import Graph
 from . import terms
 from .exponentials import decided
+from .grounded import Grounded, chosen, comparison, extreme, flipped, in_order, is_plain, scaled
 from .letters import Letters, flattened
 from .potentials import energy_levels
 from .problem import Problem
-from .terms import Formula, Scalar, Term, Truth, UnsupportedError, both, compared, either, negated
+from .terms import Scalar, Term, Truth, UnsupportedError, both, compared, either, negated
 from .workload import steps_of
 
 Environment = Mapping[str, Any]
-Grounded = tuple[Any, Truth]
-"""A value, and the condition on which it is defined."""
 
 _BY_ARITHMETIC = ("add", "sub", "neg", "mul", "diag", "outer", "trace", "transpose", "matmul")
 _INDICES = {"at": (1,), "switch": (1,), "entry": (1, 2), "matrix_power": (1,)}
@@ -60,7 +59,7 @@ class Grounder:
         """The conditions on which the assumptions are met, the claim fails, and it is undefined."""
         env = {**values, **self.unknowns}
         *given, says = self.problem.conditions
-        met, defined = _in_order(self.read(each, env) for each in given)
+        met, defined = in_order(self.read(each, env) for each in given)
         met = both(defined, met)
         holds, meaningful = (True, True) if met is False else self.read(says, env)
         undefined = either(negated(defined), both(met, negated(meaningful)))
@@ -91,7 +90,7 @@ class Grounder:
             self.spend(1 + steps_of(node, self.players, actions) // _PLAIN_STEPS)
             try:
                 with suppress(Undecided):
-                    if _is_rational(value := self._plain.value(node, env)):
+                    if is_plain(value := self._plain.value(node, env)):
                         return value, True
             except Undefined:
                 return self._anything(node.sort), False
@@ -118,11 +117,11 @@ class Grounder:
             # `p or q` is `not (not p and not q)`, and `implies(p, q)` is `not (p and not q)`.
             flips = [op == "or" or (op == "implies" and k == 1) for k in range(len(args))]
             parts = (
-                _flipped(self.read(arg, env), flip) for arg, flip in zip(args, flips, strict=True)
+                flipped(self.read(arg, env), flip) for arg, flip in zip(args, flips, strict=True)
             )
-            return _flipped(_in_order(parts), op != "and")
+            return flipped(in_order(parts), op != "and")
         if op in ("all", "any"):
-            return _flipped(self._every(node, 1, env), op == "any")
+            return flipped(self._every(node, 1, env), op == "any")
         if op in REDUCTIONS:
             return self._reduction(node, env)
         if special := _SPECIAL_FORMS.get(op):
@@ -136,7 +135,7 @@ class Grounder:
     def _strict(self, node: Node, *x: Any) -> Grounded:
         op = node.op
         if op in COMPARISONS:
-            return _comparison(op, *x), True
+            return comparison(op, *x), True
         if op in _BY_ARITHMETIC or op in _INDICES:
             indices = [x[k] for k in _INDICES.get(op, ())]
             if any(not isinstance(k, int) or not 0 <= k <= max(self.players, 9) for k in indices):
@@ -148,7 +147,7 @@ class Grounder:
             case "everyone", entry:
                 return (entry,) * self.players, True
             case "div", top, bottom:
-                return _scaled(terms.reciprocal(bottom), top), compared("ne", bottom, 0)
+                return scaled(terms.reciprocal(bottom), top), compared("ne", bottom, 0)
             case "pow", base, int() | Fraction() as exponent:
                 return self._power(base, Fraction(exponent))
             case "sqrt", base:
@@ -160,7 +159,7 @@ class Grounder:
             case "abs", number:
                 return terms.larger(number, number * -1), True
             case "greatest" | "least", *numbers:
-                return _extreme(numbers, 1 if op == "greatest" else -1), True
+                return extreme(numbers, 1 if op == "greatest" else -1), True
             case "mod", top, bottom:
                 ratio = terms.text(top * terms.reciprocal(bottom))
                 left = top - bottom * terms.atom(f"(to_real (to_int {ratio}))")
@@ -190,7 +189,7 @@ class Grounder:
             value, also = self.read(node.args[1 if test else 2], env)
             return value, both(defined, also)
         (then, first), (otherwise, second) = (self.read(arg, env) for arg in node.args[1:])
-        return _chosen(test, then, otherwise), both(defined, terms.branch(test, first, second))
+        return chosen(test, then, otherwise), both(defined, terms.branch(test, first, second))
 
     def _guard(self, node: Node, env: Environment) -> Grounded:
         test, defined = self.read(node.args[0], env)
@@ -244,7 +243,7 @@ class Grounder:
     def _every(self, node: Node, position: int, env: Environment) -> Grounded:
         """`all` from one clause on. For `any` the body is negated."""
         if position == len(node.args):
-            return _flipped(self.read(node.args[0], env), node.op == "any")
+            return flipped(self.read(node.args[0], env), node.op == "any")
         clause = node.args[position]
         if clause.op == "where":
             test, defined = self.read(clause.args[0], env)
@@ -253,9 +252,7 @@ class Grounder:
         values = clause.args[0].op
         real_profiles = values == "profiles" and self.problem.statement.actions is None
         if values not in ("reals", "integers") and not real_profiles:
-            return _in_order(
-                self._every(node, position + 1, e) for e in self._elements(clause, env)
-            )
+            return in_order(self._every(node, position + 1, e) for e in self._elements(clause, env))
         count, name = self.players if real_profiles else 1, clause.args[1].value
         declared, letters = zip(
             *(self.letters.bound(whole=values == "integers") for _ in range(count)), strict=True
@@ -291,7 +288,7 @@ class Grounder:
         zero = self._anything(node.sort)
 
         def added(values: Sequence[Any]) -> Any:
-            parts = [_chosen(c, value, zero) for (c, _), value in zip(found, values, strict=True)]
+            parts = [chosen(c, value, zero) for (c, _), value in zip(found, values, strict=True)]
             return (
                 terms.total(parts) if node.sort == "number" else reduce(operations.add, parts, zero)
             )
@@ -306,9 +303,9 @@ class Grounder:
             # A term that does not count is replaced by one that does.
             some = reduce(lambda rest, term: terms.chosen(*term, rest), found, 0)
             candidates = [terms.chosen(counted, value, some) for counted, value in found]
-            return _extreme(candidates or [0], 1 if node.op == "max" else -1), defined
+            return extreme(candidates or [0], 1 if node.op == "max" else -1), defined
         share = terms.reciprocal(terms.total(terms.chosen(c, 1, 0) for c, _ in found))
-        mean = _scaled(share, added(values))
+        mean = scaled(share, added(values))
         if node.op == "mean":
             return mean, defined
         return share * added([value * value for value in values]) - mean * mean, defined
@@ -326,58 +323,3 @@ _SPECIAL_FORMS: dict[str, Callable[[Grounder, Node, Environment], Grounded]] = {
 @lru_cache(maxsize=1024)
 def _reads_mu(node: Node) -> bool:
     return node.op == "mu" or any(map(_reads_mu, node.args))
-
-
-def _scaled(factor: Any, value: Any) -> Any:
-    """The plain evaluator's product, which needs only arithmetic and so takes terms too."""
-    return operations.scale(factor, value)
-
-
-def _is_rational(value: Any) -> bool:
-    if isinstance(value, tuple):
-        return all(map(_is_rational, value))
-    return isinstance(value, int | Fraction | Graph)
-
-
-def _flipped(condition: Grounded, flip: bool) -> Grounded:
-    return (negated(condition[0]), condition[1]) if flip else condition
-
-
-def _in_order(conditions: Iterator[Grounded]) -> Grounded:
-    """Their conjunction, in which each is read only if all before it are true."""
-    earlier: list[Truth] = []
-    needs: list[Truth] = []
-    for holds, defined in conditions:
-        if defined is not True:
-            needs.append(either(negated(both(*earlier)), defined))
-        earlier.append(holds)
-        if holds is False:
-            break
-    return both(*earlier), both(*needs)
-
-
-def _comparison(op: str, x: Any, y: Any) -> Truth:
-    if isinstance(x, bool | Formula):
-        equal = terms.branch(x, y, negated(y))
-    elif isinstance(x, tuple | Graph):
-        equal = both(
-            *(compared("eq", *pair) for pair in zip(flattened(x), flattened(y), strict=True))
-        )
-    else:
-        return compared(op, x, y)
-    return equal if op == "eq" else negated(equal)
-
-
-def _chosen(test: Truth, then: Any, otherwise: Any) -> Any:
-    if isinstance(then, tuple):
-        return tuple(_chosen(test, *pair) for pair in zip(then, otherwise, strict=True))
-    if isinstance(then, Graph):
-        raise UnsupportedError
-    if isinstance(then, bool | Formula):
-        return terms.branch(test, then, otherwise)
-    return terms.chosen(test, then, otherwise)
-
-
-def _extreme(numbers: Sequence[Scalar], sign: int) -> Scalar:
-    different = {terms.text(number): number * sign for number in numbers}
-    return reduce(terms.larger, different.values()) * sign

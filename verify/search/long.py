@@ -94,8 +94,11 @@ def in_shards(
     unlabelled: frozenset[str],
     options: SearchOptions,
     deadline: float,
-) -> Iterator[Covered]:
-    """Each size once all its shards are in, up to the first counterexample."""
+) -> Iterator[Covered | tuple[int, int]]:
+    """Each size once all its shards are in, up to the first counterexample.
+
+    In between comes the number of shards that are in, with the number of all.
+    """
     name = min(problem.graphs, key=lambda name: name not in unlabelled)
     pieces = [p for players in sizes for p in _pieces(problem, name, players, name in unlabelled)]
     spread = Spread(
@@ -103,6 +106,7 @@ def in_shards(
     )
     work = partial(_summary, problem, name, unlabelled)
     identity = f"{_FORMAT}\n{problem.original!r}\n{sorted(unlabelled)}"
+    done = itertools.count(1)
     with closing(run_shards(work, pieces, search=identity, spread=spread)) as results:
         for players, group in itertools.groupby(pieces, lambda piece: piece.nodes):
             own = list(group)
@@ -123,6 +127,7 @@ def in_shards(
                     by_edges = isinstance(piece, Shard) and len(problem.graphs) == 1
                     yield replace(found, out_of_order=not by_edges)
                     return
+                yield next(done), len(pieces)
             if isinstance(own[0], Shard) and graphs != count(players):
                 raise InternalError(f"{graphs:,} graphs on {players} nodes are not all of them.")
             yield found

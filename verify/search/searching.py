@@ -75,6 +75,7 @@ class _Search:
         self.unlabelled = problem.unlabelled
         self.spare_example: Assignment | None = None
         self.symbolic_steps = 0
+        self.shards: tuple[int, int] | None = None
 
     @property
     def refuted_at(self) -> int | None:
@@ -193,9 +194,13 @@ class _Search:
             return
         from .long import in_shards
 
-        for covered in in_shards(self.problem, sizes, self.unlabelled, options, self.deadline):
-            self.levels[covered.players] = covered
+        for news in in_shards(self.problem, sizes, self.unlabelled, options, self.deadline):
+            if isinstance(news, Covered):
+                self.levels[news.players] = news
+            else:
+                self.shards = news
             yield
+        self.shards = None
 
     def _sampled_sizes(self) -> Iterator[None]:
         """Samples at larger sizes: those that the claim suggests, a ladder, then the gaps."""
@@ -266,4 +271,4 @@ class _Search:
 
     def findings(self) -> Searched:
         found = self._conclusions().searched()
-        return replace(found, example=found.example or self.spare_example)
+        return replace(found, example=found.example or self.spare_example, shards=self.shards)

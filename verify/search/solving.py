@@ -31,11 +31,10 @@ class Solution:
             return tuple(map(self.value, x))
         if not isinstance(x, Term):
             return x
-        parsed = z3.parse_smt2_string(
+        parsed: Any = z3.parse_smt2_string(
             f"(assert (= {x.text} 0.0))", decls=self._declarations, ctx=self._model.ctx
         )
-        (equation,) = parsed
-        return _exact(self._model.eval(equation.children()[0], model_completion=True))
+        return _exact(self._model.eval(parsed[0].arg(0), model_completion=True))
 
 
 def _exact(value: Any) -> Number:
