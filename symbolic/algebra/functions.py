@@ -68,7 +68,7 @@ def plays(action: Rational, profile: Atom, index: Poly) -> Poly:
 
 def interpolated(profile: Atom) -> Atom:
     """A stand-in for a finite profile, whose indicators are polynomials in its entries."""
-    entries = symbol(profile.data.text, Domain("action" if profile.kind == "action" else "vector"))
+    entries = symbol("entries", Domain("action" if profile.kind == "action" else "vector"), profile)
     return atom("interpolated", entries, data=profile.data.domain.actions)
 
 

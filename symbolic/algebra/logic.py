@@ -72,6 +72,18 @@ def disjuncts(formula: Atom) -> list[Atom]:
     return [negation(part) for part in conjuncts(negation(formula))]
 
 
+def clauses(formula: Atom) -> Iterator[Atom]:
+    """Formulas that together say the same: `p or (q and r)` is `p or q` and `p or r`."""
+    for part in conjuncts(formula):
+        options = disjuncts(part)
+        joint = [option for option in options if option.op == "and"]
+        if len(joint) != 1 or part is TRUE:
+            yield part
+            continue
+        for piece in joint[0].args:
+            yield from clauses(disjunction(*(piece if x is joint[0] else x for x in options)))
+
+
 @builds("all")
 def for_all(variables: Sequence[Atom], body: Atom) -> Atom:
     # No domain is empty, so a variable that does not occur can go.

@@ -85,8 +85,6 @@ def _in_actions(poly: Poly) -> Poly:
         variable: interpolated(variable)
         for variable in poly.free
         if variable.data.domain.actions not in ((), (0, 1))
-        and variable.data.text.isidentifier()
-        and variable.data.witness_of is None
     }
     if any(part.op in _PRINT_ONLY or len(part.bound) > 3 for part in poly.inside):
         return poly

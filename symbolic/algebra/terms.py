@@ -16,7 +16,7 @@ from __future__ import annotations
 import itertools
 import math
 import time
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from contextvars import ContextVar
 from fractions import Fraction
@@ -226,8 +226,7 @@ class Poly:
     @property
     def content(self) -> Fraction:
         """The positive number that divides this into coprime integer coefficients."""
-        top = math.gcd(*(c.numerator for c in self.terms.values()))
-        return Fraction(top or 1, math.lcm(*(c.denominator for c in self.terms.values())))
+        return common_divisor(self.terms.values())
 
     def powers_of(self, unknown: Atom) -> dict[int, Poly]:
         """The coefficient of each power of a factor."""
@@ -290,6 +289,11 @@ class Poly:
         if self._hash is None:
             self._hash = hash(frozenset(self.terms.items()))
         return self._hash
+
+
+def common_divisor(numbers: Collection[Rational]) -> Fraction:
+    top = math.gcd(*(c.numerator for c in numbers))
+    return Fraction(top or 1, math.lcm(*(c.denominator for c in numbers)))
 
 
 def constant(value: Poly | Rational) -> Poly:

@@ -5,12 +5,27 @@ from collections.abc import Collection, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from fractions import Fraction
 
-from .logic import conjuncts, disjuncts, negation
+from .functions import at
+from .logic import TRUE, conjuncts, disjuncts, negation
 from .notation import Group, groups, in_reading_order, is_coefficient
-from .terms import ONE, Atom, Poly, Rational, term, without
+from .terms import (
+    ONE,
+    ZERO,
+    Atom,
+    Poly,
+    Rational,
+    common_divisor,
+    rank_of,
+    renaming,
+    substitute,
+    term,
+    without,
+)
 from .translation import COLUMN, ROW
 
 _LETTERS = {"player": "ijkl", "profile": "bcs", "vector": "bcs", "integer": "nm", "real": "yz"}
+_MIRROR = str.maketrans("<>", "><")
+_VECTORS = ("profile", "vector", "integer-vector")
 _RANGES = {"player": "players", "integer": "integers", "real": "reals"}
 
 
@@ -22,9 +37,7 @@ class Writer:
         self._names: dict[Atom, str] = {}
 
     def poly(self, poly: Poly) -> str:
-        parts = groups(poly)
-        text = _signed_sum(map(self._group, parts))
-        return text[1:-1] if len(parts) == 1 and _is_sum(poly) else text
+        return _signed_sum(map(self._group, groups(poly)))
 
     def array(self, entry: Poly, sort: str) -> str:
         """A number, or a vector or a matrix from its entry at ROW and COLUMN."""
@@ -43,25 +56,56 @@ class Writer:
             return (" and " if holds else " or ").join(nested) or str(holds)
         if core.op == "all":
             with self.binding(core.bound) as clauses:
-                body = self.formula(core.args[0] if holds else negation(core.args[0]))
+                inner, clauses = self._along_edges(core) or (core.args[0], clauses)
+                body = self.formula(inner if holds else negation(inner))
             return f"{'all' if holds else 'any'}({body} {clauses})"
         if core.op == "connected":
             return f"{'' if holds else 'not '}connected({self.argument(core.args[0])})"
         signs = ("<=", ">") if core.op == "positive" else ("!=", "==")
         return self.comparison(core.args[0], signs[holds])
 
+    def _along_edges(self, universal: Atom) -> tuple[Atom, str] | None:
+        """The body and the clause of a formula that says something only where there is an edge."""
+        body, ends = universal.args[0], [variable.value for variable in universal.bound]
+        for link in sorted(body.inside, key=rank_of):
+            if link.op != "adj" or substitute(body, {link: ZERO}) is not TRUE:
+                continue
+            graph, tail, head = link.args
+            inner, undirected = substitute(body, {link: ONE}), graph.kind == "graph"
+            if undirected and ends == [tail]:
+                tail, head = head, tail
+            if ends == [head] and universal.bound[0] not in tail.inside:
+                around = f"nbrs({self.name(graph)}, {self.poly(tail)})"
+                return inner, f"for {self.poly(head)} in {around}"
+            if {*ends} != {tail, head}:
+                continue
+            swapped = substitute(inner, renaming(universal.bound, universal.bound[::-1]))
+            if swapped is inner or not undirected:
+                names = ", ".join(map(self.poly, ends if undirected else (tail, head)))
+                return inner, f"for {names} in edges({self.name(graph)})"
+        return None
+
     def comparison(self, poly: Poly, sign: str) -> str:
         """`poly sign 0`, solved for its parameter if it has just one."""
         unknowns = [a for a in poly.atoms if a.kind in ("real", "integer")] or poly.atoms
         bound = poly.solved_for(unknowns[0]) if len(unknowns) == 1 else None
-        left = Poly({monomial: c for monomial, c in poly.items if c > 0})
         if bound is not None:
             rising = poly.terms[((unknowns[0], 1),)] > 0
-            sign = sign if rising else sign.translate(str.maketrans("<>", "><"))
+            sign = sign if rising else sign.translate(_MIRROR)
             return f"{self.poly(unknowns[0].value)} {sign} {self.poly(bound)}"
-        return f"{self.poly(left)} {sign} {self.poly(left - poly)}"
+        parts = groups(poly)
+        unit = common_divisor([part.scale for part in parts])
+        left, right = (
+            _signed_sum(self._group(Group(abs(c) / unit, x)) for c, x in parts if c * side > 0)
+            for side in (1, -1)
+        )
+        if left == "0":
+            left, sign, right = right, sign.translate(_MIRROR), left
+        return f"{left} {sign} {right}"
 
     def name(self, variable: Atom) -> str:
+        if (origin := variable.data.witness_of) and origin.kind:  # The entries of a profile.
+            return self.name(origin)
         if variable.data.witness_of is None and variable.data.text.isidentifier():
             return variable.data.text
         if variable not in self._names:
@@ -93,6 +137,8 @@ class Writer:
                     for m, c in in_reading_order(base)
                 )
                 pairs.append((f"({_signed_sum(map(self._group, terms))})", n))
+        if _is_bare_sum(group):
+            return pairs[0][0][1:-1]
         # Coefficients come first, and the other factors in alphabetical order.
         scalars = sum(is_coefficient(base) for base, _ in group.powers)
         return _quotient(group.scale, pairs[:scalars] + sorted(pairs[scalars:]))
@@ -112,8 +158,9 @@ class Writer:
         factor = entry.as_atom
         if index not in entry.inside:
             return {"0": "zeros", "1": "ones"}.get(text := self.poly(entry), f"everyone({text})")
-        if factor and _is_entry(factor) and factor.args[1:] == (index.value,):
-            return self.name(factor.args[0])
+        for owner in (part for part in entry.free if part.kind in _VECTORS):
+            if entry == at(owner, index.value):
+                return self.name(owner)
         if (
             factor
             and factor.merges
@@ -208,11 +255,14 @@ def _is_entry(factor: Atom) -> bool:
 
 def _is_sum(poly: Poly) -> bool:
     """Whether the text of a polynomial has several terms."""
-    match groups(poly):
-        case [Group(1, [(base, 1)])]:
+    return len(groups(poly)) > 1 or any(map(_is_bare_sum, groups(poly)))
+
+
+def _is_bare_sum(group: Group) -> bool:
+    match group:
+        case Group(1, [(base, 1)]):
             return not base.as_atom
-        case parts:
-            return len(parts) > 1
+    return False
 
 
 def _is_compound(formula: Atom) -> bool:

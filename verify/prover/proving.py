@@ -6,20 +6,20 @@ from fractions import Fraction
 import z3
 
 from ...symbolic.algebra.definedness import Definedness
-from ...symbolic.algebra.logic import conjunction, conjuncts, nonzero
+from ...symbolic.algebra.logic import conjunction, conjuncts, negation, nonzero
 from ...symbolic.algebra.terms import Atom, OutOfTimeError, UnsupportedError, substitute, until
 from ...symbolic.algebra.text import Writer
 from ...symbolic.algebra.translation import Translation
 from ...symbolic.language.tree import Statement
 from ..exact.values import Assignment
-from ..findings import NoProof, Obligation, Proof, Step
-from .goals import cases, guesses_at_maxima, propagated
-from .lemmas.rules import RULES
-from .refutation import BRIEF_WORK, MAX_WORK, Open, Refuted, plainly_contradictory, refute
+from ..findings import NoProof, Proof
+from .account import Account
+from .branch import Move
+from .goals import Case, cases, guesses_at_maxima, propagated
+from .moves.extremes import potential_maximisers
+from .refutation import BRIEF_WORK, MAX_WORK, Open, plainly_contradictory, refute
 
-_ROUTINE = ("quantifiers", "signs", "congruence")
-_RULE_OF_OPERATION = {"mu": "gibbs", "limit": "limit"}
-_MAX_SHOWN = 400
+_GUESS_WORK = 150
 
 
 def prove(statement: Statement, deadline: float, *, brief: bool = False) -> Proof | NoProof:
@@ -36,78 +36,69 @@ def prove(statement: Statement, deadline: float, *, brief: bool = False) -> Proo
 
 
 def _prove(statement: Statement, work: int) -> Proof | NoProof:
-    translation = Translation(statement.actions)
-    *given, says = map(translation.formula, (*statement.given, statement.says))
-    defined = Definedness(translation).in_turn((*statement.given, statement.says))
+    translation, parts = Translation(statement.actions), (*statement.given, statement.says)
+    *given, says = map(translation.formula, parts)
+    defined = Definedness(translation).in_turn(parts)
+    # A claim about one given graph is the search's to decide.
+    if any(node.op == "graph6" for part in parts for node in part.walk()):
+        work = MAX_WORK // 15
     argument = _Argument(statement, work)
     if given and plainly_contradictory(conjuncts(propagated(given)), argument.context):
         return NoProof("the assumptions contradict each other")
-    for assumptions, goal, aim in (((), defined, "is defined"), (given, says, "holds")):
-        if left := argument.show(assumptions, goal, f"the claim {aim}"):
-            return NoProof(f"no rule shows that the claim {aim}", _hints(left, statement))
-    closed = "" if argument.steps else ", and the claim reduces to True"
-    used = {node.op for node in translation.needs}
-    return Proof(
-        (
-            Step("normal-form", RULES["normal-form"] + closed),
-            *(Step(rule, RULES[rule]) for op, rule in _RULE_OF_OPERATION.items() if op in used),
-            *argument.steps,
-        )
-    )
+    if left := argument.show((), defined, "the claim is defined"):
+        return NoProof("no rule shows that the claim is defined", _hints(left, statement))
+    argument.openings += potential_maximisers(statement.says, translation)
+    if left := argument.show(given, says, "the claim holds"):
+        return NoProof("no rule shows that the claim holds", _hints(left, statement))
+    return Proof(argument.account.steps({node.op for node in translation.needs}))
 
 
 class _Argument:
-    """The steps of a proof, as its goals are shown."""
+    """Shows goals one after another, and keeps an account of how."""
 
     def __init__(self, statement: Statement, work: int) -> None:
-        self.steps: list[Step] = []
+        self.account = Account(Writer(statement.variables))
         self.context = z3.Context()
-        self._writer = Writer(statement.variables)
-        self._outcomes: dict[tuple[Atom, ...], Open | Refuted] = {}
-        # A claim about one given graph is the search's to decide.
-        nodes = (node for part in (*statement.given, statement.says) for node in part.walk())
-        self._work = MAX_WORK // 15 if any(node.op == "graph6" for node in nodes) else work
+        self.openings: list[Move] = []
+        self._work = work
+        self._contradictions: list[frozenset[Atom]] = []
+        self._open: dict[tuple[Atom, ...], Open] = {}
 
     def show(self, assumptions: Sequence[Atom], goal: Atom, aim: str) -> Open | None:
-        """Adds the steps that show a goal, or returns the case that is left."""
+        """Shows a goal, or returns the case that is left."""
         for case in cases(assumptions, goal):
-            where = self._writer.formula(conjunction(*case.conditions))
-            scope = f" where {where}" if case.conditions else ""
-            self.steps += [Step("cases", f"take the case{scope}")] if scope else []
-            formulas = self._with_known_maxima(case.formulas)
-            if left := self._refute(formulas, self._work, aim + scope):
+            formulas = self._with_known_maxima(case)
+            if left := self._refute(formulas, self._work, aim, case):
                 return left
         return None
 
-    def _with_known_maxima(self, formulas: tuple[Atom, ...]) -> tuple[Atom, ...]:
+    def _with_known_maxima(self, case: Case) -> tuple[Atom, ...]:
         """Replaces each maximum over profiles that a constant profile can be shown to attain."""
+        formulas = case.formulas
         for largest, values in guesses_at_maxima(conjunction(*formulas)):
             known = [formula for formula in formulas if largest not in formula.inside]
-            for value in values:
-                aim = f"{self._writer.poly(largest.value)} is {self._writer.poly(value)}"
-                denial = nonzero(largest.value - value)
-                if not self._refute((denial, *known), self._work // 6, aim):
+            trials = {value: (nonzero(largest.value - value), *known) for value in values}
+            for value in sorted(trials, key=lambda value: not self._is_refuted(trials[value])):
+                aim = negation(trials[value][0])
+                if not self._refute(trials[value], min(self._work, _GUESS_WORK), aim, case):
                     formulas = tuple(substitute(part, {largest: value}) for part in formulas)
                     break
         return formulas
 
-    def _refute(self, formulas: tuple[Atom, ...], work: int, aim: str) -> Open | None:
-        if formulas not in self._outcomes:
-            outcome = self._outcomes[formulas] = refute(formulas, self.context, work)
-            if isinstance(outcome, Refuted):
-                self.steps += self._lemma_steps(outcome)
-                number = 1 + sum(len(step.obligations) for step in self.steps)
-                obligation = Obligation(f"lemma-{number}", outcome.smtlib)
-                self.steps.append(Step("solver", f"Z3 concludes that {aim}", (obligation,)))
-        outcome = self._outcomes[formulas]
-        return outcome if isinstance(outcome, Open) else None
+    def _is_refuted(self, formulas: Sequence[Atom]) -> bool:
+        return any(core.issubset(formulas) for core in self._contradictions)
 
-    def _lemma_steps(self, outcome: Refuted) -> list[Step]:
-        steps = {}
-        for rule, formula in outcome.lemmas:
-            text = "" if rule in _ROUTINE else self._writer.formula(formula)
-            steps[Step(rule, text if 0 < len(text) <= _MAX_SHOWN else RULES[rule])] = None
-        return list(steps)
+    def _refute(
+        self, formulas: tuple[Atom, ...], work: int, aim: str | Atom, case: Case
+    ) -> Open | None:
+        if formulas not in self._open and not self._is_refuted(formulas):
+            outcome = refute(formulas, self.context, work, self.openings)
+            if isinstance(outcome, Open):
+                self._open[formulas] = outcome
+            else:
+                self._contradictions.append(outcome.used)
+                self.account.add(outcome, aim, case.conditions)
+        return None if self._is_refuted(formulas) else self._open[formulas]
 
 
 def _hints(outcome: Open, statement: Statement) -> tuple[Assignment, ...]:

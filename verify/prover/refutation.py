@@ -11,7 +11,7 @@ from dataclasses import dataclass
 
 import z3
 
-from ...symbolic.algebra.logic import TRUE
+from ...symbolic.algebra.logic import TRUE, clauses
 from ...symbolic.algebra.terms import Atom, UnsupportedError, remembered
 from .branch import Branch, Move
 from .lemmas.counting import handshake, inhabited
@@ -19,6 +19,7 @@ from .lemmas.rules import RULE_OF
 from .lemmas.sums import summation, termwise, termwise_apart
 from .moves.sources import moves
 from .smt import Model, Problem
+from .smtlib import smtlib_of
 
 MAX_DEPTH = 14
 MAX_WORK = 900
@@ -48,7 +49,9 @@ _TASTES = (
 @dataclass(frozen=True)
 class Refuted:
     lemmas: tuple[tuple[str, Atom], ...]
-    """The rule and the formula of each lemma that was needed."""
+    """The rule and the formula of each part of a lemma that was needed."""
+    used: frozenset[Atom]
+    """The formulas that were needed."""
     smtlib: str
 
 
@@ -58,14 +61,18 @@ class Open:
     """A model that no lemma ruled out."""
 
 
-def refute(formulas: Sequence[Atom], context: z3.Context, work: int = MAX_WORK) -> Refuted | Open:
-    """The first formula is the goal's denial, and the others are assumptions."""
+def refute(
+    formulas: Sequence[Atom], context: z3.Context, work: int, openings: Sequence[Move] = ()
+) -> Refuted | Open:
+    """The first formula is the goal's denial, and the others are assumptions.
+
+    The `openings` are stated before any other lemma."""
     # The first search has a start, as it settles most claims by itself.
     searches = [
         _Search(formulas, context, taste, spent=_HEAD_START * bool(position), limit=work)
         for position, taste in enumerate(_TASTES if work > _HEAD_START else _TASTES[:1])
     ]
-    running = {search: search.rounds() for search in searches}
+    running = {search: search.rounds(openings) for search in searches}
     while running:
         search = min(running, key=lambda search: search.work)
         try:
@@ -103,10 +110,12 @@ class _Search:
         self._stated: list[tuple[int, Move, Atom]] = []
         self._tried: set[Move] = set()
 
-    def rounds(self) -> Generator[None, None, Refuted | None]:
+    def rounds(self, openings: Sequence[Move]) -> Generator[None, None, Refuted | None]:
         problem = Problem(self._context)
         for formula in self._formulas:
             problem.require(formula)
+        for move in openings:
+            self._state(problem, move, move.cost)
         level, checked_at = 0, -1
         followed: Sequence[Atom] = ()
         while True:
@@ -180,7 +189,19 @@ class _Search:
             self.work += (len(problem) - size) * (1 + len(formula.inside) // _ATOMS_PER_WORK)
 
     def _refuted(self, problem: Problem, *, linear: bool) -> Refuted:
-        needed, smtlib = problem.certificate(linear=linear)
         rules = {formula: RULE_OF[move.lemma] for _, move, formula in self._stated}
-        used = (formula for formula in needed if formula not in self._formulas)
-        return Refuted(tuple((rules[formula], formula) for formula in used), smtlib)
+        needed = problem.core([*dict.fromkeys([*self._formulas, *rules])], linear=linear)
+        used = [formula for formula in needed if formula in self._formulas]
+        parts = {
+            part: rules[formula]
+            for formula in needed
+            if formula not in used
+            for part in clauses(formula)
+        }
+        needed = [*used, *parts]
+        needed = problem.core(needed, linear=linear) if parts else needed
+        return Refuted(
+            tuple((parts[part], part) for part in needed if part not in used),
+            frozenset(used).intersection(needed),
+            smtlib_of(needed, linear=linear),
+        )

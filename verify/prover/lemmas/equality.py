@@ -21,10 +21,12 @@ def equal(left: Value, right: Value) -> Atom:
 
 
 @rule("congruence")
-def replacement(factor: Atom, variable: Atom, value: Value) -> Atom:
-    require(functions.reads_only_players(factor, variable))
-    replaced = substitute(factor.value, {variable: value})
-    return implication(equal(as_argument(variable), value), zero(factor.value - replaced))
+def replacement(factor: Atom, old: Atom, new: Value) -> Atom:
+    """What is replaced is a variable, or a sum or a maximum inside the factor."""
+    require(functions.reads_only_players(factor, old) and old.free <= factor.free)
+    replaced = substitute(factor.value, {old: new})
+    premise = equal(as_argument(old) if old.kind else old.value, new)
+    return implication(premise, zero(factor.value - replaced))
 
 
 @rule("congruence")

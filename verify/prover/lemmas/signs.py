@@ -63,9 +63,8 @@ def simplified(comparison: Atom) -> Atom:
             implication(simplified(positive(-divisor)), of(cleared * (-1) ** top)),
             implication(simplified(zero(divisor)), of(powers.get(0, ZERO))),
         )
-    summed = [m for m in poly.terms if any(a.op == "sum" and not is_pattern(a) for a, _ in m)]
-    if len(summed) == 1 and (weights := [a for a, _ in summed[0] if a.op == "exp"]):
-        return of(poly * inverse(weights[0].value))
+    if weight := _leading_weight(poly):
+        return of(poly * inverse(weight.value))
     if all(sum(n for a, n in monomial if not a.boolean) < 2 for monomial in poly.terms):
         return comparison
     if len(split := cases([poly], _MAX_SIGN_CASES)) > 1:
@@ -85,3 +84,10 @@ def simplified(comparison: Atom) -> Atom:
             disjunction(conjunction(above, down), conjunction(below, up)),
         )
     return above
+
+
+def _leading_weight(poly: Poly) -> Atom | None:
+    """The exponential in the one term that has the most sums over profiles."""
+    degrees = {m: sum(n for a, n in m if a.op == "sum" and not is_pattern(a)) for m in poly.terms}
+    leading = [m for m, degree in degrees.items() if degree == max(degrees.values()) > 0]
+    return next((a for a, _ in leading[0] if a.op == "exp"), None) if len(leading) == 1 else None

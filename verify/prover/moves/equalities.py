@@ -12,6 +12,10 @@ from ..lemmas.sums import bounds
 
 def replacements(branch: Branch) -> Iterator[Move]:
     for fact in branch.facts:
+        for inner, value in _values_of_binders(fact):
+            for factor in branch.of_kind("exp", "log", "inverse", "root", "apply"):
+                if inner in factor.inside:
+                    yield Move(replacement, (factor, inner, value), (fact, factor), 1)
         solved = _solutions(fact)
         if not solved:
             continue
@@ -21,6 +25,14 @@ def replacements(branch: Branch) -> Iterator[Move]:
             if factor is not variable and variable in factor.inside:
                 cost = 0 if variable.kind == "player" else 1
                 yield Move(replacement, (factor, variable, value), (fact, factor), cost)
+
+
+@remembered
+def _values_of_binders(fact: Atom) -> list[tuple[Atom, Poly]]:
+    """A maximum that an equation determines, or its only sum."""
+    binders = [a for a in fact.args[0].atoms if a.bound] if fact.op == "zero" else []
+    chosen = binders if len(binders) == 1 else [a for a in binders if a.op == "max"]
+    return [(a, x) for a in chosen if (x := fact.args[0].solved_for(a)) is not None]
 
 
 def _age(branch: Branch, variable: Atom) -> tuple[int, int]:

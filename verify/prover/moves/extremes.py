@@ -2,6 +2,7 @@
 
 import itertools
 from collections.abc import Iterator
+from contextlib import suppress
 
 from ....symbolic.algebra.functions import at
 from ....symbolic.algebra.logic import conjuncts, negation
@@ -15,6 +16,8 @@ from ....symbolic.algebra.terms import (
     remembered,
     term,
 )
+from ....symbolic.algebra.translation import Translation
+from ....symbolic.language.tree import Node
 from ..branch import Branch, Move
 from ..lemmas.graphs import component, connected_degrees, crossing_edge, frontier, tree_is_bipartite
 from ..lemmas.quantifiers import maximiser
@@ -60,6 +63,22 @@ def maximisers(branch: Branch) -> Iterator[Move]:
             yield Move(maximiser, (FIRST, entries * sign), pair, 2 if {*pair} == local else 4)
 
 
+def potential_maximisers(tree: Node, translation: Translation) -> Iterator[Move]:
+    """Where a claim speaks of some equilibrium, a maximiser of the potential is one.
+
+    This reads the tree, since the normal form keeps only the differences of a payoff."""
+    for search in (node for node in tree.walk() if node.op == "any"):
+        profiles = [variable for variable in search.bound if variable.domain == "profile"]
+        for test in search.walk() if profiles else ():
+            kinds = [variable.domain for variable in test.bound]
+            if test.op == "all" and test.args[0].op == "le" and kinds == ["player", "action"]:
+                player, profile = map(translation.symbol, (test.bound[0], profiles[0]))
+                with suppress(UnsupportedError):
+                    payoff = translation.value(test.args[0].args[1])
+                    potential = candidate_potential(payoff, player, profile)
+                    yield Move(maximiser, (profile, potential), (), 1)
+
+
 @remembered
 def _objectives(universal: Atom) -> list[tuple[Atom, Poly]]:
     """For `no x is such that all y ...`: functions of x whose maximiser may be such an x."""
@@ -71,10 +90,8 @@ def _objectives(universal: Atom) -> list[tuple[Atom, Poly]]:
         others, condition = opened(inner, *variables)
         for bound in itertools.islice(bounds(condition), 2):
             if variables[0].kind == "profile" and [v.kind for v in others] == ["player"]:
-                try:
+                with suppress(UnsupportedError):
                     found.append(candidate_potential(bound.poly, others[0], variables[0]))
-                except UnsupportedError:
-                    continue
             else:
                 found.append(
                     Poly({m: c for m, c in bound.poly.items if term(m).inside.isdisjoint(others)})
