@@ -27,7 +27,8 @@ def by_definition(game):
 
 
 def by_sweep(game):
-    return solving.Swept(game, planning.Plan(game, listing.best_replies).diagram())
+    plan = planning.Plan(game, listing.best_replies)
+    return solving.Swept(game, plan.diagram(), plan.tied)
 
 
 def rows(profiles):
@@ -198,6 +199,7 @@ def test_the_command(cli):
         ("cycle:6 --set theta=1 --vary theta", "both vary"),
         ("cycle:6 --set theta=1 --players 6", "players"),
         ("cycle:100 --set theta=50 --limit 99999999999", "Lower the limit"),
+        ("complete:1100 --set theta=1", "1,000,000 links"),
         ("missing.nfg", "cannot be read"),
     ],
 )

@@ -29,7 +29,8 @@ def careful_order(neighbours: Neighbours, known: list[int]) -> list[int]:
 def _improved(neighbours: Neighbours, order: list[int], width: int) -> list[int]:
     if len(order) > _MAX_BEAM_PLAYERS or _cost(neighbours, order) < _CHEAP * len(order):
         return order
-    return min(order, _beam(neighbours, width) or order, key=lambda each: _cost(neighbours, each))
+    found = _beam(neighbours, width) or order
+    return min(order, found, found[::-1], key=lambda each: _cost(neighbours, each))
 
 
 def separations(neighbours: Neighbours, order: list[int]) -> Iterator[int]:
@@ -44,8 +45,17 @@ def separations(neighbours: Neighbours, order: list[int]) -> Iterator[int]:
         yield boundary
 
 
-def _cost(neighbours: Neighbours, order: list[int]) -> int:
-    return sum(3 ** min(boundary, 600) for boundary in separations(neighbours, order))
+def _cost(neighbours: Neighbours, order: list[int]) -> float:
+    """A guess at the number of cases, from the players on both sides of each cut.
+
+    A wide cut costs least when it comes early, as few fixed players can bring about few cases.
+    """
+    fixed, free = separations(neighbours, order), list(separations(neighbours, order[::-1]))
+    total = 0.0
+    for done, sides in enumerate(zip(fixed, free[-2::-1], strict=False)):
+        bits_each = min(2, 0.7 + 1.5 * done / len(order))
+        total += 2 ** min((3 * min(sides) + max(sides)) / 4 * bits_each, 900)
+    return total
 
 
 def _depth_first(neighbours: Neighbours) -> list[int]:

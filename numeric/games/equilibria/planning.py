@@ -10,6 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ....errors import TooLargeError
+from ..factors import Integers
 from ..game import Game
 from ..views import view
 from .automata import Automaton, Compiler
@@ -18,8 +19,10 @@ from .order import careful_order, quick_order, separations
 from .sweeping import sweep
 
 Objective = Literal["welfare", "potential"]
+Replies = Callable[[Integers, int], NDArray[np.bool_]]
+"""From what each action pays, and the payoffs' rounding error, to the actions that pass."""
 
-_NARROW, _WIDE = 2**15, 2**24
+_NARROW, _WIDE = 2**15, 2**25
 """Limits on the number of cases in a layer."""
 
 
@@ -27,12 +30,11 @@ class Plan:
     """For the profiles in which all play such replies, or else for all profiles."""
 
     def __init__(
-        self,
-        game: Game,
-        replies: Callable[..., NDArray[np.bool_]] | None,
-        objective: Objective | None = None,
+        self, game: Game, replies: Replies | None, objective: Objective | None = None
     ) -> None:
         self.game, self.replies, self.objective = game, replies, objective
+        self.tied = False
+        """After a sweep, whether any player ever has more than one such reply."""
 
     @cached_property
     def _neighbours(self) -> list[list[int]]:
@@ -77,10 +79,15 @@ class Plan:
         boundaries = np.array(list(separations(self._neighbours, order)))
         return sweep(order, boundaries, self.game.sizes, automata, max_width)
 
+    def _judged(self, replies: Replies, options: Integers) -> NDArray[np.bool_]:
+        passed = replies(options, self.game.error)
+        self.tied |= bool(np.count_nonzero(passed) > len(passed))
+        return passed
+
     def _automata(self, compiler: Compiler, player: int) -> Iterator[Automaton]:
         seen = view(self.game, player)
         if self.replies is not None:
-            yield compiler.condition(player, seen, partial(self.replies, error=self.game.error))
+            yield compiler.condition(player, seen, partial(self._judged, self.replies))
         if self.objective == "welfare":
             yield compiler.objective(player, view(self.game, player, whole=True), lambda pay: pay)
         if self.objective == "potential":

@@ -18,6 +18,7 @@ from .listing import best_replies, by_backtracking, from_tables, strict_replies
 from .planning import Objective, Plan
 
 MAX_PLAYERS = 200_000
+MAX_LINKS = 1_000_000
 _LONG_SEARCH_SECONDS = 100
 _SHORT_SEARCH_SECONDS = 10
 _MAX_SEARCHED_ACTIONS = 4000
@@ -103,6 +104,8 @@ class Swept:
 
     game: Game
     diagram: Diagram
+    tied: bool
+    """Whether any player ever has two best replies."""
     method = "sweep"
 
     @property
@@ -111,7 +114,7 @@ class Swept:
 
     @cached_property
     def strict_count(self) -> int:
-        return Plan(self.game, strict_replies).diagram().count
+        return Plan(self.game, strict_replies).diagram().count if self.tied else self.count
 
     def first(self, limit: int) -> NDArray[Any]:
         return self.diagram.first(limit)
@@ -123,10 +126,12 @@ class Swept:
 
 def solve(game: Game) -> Listed | Swept:
     count, profiles = len(game.sizes), profile_count(game.sizes)
-    if count > MAX_PLAYERS:
+    links = len(game.arcs) + (len(game.lookups.members) if game.lookups else 0)
+    if count > MAX_PLAYERS or links > MAX_LINKS:
         raise TooLargeError(
-            f"Equilibria are counted for up to {MAX_PLAYERS:,} players, and this game has "
-            f"{count:,}. To reach one, run `gameproof simulate` with a large --beta."
+            f"Equilibria are counted for up to {MAX_PLAYERS:,} players and {MAX_LINKS:,} links "
+            f"from a payoff to a player, and this game has {count:,} and {links:,}. To reach one, "
+            "run `gameproof simulate` with a large --beta."
         )
     if count < 32 and profiles <= max(_FEW_PROFILES, len(game.values)):
         if game.lookups is None and game.own.shape[1] <= _FEW_ACTIONS:
@@ -150,7 +155,7 @@ def _methods(game: Game) -> Iterator[Callable[[], Listed | Swept]]:
     (count, size), plan = game.own.shape, Plan(game, best_replies)
 
     def swept(diagram: Callable[[], Diagram]) -> Listed | Swept:
-        found = Swept(game, diagram())
+        found = Swept(game, diagram(), plan.tied)
         few = found.count * count <= _FEW_PROFILES
         return Listed(game, found.method, found.first(found.count)) if few else found
 

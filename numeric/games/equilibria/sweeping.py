@@ -20,7 +20,7 @@ from ..grouping import distinct, distinct_rows
 from .automata import REJECTED, Automaton, product
 from .diagram import Diagram
 
-MAX_NODES = 2**27
+MAX_NODES = 2**28
 _MAX_CELLS = 2**29
 _TELLING_WIDTH = 2**16
 """From this width on, its growth so far predicts the rest."""
