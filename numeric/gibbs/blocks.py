@@ -32,8 +32,7 @@ class Blocks:
         matrix = scaled(matrix - at_best[:, None, :, None], rate).reshape(own.size, own.size)
         self._shape = players, size
         self._played = [
-            _indicators(group, players, size)
-            for group in (*parts.blocks, *parts.sides, parts.outer)
+            indicators(group, players, size) for group in (*parts.blocks, *parts.sides, parts.outer)
         ]
         self._pulls = [played @ matrix for played in self._played]
         self._inner = [
@@ -101,7 +100,7 @@ class Blocks:
             yield shift, matrices, alone
 
 
-def _indicators(group: list[int], players: int, size: int) -> Floats:
+def indicators(group: list[int], players: int, size: int) -> Floats:
     """One row for each profile of the group, with a 1 at each of its players' actions."""
     count = size ** len(group)
     actions = np.indices((size,) * len(group)).reshape(len(group), count).T

@@ -19,19 +19,15 @@ from typing import NamedTuple
 import numpy as np
 
 from ..games.factors import Indices, Integers, magnitude
-from .law import Floats, scaled
+from .law import Floats, OverBudgetError, scaled
 from .pairwise import Pairwise
 
 _MARGIN = 1e-9
-_SHIFTS = 2.0 ** np.arange(-10, 3)
+_SHIFTS = 2.0 ** np.r_[-22:-6:2, -6:3]
 """How far past the largest eigenvalue of J, in units of the players' strengths, D is tried."""
 _BEAM = 64
 _BATCH_ENTRIES = 2**19
 _LONG_INTEGER_COST = 10
-
-
-class OverBudgetError(Exception):
-    """Too many partial profiles could still end near the maximum."""
 
 
 class _Partial(NamedTuple):

@@ -24,12 +24,19 @@ FROZEN = Fraction(10**200)
 SAFE_EXPONENT = 600.0
 """Weights within this exponent of 1 lose nothing to underflow or overflow."""
 
+NEGLIGIBLE = 14 * math.log(10)
+"""What is this exponent below a sum may be left out of it."""
+
 _LARGEST_COUNT = 10**12
 _SHORT_BITS = 60
 
 
 class OutOfRangeError(ArithmeticError):
     """Plain floats cannot hold these weights."""
+
+
+class OverBudgetError(Exception):
+    """Too many profiles could still be near the maximum."""
 
 
 def scaled(numerators: Integers, rate: Fraction) -> Floats:

@@ -24,6 +24,7 @@ from gameproof.numeric.gibbs.maximising import proved_maximiser
 from gameproof.numeric.gibbs.pairwise import centred
 from gameproof.numeric.gibbs.partition import partition
 from gameproof.numeric.gibbs.rationality import LevelError, beta_min
+from gameproof.numeric.gibbs.tiles import Tiles
 
 
 def digits(value):
@@ -105,6 +106,21 @@ def test_rounds_agree_with_single_steps(graph, kind, beta, monkeypatch):
     assert law.optimum.value == other.optimum.value
     assert law.log_mass(beta) == digits(other.log_mass(beta))
     assert law.marginals(beta) == pytest.approx(other.marginals(beta), abs=1e-12)
+
+
+@settings(max_examples=30)
+@given(st.sampled_from([(2, 13), (3, 8)]), KINDS, SEEDS, st.sampled_from([1, 30, 300, 10**6]))
+def test_tiles_give_the_listed_law_where_one_scale_would_underflow(shape, kind, seed, beta):
+    size, nodes = shape
+    own, pairs = (drawn := random_potential(nx.complete_graph(nodes), size, kind, seed)).factors
+    repelling = pairs.tables - np.eye(size, dtype=pairs.tables.dtype) * 9 * drawn.denominator
+    potential = FactorSum(drawn.sizes, (own, Factors(pairs.scopes, repelling)), drawn.denominator)
+    listed, pairwise = Listing(potential), centred(potential)
+    rate = Fraction(beta, potential.denominator * pairwise.scale)
+    tiles = Tiles(pairwise, listed.optimum.profile, rate, seconds=10)
+    assert tiles.log_mass() == pytest.approx(listed.log_mass(beta), abs=1e-12)
+    marginals = tiles.marginals() / math.exp(tiles.log_mass())
+    assert marginals == pytest.approx(listed.marginals(beta), abs=1e-12)
 
 
 def test_players_may_have_different_numbers_of_actions():
