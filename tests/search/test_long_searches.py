@@ -10,6 +10,7 @@ import pytest
 from search.claim_grammar import searched
 
 import gameproof
+from gameproof.numeric.listing.shards import find_geng
 from gameproof.verify.search import long
 from gameproof.verify.search.options import SearchOptions
 from gameproof.verify.search.searching import search
@@ -61,6 +62,13 @@ def late(**options):
 def test_shards_cover_every_graph_of_a_size():
     found = searched("size(G) >= 0", options=SearchOptions(max_nodes=9, workers=1))
     assert found.scope.startswith("N = 1 to 9: every graph G up to relabelling (288,266); N = 10")
+
+
+@pytest.mark.skipif(not find_geng(), reason="needs nauty")
+def test_only_the_shards_with_an_allowed_number_of_edges_are_listed():
+    options = SearchOptions(max_nodes=10, workers=1)
+    found = searched("not tree(G)", ["N == 10", "abs(size(G) - 9) == 1"], options=options)
+    assert found.scope == "N = 10: every graph G up to relabelling (12,005,168)"
 
 
 def test_shards_give_the_smallest_counterexample(monkeypatch):

@@ -1,14 +1,17 @@
 """The exact smallest counterexample, and that "smallest" is said only when it was shown."""
 
 from fractions import Fraction
+from math import inf
 
 import pytest
 from search.claim_grammar import searched, statement_of
 
+from gameproof.symbolic.language.claim_file import declared
 from gameproof.verify.exact.evaluator import outcome
 from gameproof.verify.exact.values import Algebraic
 from gameproof.verify.search import simplifying
 from gameproof.verify.search.problem import prepared
+from gameproof.verify.search.searching import search
 
 
 def degrees(graph):
@@ -99,3 +102,11 @@ def test_an_integer_is_never_given_a_fraction(says):
     found = searched(says, hints=[{"n": Fraction(1, 2)}])
     assert found.counterexample is None
     assert found.whole
+
+
+def test_the_quick_search_solves_for_an_equilibrium_in_real_actions():
+    variables, define = {"a": "profile", "x": "real"}, {"U(i, a)": "a[i] * (x - 7 * sum(a))"}
+    file = declared(variables, define, "real", name="cournot")
+    statement = file.claim("7 * sum(a) == x / 2", ["nash(a)", "x > 1000"]).statement
+    *_, found = search(statement, inf, quick=True)
+    assert (found.counterexample["N"], found.smallest) == (2, True)

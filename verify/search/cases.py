@@ -110,7 +110,7 @@ class Cases:
         if nodes * nodes > LARGEST // 64:
             raise TooLargePointError
         if self.listing and free and not directed:
-            listed = _unlabelled_graphs(nodes, self._numbers_of_edges(name))
+            listed = _unlabelled_graphs(nodes, numbers_of_edges(self.problem, nodes, name))
             return tables.of_graphs(name, listed, whole=True)
         if self.listing and (listed := _listed_graphs(nodes, directed, free)) is not None:
             return tables.of_graphs(name, listed, whole=True)
@@ -126,18 +126,6 @@ class Cases:
             sample = np.vstack([sample, sample[:, ::-1, ::-1], *shuffled])
         return tables.of_graphs(name, sample, whole=False)
 
-    def _numbers_of_edges(self, name: str) -> tuple[int, ...]:
-        """Those that assumptions on a graph's `size` allow, so that no others need be listed."""
-        sizes = np.arange(comb(self.players, 2) + 1)
-        leading = itertools.takewhile(is_total, self.problem.statement.given)
-        on_size = [each for each in leading if each.free == {name} and _reads_only_size(each)]
-        if on_size:
-            one_of_each = labelled_graphs(self.players, False, (1 << sizes) - 1)
-            table = tables.of_graphs(name, one_of_each, whole=True)
-            (kept,) = narrowed(self.problem.run(self.players), on_size, [table])[1]
-            sizes = kept.rank[0] // 2
-        return tuple(map(int, sizes))
-
     def _profiles(self, name: str, actions: int, random: np.random.Generator) -> tuple[Array, bool]:
         players = self.players
         if players > COMFORTABLE // 4:
@@ -150,6 +138,18 @@ class Cases:
             steps = actions ** np.arange(players - 1, -1, -1)
             return np.arange(count)[:, None] // steps % actions, True
         return families.profiles(players, actions, min(most, _SAMPLES), self._counts, random), False
+
+
+def numbers_of_edges(problem: Problem, players: int, name: str) -> tuple[int, ...]:
+    """Those that assumptions on a graph's `size` allow, so that no others need be listed."""
+    sizes = np.arange(comb(players, 2) + 1)
+    leading = itertools.takewhile(is_total, problem.statement.given)
+    if on_size := [each for each in leading if each.free == {name} and _reads_only_size(each)]:
+        one_of_each = labelled_graphs(players, False, (1 << sizes.astype(object)) - 1)
+        table = tables.of_graphs(name, one_of_each, whole=True)
+        (kept,) = narrowed(problem.run(players), on_size, [table])[1]
+        sizes = kept.rank[0] // 2
+    return tuple(map(int, sizes))
 
 
 def _reads_only_size(node: Node) -> bool:

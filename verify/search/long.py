@@ -19,7 +19,7 @@ from ...numeric.claims import tables
 from ...numeric.listing.counting import count
 from ...numeric.listing.running import Spread, run_shards
 from ...numeric.listing.shards import Shard, shards
-from .cases import labelled_graphs, pairs
+from .cases import labelled_graphs, numbers_of_edges, pairs
 from .coverage import Covered
 from .level import Budget, explore
 from .options import SearchOptions
@@ -43,7 +43,10 @@ class _Labelled:
 def _pieces(problem: Problem, name: str, players: int, free: bool) -> Sequence[Shard | _Labelled]:
     directed = problem.domains[name] == "digraph"
     if free and not directed:
-        return shards(players, size=_SHARD_GRAPHS)
+        every = shards(players, size=_SHARD_GRAPHS)
+        # With no shard at all, the size would not be reported.
+        sizes = numbers_of_edges(problem, players, name) or (0,)
+        return [shard for shard in every if shard.edges in sizes]
     if (bits := len(pairs(players, directed))) > _MAX_LABELLED_PAIRS:
         return []
     codes = range(1 << bits)
@@ -128,7 +131,8 @@ def in_shards(
                     yield replace(found, out_of_order=not by_edges)
                     return
                 yield next(done), len(pieces)
-            if isinstance(own[0], Shard) and graphs != count(players):
+            edges = {piece.edges for piece in own if isinstance(piece, Shard)}
+            if edges and graphs != sum(count(players, number) for number in edges):
                 raise InternalError(f"{graphs:,} graphs on {players} nodes are not all of them.")
             yield found
 
