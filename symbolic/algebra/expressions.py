@@ -48,6 +48,10 @@ class Converter:
         ambiguous = self._several_graphs or letter in self._taken
         return f"{letter}^{self._names.name(graph)}" if ambiguous else letter
 
+    def _entry(self, letter: str, graph: Atom, indices: list[Any]) -> Any:
+        ordered = sorted(indices, key=str) if graph.kind == "graph" else indices
+        return sympy.Indexed(sympy.Symbol(self._of_graph(letter, graph)), *ordered)
+
     def _argument(self, argument: Poly | Atom) -> Any:
         if isinstance(argument, Poly):
             return self.expression(argument)
@@ -68,21 +72,19 @@ class Converter:
             case "size" | "triangles":
                 return sympy.Symbol(f"|{self._of_graph('E' if op == 'size' else 'T', args[0])}|")
             case "deg" | "adj":
-                base = sympy.IndexedBase(
-                    sympy.Symbol(self._of_graph("d" if op == "deg" else "A", args[0]))
-                )
                 indices = [self.expression(index) for index in args[1:]]
-                return base[tuple(sorted(indices, key=str) if args[0].kind == "graph" else indices)]
+                return self._entry("d" if op == "deg" else "A", args[0], indices)
             case "at" | "plays":
                 entry = self._symbol(args[0])
                 if args[0].kind != "action":
-                    entry = sympy.IndexedBase(entry)[self.expression(args[1])]
+                    entry = sympy.Indexed(entry, self.expression(args[1]))
                 plain = op == "at" or args[0].data.domain.actions == (0, 1)
                 return entry if plain else sympy.KroneckerDelta(entry, sympy.Rational(factor.data))
             case "exp" if power := as_power(args[0]):
                 return sympy.Rational(power[0]) ** self.expression(power[1])
             case "apply":
-                return sympy.Function(factor.data)(*map(self._argument, args))  # pyright: ignore
+                function: Any = sympy.Function(factor.data)
+                return function(*map(self._argument, args))
             case "inverse" | "root":
                 return self.expression(args[0]) ** sympy.Rational(1, factor.data or -1)
         return getattr(sympy, op)(self.expression(args[0]))
@@ -96,9 +98,12 @@ class Converter:
         if binder.op == "max" or binder.bound[0].kind != "player":
             return sympy.Symbol(self._names.poly(binder.value))
         body = self.expression(binder.args[0])
+        if binder.op == "neighbours":
+            graph, centre = binder.args[1:]
+            body *= self._entry("A", graph, [self.expression(centre), *indices])
         if binder.op == "edges":
             i, j = indices
-            link = sympy.IndexedBase(sympy.Symbol(self._of_graph("A", binder.args[1])))[i, j]
+            link = self._entry("A", binder.args[1], indices)
             return sympy.Sum(link * body, (j, i + 1, PLAYERS - 1), (i, 0, PLAYERS - 1))
         return sympy.Sum(body, *((index, 0, PLAYERS - 1) for index in reversed(indices)))
 

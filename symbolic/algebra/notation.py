@@ -1,6 +1,7 @@
 """Normal forms regrouped for reading: in edges, degrees and triangles, with factored coefficients.
 
-The atoms made here (`size`, `triangles`, `deg`, and the sums `players` and `edges`) only print.
+The atoms made here (`size`, `triangles`, `deg`, and sums over `players`, `neighbours` or `edges`)
+only print.
 """
 
 from collections.abc import Sequence
@@ -31,7 +32,7 @@ from .terms import (
     without,
 )
 
-_PRINT_ONLY = ("size", "triangles", "deg", "players", "edges")
+_PRINT_ONLY = ("size", "triangles", "deg", "players", "neighbours", "edges")
 
 
 class Group(NamedTuple):
@@ -128,6 +129,13 @@ def _with_degrees(indices: Sequence[Atom], monomial: Monomial) -> Poly:
             monomial = without(monomial, *touching)
             variables.remove(leaf)
     body, ends = term(monomial) * degrees, {variable.value for variable in variables}
+    for link in (a for a in body.atoms if a.op == "adj" and len(variables) == 1):
+        graph, tail, head = link.args
+        if graph.kind == "graph" and tail in ends:
+            tail, head = head, tail
+        if head in ends and variables[0] not in tail.inside:
+            summand = term(without(monomial, link)) * degrees
+            return atom("neighbours", summand, graph, tail, bound=tuple(variables)).value
     for link in body.atoms if len(variables) == 2 else ():
         undirected = link.op == "adj" and link.args[0].kind == "graph"
         if undirected and {*link.args[1:]} == ends:

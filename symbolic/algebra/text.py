@@ -37,7 +37,7 @@ class Writer:
         self._names: dict[Atom, str] = {}
 
     def poly(self, poly: Poly) -> str:
-        return _signed_sum(map(self._group, groups(poly)))
+        return signed_sum(map(self._group, groups(poly)))
 
     def array(self, entry: Poly, sort: str) -> str:
         """A number, or a vector or a matrix from its entry at ROW and COLUMN."""
@@ -46,7 +46,7 @@ class Writer:
         if sort == "vector":
             return self._vector(ROW, entry)
         terms = [self._matrix_term(term(monomial), c) for monomial, c in entry.items]
-        return _signed_sum(terms) if terms else "0 * eye"
+        return signed_sum(terms) if terms else "0 * eye"
 
     def formula(self, formula: Atom) -> str:
         holds, core = (False, formula.args[0]) if formula.op == "not" else (True, formula)
@@ -93,10 +93,10 @@ class Writer:
             rising = poly.terms[((unknowns[0], 1),)] > 0
             sign = sign if rising else sign.translate(_MIRROR)
             return f"{self.poly(unknowns[0].value)} {sign} {self.poly(bound)}"
-        parts = groups(poly)
+        parts = _plain_terms(poly) if is_coefficient(poly) else groups(poly)
         unit = common_divisor([part.scale for part in parts])
         left, right = (
-            _signed_sum(self._group(Group(abs(c) / unit, x)) for c, x in parts if c * side > 0)
+            signed_sum(self._group(Group(abs(c) / unit, x)) for c, x in parts if c * side > 0)
             for side in (1, -1)
         )
         if left == "0":
@@ -132,11 +132,7 @@ class Writer:
             if base.as_atom:
                 pairs.append((self._atom(base.as_atom), n))
             else:
-                terms = (
-                    Group(Fraction(c), tuple((a.value, k) for a, k in m))
-                    for m, c in in_reading_order(base)
-                )
-                pairs.append((f"({_signed_sum(map(self._group, terms))})", n))
+                pairs.append((f"({signed_sum(map(self._group, _plain_terms(base)))})", n))
         if _is_bare_sum(group):
             return pairs[0][0][1:-1]
         # Coefficients come first, and the other factors in alphabetical order.
@@ -183,7 +179,8 @@ class Writer:
             matrix = f"outer({rows}, {columns})"
         else:
             chain = [f"diag({rows})"] * (left != ONE) + [self._link(both)]
-            matrix = " @ ".join(chain + [f"diag({columns})"] * (right != ONE))
+            chain += [f"diag({columns})"] * (right != ONE)
+            matrix = " @ ".join(link for link in chain if link != "eye") or "eye"
         scale = self.poly(scalar)
         scale = f"({scale})" if _is_sum(scalar) else scale
         return {"1": matrix, "-1": f"-{matrix}"}.get(scale, f"{scale} * {matrix}")
@@ -236,6 +233,11 @@ class Writer:
                 clauses = f"for {names} in range({self.poly(binder.args[1])})"
             case "edges":
                 clauses = f"for {names} in edges({self.name(binder.args[1])})"
+            case "players" if (entry := binder.args[0].as_atom) and _is_entry(entry):
+                if entry.args[1:] == (binder.bound[0].value,):
+                    return f"sum({self.name(entry.args[0])})"
+            case "neighbours":
+                clauses = f"for {names} in nbrs({', '.join(map(self.argument, binder.args[1:]))})"
         return f"sum({self.poly(binder.args[0])} {clauses})"
 
 
@@ -251,6 +253,11 @@ def _is_entry(factor: Atom) -> bool:
     """Whether an atom is a vector's entry itself, as the indicator of 1 is among 0 and 1."""
     binary = factor.op == "plays" and factor.args[0].data.domain.actions == (0, 1)
     return factor.op == "at" or binary
+
+
+def _plain_terms(poly: Poly) -> list[Group]:
+    terms = in_reading_order(poly)
+    return [Group(Fraction(c), tuple((a.value, n) for a, n in monomial)) for monomial, c in terms]
 
 
 def _is_sum(poly: Poly) -> bool:
@@ -288,7 +295,7 @@ def _quotient(scale: Fraction, powers: Sequence[tuple[str, int]]) -> str:
     return f"{text}/{bottom[0]}" if len(bottom) == 1 else f"{text}/({' * '.join(bottom)})"
 
 
-def _signed_sum(terms: Iterable[str]) -> str:
+def signed_sum(terms: Iterable[str]) -> str:
     ordered = sorted(terms, key=lambda text: text.startswith("-"))
     rest = (f" - {text[1:]}" if text.startswith("-") else f" + {text}" for text in ordered[1:])
     return ordered[0] + "".join(rest) if ordered else "0"
