@@ -1,8 +1,8 @@
 """beta_min(delta): the least beta at which one maximiser has probability 1 - delta or more.
 
 That probability is 1 / mass, and rises with beta from 1 / (profiles) towards 1 / (maximisers).
-log(mass - maximisers) is a convex and nearly straight function of beta, so secants find the root in
-few evaluations, which matters when one takes a minute.
+log(log(mass / maximisers)) is a nearly straight function of beta, so secants find the root in few
+evaluations, which matters when one takes a minute.
 """
 
 import math
@@ -58,8 +58,7 @@ def least_beta(
     """The beta at which `log_mass`, which falls to `floor`, is -log(1 - delta)."""
 
     def height(value: float) -> float:
-        excess = value - floor
-        return excess + math.log(-math.expm1(-excess)) if excess > 0 else -math.inf
+        return math.log(value - floor) if value > floor else -math.inf
 
     goal = height(allowed_log_mass(delta))
     low, high = 0.0, math.inf
