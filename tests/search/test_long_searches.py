@@ -26,7 +26,7 @@ says = "N != 9 or triangles(G) != 2 or not connected(G)"
 
 [[claim]]
 id = "other"
-says = "N != 9 or triangles(G) != 3 or not connected(G)"
+says = "N != 9 or not connected(G)"
 """
 KILLED_AT_THE_EIGHTH_SHARD = """
 import os, sys

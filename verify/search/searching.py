@@ -107,7 +107,7 @@ class _Search:
         effort = 0
         for players in itertools.islice(self.sizes.ascending(), 9):
             effort += (last := self._visit(players, _QUICK))
-            if len(self.levels) <= 2 and self.problem.parameters and not self._has("example"):
+            if len(self.levels) <= 2 and self.problem.parameters and not self._has("held"):
                 # No sample meets equations such as those of `nash` on real actions. A solver does.
                 yield from self._symbolically(players)
             cheap = players < (_QUICK.listed_nodes if last < _NEGLIGIBLE_EFFORT else _QUICK_NODES)
