@@ -37,27 +37,22 @@ def _require_listable(found: int, players: int) -> None:
 
 
 def from_tables(game: Game) -> NDArray[Any]:
-    """Each player in turn strikes out profiles. A profile is kept as the numbers of its halves."""
+    """Each player in turn strikes out profiles. The later players' profiles are packed in bits."""
     require_table(game.sizes)
     sizes, count = tuple(game.sizes.tolist()), len(game.sizes)
     logs = np.log(sizes).cumsum()
-    middle = int(np.searchsorted(logs, logs[-1] / 2)) + 1
-    highs, lows = (_profiles(half) for half in (sizes[:middle], sizes[middle:]))
-    high, low = np.arange(highs.shape[1])[:, None], np.arange(lows.shape[1])
+    middle = int(np.searchsorted(logs, logs[-1] / 2))
+    later = math.prod(sizes[middle:])
+    kept = np.full((*sizes[:middle], -(-later // 8)), 255, np.uint8)
     for player in range(count):
         tables = [spread(table, scope, count) for scope, table in game.factors(player)]
         stable = best_replies(np.asarray(sum(sorted(tables, key=np.size))), game.error, player)
-        stable = np.ascontiguousarray(stable)
-        strides = np.where(np.array(stable.shape) > 1, stable.strides, 0).astype(np.int32)
-        kept = stable.ravel()[(strides[:middle] @ highs)[high] + (strides[middle:] @ lows)[low]]
-        high, low = (high.compress(kept), low.compress(kept)) if player else np.nonzero(kept)
-    _require_listable(len(high), count)
-    dtype = np.min_scalar_type(-max(sizes))
-    return np.vstack([highs.astype(dtype)[:, high], lows.astype(dtype)[:, low]]).T
-
-
-def _profiles(sizes: tuple[int, ...]) -> NDArray[np.int32]:
-    return np.indices(sizes, np.int32).reshape(len(sizes), math.prod(sizes))
+        rows = stable.reshape(*stable.shape[:middle], -1)
+        places = np.arange(rows.shape[-1]).reshape(stable.shape[middle:])
+        kept &= np.packbits(rows.take(np.broadcast_to(places, sizes[middle:]).ravel(), -1), -1)
+    found = np.flatnonzero(np.unpackbits(kept, axis=-1, count=later).view(bool))
+    _require_listable(len(found), count)
+    return np.array(np.unravel_index(found, sizes), np.min_scalar_type(-max(sizes))).T
 
 
 def _tightest_first(game: Game) -> list[int]:
