@@ -1,5 +1,6 @@
 """The inputs of the learning jobs, and each contender's way of solving them."""
 
+import importlib
 import os
 from dataclasses import dataclass
 
@@ -79,6 +80,12 @@ def case(family, *arguments, beta=1.0, payoff="coordination", weighted=False, st
     return build
 
 
+def on_each(contender, cases):
+    """A contender on several inputs in turn, where the luck of one would decide the ratio."""
+    calls = [contender(given) for given in cases]
+    return lambda: [call() for call in calls]
+
+
 def log_z_ours(given):
     """All the work, from the game: the potential, the order, the exact maximiser and the sum."""
     import gameproof
@@ -113,12 +120,9 @@ def _contraction(given, optimize):
 
 
 def log_z_cotengra(given):
-    """The search for an order is timed too, so it is a short one."""
-    from cotengra import RandomGreedyOptimizer
-
-    return lambda: _contraction(
-        given, RandomGreedyOptimizer(max_repeats=16, seed=0, parallel=False)
-    )()
+    """The search for an order is timed too. One greedy pass, in Rust, gives the least total."""
+    importlib.import_module("cotengrust")  # Without it, cotengra would search in Python.
+    return lambda: _contraction(given, "greedy")()
 
 
 def log_z_cotengra_again(given):
@@ -135,12 +139,13 @@ def log_z_pyagrum(given):
     """The potential is 0 where everyone plays 0, so that profile has probability 1 / Z."""
     import pyagrum
 
+    field = pyagrum.MarkovRandomField()
+    for node in range(given.nodes):
+        field.add(str(node), len(EDGE_POTENTIALS[given.payoff]))
+    for edge, table in zip(given.edges.tolist(), np.exp(given.exponents), strict=True):
+        field.addFactor(list(map(str, edge))).fillWith(table.ravel().tolist())
+
     def log_z():
-        field = pyagrum.MarkovRandomField()
-        for node in range(given.nodes):
-            field.add(str(node), len(EDGE_POTENTIALS[given.payoff]))
-        for edge, table in zip(given.edges.tolist(), np.exp(given.exponents), strict=True):
-            field.addFactor(list(map(str, edge))).fillWith(table.ravel().tolist())
         inference = pyagrum.ShaferShenoyMRFInference(field)
         inference.setNumberOfThreads(int(os.environ["OMP_NUM_THREADS"]))
         inference.setEvidence({str(node): 0 for node in range(given.nodes)})

@@ -1,5 +1,7 @@
 """Exact partition functions and learning steps."""
 
+from functools import partial
+
 import learning_cases as solvers
 from harness import Job, Peer
 from learning_cases import PEER_SHARE, case
@@ -35,6 +37,16 @@ def another_beta(name, build):
     return Job(f"log Z, {name}, order reused", build, solvers.log_z_ours_again, (peer,))
 
 
+def on_ten_cubic_graphs():
+    peer = Peer("cotengra", partial(solvers.on_each, solvers.log_z_cotengra), "cotengra", 2)
+    return Job(
+        "log Z, 3-regular, N = 100, ten graphs",
+        lambda: [case(*CUBIC[:-1], seed)() for seed in range(10)],
+        partial(solvers.on_each, solvers.log_z_ours),
+        (peer,),
+    )
+
+
 def learning(name, graph, goal=None, **options):
     peer = Peer("dwave-samplers", solvers.steps_dwave, "dwave-samplers", goal, PEER_SHARE)
     return Job(
@@ -59,8 +71,12 @@ JOBS = [
     log_z("dense, N = 40", case("gnp_random_graph", 40, 0.5, 1, beta=0.3), parallel=True),
     log_z("dense, N = 40, beta = 50", case("gnp_random_graph", 40, 0.5, 1, beta=50)),
     log_z(
-        "complete, N = 36, float weights",
-        case("complete_graph", 36, beta=0.1, weighted=True),
+        "dense, N = 36, anti-coordination, beta = 20",
+        case("gnp_random_graph", 36, 0.9, 1, beta=20, payoff="anti-coordination"),
+    ),
+    log_z(
+        "complete, N = 40, float weights",
+        case("complete_graph", 40, beta=0.1, weighted=True),
         parallel=True,
     ),
     log_z("16x16 grid", case(*GRID), cotengra(2)),
@@ -73,7 +89,7 @@ JOBS = [
         case("grid_2d_graph", 10, 10, payoff="three actions"),
         cotengra(),
     ),
-    log_z("3-regular, N = 100", case(*CUBIC), cotengra(2)),
+    on_ten_cubic_graphs(),
     another_beta("3-regular, N = 100", case(*CUBIC)),
     log_z(
         "tree, N = 10,000",

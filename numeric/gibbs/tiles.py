@@ -112,7 +112,9 @@ class Tiles:
             if not all(map(len, tile)):
                 continue
             if sum(peaks) * self._rate > SAFE_EXPONENT:
-                waiting += self._halves(tile, [t for t in range(3) if len(tile[t]) > 1])
+                # Dropping may have left one profile, whose peaks are then taken afresh.
+                several = [t for t in range(3) if len(tile[t]) > 1]
+                waiting += self._halves(tile, several) if several else [tile]
                 continue
             budget -= 5e-11 * math.prod(map(len, tile))
             links = [
