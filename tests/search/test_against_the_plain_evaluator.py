@@ -161,3 +161,21 @@ def test_error_bounds_leave_most_stationary_probabilities_sure(says):
     laid = some_tables(problem, 3, 0, rows=6)
     answers = problem.run(3).scope(tables.laid_out(laid)).truth(problem.statement.says)
     assert (answers <= logic.FALSE).mean() > 0.6
+
+
+@pytest.mark.parametrize(
+    "says",
+    [
+        "mu(G, a, 1/2) >= mu(G, ones - a, 1/2)",
+        "mu(G, a, 2) * exp(2 * Phi(G, ones)) == mu(G, ones, 2) * exp(2 * Phi(G, a))",
+        "1 / (mu(G, a, -1) - mu(G, zeros, -1)) < 20",
+        "max(mu(G, a, 0), mu(G, a, 1)) > 1/8 or log(mu(G, a, 3)) < -3",
+    ],
+)
+def test_energy_levels_decide_mu_as_the_plain_evaluator_does(says):
+    problem = prepared(statement_of(says, ["theta == 1"]))
+    grounder = Grounder(problem, 3, 10**9)
+    for point in every_point(problem.statement, 3):
+        _, fails, undefined = grounder.case(point)
+        expected = outcome(problem.statement, point)
+        assert (fails, undefined) == (expected == "fails", expected == "undefined"), point
