@@ -24,8 +24,8 @@ from .verify.checking import check as check
 from .verify.checking import check_file as check_file
 from .verify.derivation import derive as derive
 from .verify.networks.comparison import compare as compare
-from .verify.networks.designing import best_edges as best_edges
 from .verify.networks.designing import design as design
+from .verify.networks.extending import best_edges as best_edges
 from .verify.replaying import replay as replay
 from .verify.reports.script import witness_script as witness_script
 from .verify.results import Report as Report

@@ -101,14 +101,16 @@ class Spectra:
         return len(self.counts)
 
 
-def count_profiles(graphs: NDArray[np.uint8], potential: EdgePotential) -> Iterator[Spectra]:
+def count_profiles(
+    graphs: NDArray[np.uint8], potential: EdgePotential, *, may_compile: bool = True
+) -> Iterator[Spectra]:
     """The spectra of adjacency matrices, in order, and in batches that take little memory."""
     nodes = graphs.shape[1]
     profiles = potential.actions**nodes
     span = potential.span(nodes, int(graphs.sum(axis=(1, 2)).max()) // 2)
     node, edge = potential.node - potential.node.min(), potential.edge - potential.edge.min()
     long_job = profiles >= _LONG_ROW and profiles * len(graphs) >= _WORTH_COMPILING
-    if long_job and span < MAX_SPAN:
+    if may_compile and long_job and span < MAX_SPAN:
         step = MAX_SPAN // (span + 1)
         node, edge = node.astype(np.int64), edge.astype(np.int64)
         for start in range(0, len(graphs), step):
@@ -171,7 +173,8 @@ def from_values(values: Integers, denominator: int) -> Spectra:
     else:
         gaps, places = np.unique(places, return_inverse=True)
     graphs = values.shape[1]
-    cells = places.astype(np.intp, copy=False) + len(gaps) * np.arange(graphs)
+    cells = places.astype(np.intp, copy=False)
+    cells += len(gaps) * np.arange(graphs)
     counts = np.bincount(cells.ravel(), minlength=graphs * len(gaps)).reshape(graphs, -1)
     present = counts.any(axis=0)
     return Spectra(gaps[present], counts[:, present], denominator)

@@ -4,6 +4,9 @@ After the number of nodes come the pairs (0,1), (0,2), (1,2), (0,3), ..., a bit 
 to a character, offset by 63.
 """
 
+import re
+from typing import NamedTuple
+
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
@@ -12,6 +15,7 @@ from ...errors import InputError
 _OFFSET = 63
 _LONG = 63
 """The digit that announces a number of nodes too large for one character."""
+_CODE = re.compile(r"(?:>>(?:graph|sparse)6<<)?(:?)(~~[?-~]{6}|~[?-}][?-~]{2}|[?-}])([?-~]*)")
 
 
 def _digits(bits: NDArray[np.uint8]) -> bytes:
@@ -40,19 +44,31 @@ def matrix_graph6(adjacency: NDArray[np.uint8]) -> str:
     return to_graph6(len(adjacency), np.argwhere(adjacency))
 
 
+class Code(NamedTuple):
+    sparse: bool
+    nodes: int
+    size: str
+    """The characters that give the number of nodes."""
+    pairs: str
+
+
+def parse(text: str) -> Code | None:
+    """The parts of one whole graph6 or sparse6 string, or None if the text is not one."""
+    if not (match := _CODE.fullmatch(text)):
+        return None
+    colon, size, pairs = match.groups()
+    digits = reversed(size[len(size) // 4 :].encode())
+    nodes = sum((digit - _OFFSET) << 6 * place for place, digit in enumerate(digits))
+    return Code(bool(colon), nodes, size, pairs) if colon or len(pairs) == _width(nodes) else None
+
+
 def from_graph6(text: str) -> tuple[int, NDArray[np.int64]]:
     """The number of nodes, and the edges as sorted rows i < j."""
-    digits = np.frombuffer(text.strip().removeprefix(">>graph6<<").encode(), np.uint8) - _OFFSET
-    if not digits.size or digits.max() > 63:
-        raise InputError(f"`{text[:40]}` is not graph6, whose characters run from `?` to `~`.")
-    start, end = (0, 1) if digits[0] < _LONG else (2, 8) if _LONG in digits[1:2] else (1, 4)
-    nodes = sum(int(digit) << 6 * place for place, digit in enumerate(digits[start:end][::-1]))
-    if digits.size != end + _width(nodes):
-        raise InputError(
-            f"`{text[:40]}` is not graph6: {nodes} nodes take {end + _width(nodes)} characters, "
-            f"and it has {digits.size}."
-        )
-    places = np.flatnonzero(np.unpackbits(digits[end:, None].view(np.uint8), axis=1)[:, 2:])
+    code = parse(text.strip())
+    if code is None or code.sparse:
+        raise InputError(f"`{text[:40]}` is not graph6.")
+    nodes, digits = code.nodes, np.frombuffer(code.pairs.encode(), np.uint8) - np.uint8(_OFFSET)
+    places = np.flatnonzero(np.unpackbits(digits[:, None].view(np.uint8), axis=1)[:, 2:])
     column_starts = np.arange(nodes + 1).cumsum()
     high = np.searchsorted(column_starts, places, side="right")
     if high.size and high[-1] >= nodes:

@@ -15,7 +15,7 @@ from numpy.typing import NDArray
 
 from ...errors import InputError, TooLargeError
 from ..network import MAX_EDGES, MAX_NODES, Network, counted
-from .weights import Place, Weights, compact
+from .weights import Place, Weights, narrowed
 
 REPEATS = ("merge", "sum")
 CHOOSE_DIRECTION = "Choose --directed or --undirected (directed=True or False)."
@@ -128,7 +128,7 @@ class _Arcs:
         starts = np.flatnonzero(np.r_[True, ~again])
         if repeats == "sum":
             terms = np.ones(len(self.keys), int) if self.weights is None else self.weights
-            self.weights = compact(np.add.reduceat(terms.astype(object), starts))
+            self.weights = narrowed(np.add.reduceat(terms.astype(object), starts))
         elif self.weights is not None:
             clashes = again & (self.weights[1:] != self.weights[:-1])
             if clashes.any():
@@ -168,7 +168,7 @@ class _Arcs:
                 notes.append(f"{counted(cancelled, 'pair')} with weights that cancel: no edge")
                 edges, weights = edges[weights != 0], weights[weights != 0]
             common = math.gcd(denominator, int(np.gcd.reduce(weights))) if len(weights) else 1
-            weights, denominator = compact(weights // common), denominator // common
+            weights, denominator = narrowed(weights // common), denominator // common
             if (weights == denominator).all():
                 weights, denominator = None, 1
         return Network(self.draft.labels, edges, weights, denominator, directed, tuple(notes))

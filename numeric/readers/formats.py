@@ -1,4 +1,4 @@
-"""GML and GraphML through NetworkX, and MatrixMarket through SciPy.
+"""GML, GraphML and sparse6 through NetworkX, and MatrixMarket through SciPy.
 
 The code around each call keeps weights exact, and stops where the library would lose an edge.
 """
@@ -10,8 +10,9 @@ from typing import Any
 import numpy as np
 
 from ...errors import InputError
+from ..listing import graph6
 from ..network import counted
-from .assembly import Draft, Options, check_size
+from .assembly import Draft, Options, as_pairs, check_size
 from .labels import best_labels
 from .objects import from_entries, from_networkx
 
@@ -90,6 +91,25 @@ def _named(graph: Any, name: str, options: Options) -> Draft:
     names = [data.get("label", data.get("name")) for _, data in graph.nodes(data=True)]
     draft.labels = best_labels(draft.labels, names, draft.notes)
     return draft
+
+
+def read_graph6(text: str, name: str, options: Options) -> Draft:
+    lines = text.split()
+    if len(lines) > 1 and all(map(graph6.parse, lines)):
+        raise InputError(f"{name}: holds {len(lines):,} graphs. Give one of its lines.")
+    if (code := graph6.parse(text.strip())) is None:
+        raise InputError(f"{name}: is not a whole graph6 or sparse6 string.")
+    check_size(name, code.nodes)
+    if code.sparse:
+        import networkx as nx
+
+        pairs = list(nx.from_sparse6_bytes(f":{code.size}{code.pairs}".encode()).edges())
+    else:
+        try:
+            pairs = graph6.from_graph6(text)[1]
+        except InputError as error:
+            raise InputError(f"{name}: {error}") from None
+    return Draft(range(code.nodes), as_pairs(pairs), lambda _: name, directed=False)
 
 
 def read_matrix_market(text: str, name: str, options: Options) -> Draft:

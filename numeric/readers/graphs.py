@@ -7,8 +7,9 @@ from typing import Any
 
 from ...errors import InputError, suggestion
 from ...files import read_text
+from ..listing import graph6
 from ..network import Network
-from . import families, formats, graph6, objects, pajek, tables
+from . import families, formats, objects, pajek, tables
 from .assembly import REPEATS, Draft, Options, assemble
 from .weights import Weights
 
@@ -23,7 +24,7 @@ _READERS = {
     "graphml": formats.read_graphml,
     "pajek": pajek.read_pajek,
     "mtx": formats.read_matrix_market,
-    "graph6": graph6.read_code,
+    "graph6": formats.read_graph6,
 }
 FORMATS = tuple(name for name in _READERS if name != "table")
 
@@ -94,8 +95,8 @@ def _from_name(source: str | os.PathLike[str], format: str | None, options: Opti
         if families.family_of(name):
             return families.read_family(name)
         code = name.removeprefix("graph6:")
-        if code != name or format == "graph6" or graph6.is_code(code):
-            draft = graph6.read_code(code, name[:60], options)
+        if code != name or format == "graph6" or graph6.parse(code):
+            draft = formats.read_graph6(code, name[:60], options)
             draft.notes.append("read as a graph6 string")
             return draft
         if re.fullmatch(r"[\w-]+(:[^\\/]*)?", name) and not os.path.isdir(name):
@@ -118,7 +119,7 @@ def _format_of(text: str, suffix: str) -> str:
     for format, opening in _OPENINGS.items():
         if re.match(rf"\s*+([#%].*+\s*+)*?{opening}", text[:100_000], re.IGNORECASE):
             return format
-    if all(map(graph6.is_code, text.strip().split("\n", 3)[:3])):
+    if all(map(graph6.parse, text.strip().split("\n", 3)[:3])):
         return "graph6"
     return _SUFFIXES.get(suffix, "table")
 

@@ -31,7 +31,7 @@ def is_number(cell: str) -> bool:
     return len(cell) <= MAX_DIGITS and _NUMBER.fullmatch(cell) is not None
 
 
-def compact(integers: NDArray[Any]) -> NDArray[Any]:
+def narrowed(integers: NDArray[Any]) -> NDArray[Any]:
     """The integers as int64 where that is wide enough, and else as Python's own."""
     fits = max(int(integers.max(initial=0)), -int(integers.min(initial=0))) < 2**62
     return integers.astype(np.int64 if fits else object)
@@ -40,7 +40,7 @@ def compact(integers: NDArray[Any]) -> NDArray[Any]:
 def exact_weights(values: NDArray[Any], place: Place) -> Weights:
     """The exact value of each number or numeral."""
     if values.dtype.kind in "biu":
-        return Weights(compact(values))
+        return Weights(narrowed(values))
     if values.dtype.kind == "f" and values.itemsize != 8:
         values = values.astype(str)  # Widening would turn float32's 0.1 into 0.10000000149.
     cells = values.tolist()
@@ -65,7 +65,7 @@ def exact_weights(values: NDArray[Any], place: Place) -> Weights:
                 "Round them to decimals."
             )
     scaled = {cell: top * (denominator // bottom) for cell, (top, bottom) in ratios.items()}
-    return Weights(compact(np.array([scaled[cell] for cell in cells], object)), denominator)
+    return Weights(narrowed(np.array([scaled[cell] for cell in cells], object)), denominator)
 
 
 def _short_decimals(cells: list[Any]) -> Weights | None:
@@ -103,7 +103,7 @@ def _long_decimals(cells: list[Any]) -> Weights | None:
             return None
         scale = Decimal(10) ** -places
         numerators = np.fromiter(map(int, map(scale.__mul__, decimals)), object, len(cells))
-    return Weights(compact(numerators), 10**-places)
+    return Weights(narrowed(numerators), 10**-places)
 
 
 def _ratio(cell: Any) -> tuple[int, int]:

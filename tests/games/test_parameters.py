@@ -9,7 +9,7 @@ from games.cases import NEIGHBOURS, claim_file, payoffs_of
 import gameproof
 from gameproof import InputError
 from gameproof.numeric.games.exact_potential import exact_potential
-from gameproof.verify.analysis.uniform import uniform_tables
+from gameproof.verify.networks.games import edge_potential
 
 NAMED = nx.path_graph(["Zoë", "Ann Lee", "b"])
 COSTS = {"Zoë": Fraction(1, 10), "Ann Lee": Fraction(5, 2), "b": -3}
@@ -151,9 +151,9 @@ def test_payoff_arrays_are_exact_and_are_not_shared():
         "sum(weight(G, i, j) * (a[i] - a[j])**2 for j in nbrs(G, i)) - a[i]**2",
     ],
 )
-def test_uniform_tables_give_the_potential_on_any_graph(payoff):
+def test_one_edge_gives_the_potential_on_any_graph(payoff):
     file, graph = claim_file(payoff, (1, 0, 3)), nx.bull_graph()
-    tables, potential = uniform_tables(5, file), exact_potential(gameproof.game(graph, file))
+    tables, potential = edge_potential(5, file, {}), exact_potential(gameproof.game(graph, file))
     for profile, top in np.ndenumerate(potential.table()):
         edges = sum(tables.edge[profile[i], profile[j]] for i, j in graph.edges)
         total = tables.node[list(profile)].sum() + edges
@@ -171,6 +171,6 @@ def test_uniform_tables_give_the_potential_on_any_graph(payoff):
         "sum(a[i] * a[j]**2 for j in nbrs(G, i))",
     ],
 )
-def test_uniform_tables_refuse_other_payoffs(payoff):
+def test_payoffs_that_one_edge_cannot_show_are_refused(payoff):
     with pytest.raises(InputError, match="must"):
-        uniform_tables(5, claim_file(payoff, (0, 1, 2)))
+        edge_potential(5, claim_file(payoff, (0, 1, 2)), {})

@@ -17,6 +17,7 @@ from ...numeric.games.game import Game
 from . import display
 from .display import Number, Profile
 from .game import game
+from .learning_display import Shown
 from .payoff import Definition, Parameters
 from .welfare import Maximisers, Welfare, judged
 
@@ -25,7 +26,7 @@ _DEFAULT_ACTIONS = 10**6
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Equilibria:
+class Equilibria(Shown):
     """All but `count` is computed when it is first asked for."""
 
     game: Game
@@ -101,12 +102,6 @@ class Equilibria:
 
     def __str__(self) -> str:
         return self.text(display.SHOWN)
-
-    def __repr__(self) -> str:
-        return f"<Equilibria: {display.count_text(self.count)}>"
-
-    def _repr_pretty_(self, printer: Any, _: bool) -> None:
-        printer.text(str(self))
 
 
 @contextmanager

@@ -22,6 +22,7 @@ from ...numeric.games.potentials.walks import Walk
 from . import display
 from .display import Number, Profile
 from .game import game
+from .learning_display import Shown
 from .payoff import Definition, Parameters
 
 _LISTED_PROFILES = 32
@@ -67,7 +68,7 @@ class Term(NamedTuple):
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Potential:
+class Potential(Shown):
     """True in an `if` when the game has a potential of any kind. Call it on a profile."""
 
     game: Game
@@ -136,9 +137,8 @@ class Potential:
             yield "potential: a sum of tables, each read at its players' actions"
             for terms in itertools.islice(self._terms_by_shape(), _SHOWN_TERMS):
                 for players, table in itertools.islice(terms, _SHOWN_TERMS):
-                    text = np.array2string(
-                        table, separator=", ", threshold=64, formatter={"object": _cell}
-                    )
+                    cells: Any = {"object": display.number_text}
+                    text = np.array2string(table, separator=", ", threshold=64, formatter=cells)
                     yield f"  {display.tuple_text(players)}  {' '.join(text.split())[:400]}"
                 if next(terms, None):
                     yield "  ..."
@@ -155,16 +155,6 @@ class Potential:
             lines.append(f"no {kind} potential: {_REASONS[kind].format(these=these)}")
             lines += map(str, cycles[:_SHOWN_TERMS])
         return "\n".join(lines)
-
-    def __repr__(self) -> str:
-        return f"<Potential: {self.kind}>"
-
-    def _repr_pretty_(self, printer: Any, _: bool) -> None:
-        printer.text(str(self))
-
-
-def _cell(value: Any) -> str:
-    return display.number_text(value)
 
 
 def _cycle(played: Game, walk: Walk) -> Cycle:

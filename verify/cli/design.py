@@ -6,8 +6,10 @@ from typing import Any
 
 from ...errors import InputError
 from ..analysis.learning_display import finite
-from ..networks.designing import METHODS, best_edges, design
+from ..networks.designing import design
+from ..networks.extending import best_edges
 from ..networks.outcomes import Design, Score
+from ..networks.questions import METHODS
 from . import game_options, graph_options, spread_options
 from .output import progress, show, show_json
 

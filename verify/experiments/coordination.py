@@ -52,7 +52,9 @@ def results() -> list[Result]:
     graphs = [*named.values(), *random_graphs()]
     matrices = np.array([nx.to_numpy_array(graph) for graph in graphs], np.uint8)
     potential = edge_potential(NODES, None, {"theta": THETA})
-    curves = np.concatenate([part.success(BETAS) for part in count_profiles(matrices, potential)])
+    # For one run, the compiled loop does not repay the time that it takes to load.
+    batches = count_profiles(matrices, potential, may_compile=False)
+    curves = np.concatenate([spectra.success(BETAS) for spectra in batches])
     regular, sample = dict(zip(named, curves, strict=False)), curves[len(named) :]
     return [
         _beats_each(regular, sample),

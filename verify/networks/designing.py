@@ -1,42 +1,38 @@
-"""The network on which log-linear learning does best, and the best edges to add to one."""
+"""The network on which log-linear learning does best."""
 
 import math
-import random
-from collections.abc import Callable, Sequence
-from contextlib import suppress
 from dataclasses import replace
-from fractions import Fraction
-from typing import Any
 
-import numpy as np
-
-from ...errors import InputError, TooLargeError, suggestion
+from ...errors import InputError, TooLargeError
 from ...files import StrPath
 from ...numeric.design import complete
-from ...numeric.design.objectives import Objective, Success, Threshold
-from ...numeric.design.rewiring import MAX_NODES, Pair
+from ...numeric.design.objectives import Objective
 from ...numeric.design.spectra import EdgePotential, Spectra
-from ...numeric.design.valuing import Value, spectrum_value, value
-from ...numeric.games.factors import FactorSum
+from ...numeric.design.valuing import Value, spectrum_value
 from ...numeric.listing import unlabelled
 from ...numeric.listing.counting import count
 from ...numeric.listing.graph6 import from_graph6
 from ...numeric.listing.running import Spread
 from ...numeric.listing.shards import NO_GENG, find_geng
 from ...numeric.network import Network, counted
-from ..analysis.game import network_for
-from ..analysis.learning_inputs import read_beta, read_chance, read_count
-from ..analysis.payoff import Definition, Parameters, Payoff
-from .games import edge_potential, potential_of
+from ..analysis.learning_inputs import read_count
+from ..analysis.payoff import Definition, Parameters
+from .games import edge_potential
 from .outcomes import Design, Score
+from .questions import (
+    Number,
+    Progress,
+    asks_complete,
+    reaching,
+    read_objective,
+    silent,
+    ties_text,
+    within_limit,
+)
 
-METHODS = ("auto", "complete", "local")
 _AUTO_SECONDS = 30
 _MAX_YEARS = 100
 _YEAR = 365 * 86_400
-
-Number = float | Fraction | str
-Progress = Callable[[int, int], None]
 
 
 def design(
@@ -67,12 +63,12 @@ def design(
     >>> best.optimal, best.regular, round(best.p_optimum, 12)
     (True, False, 0.025646783358)
     """
-    objective, seed = _objective(beta, delta), read_count(seed, "seed", 0)
-    nodes = _within_limit(read_count(nodes, "nodes", 1))
+    objective, seed = read_objective(beta, delta), read_count(seed, "seed", 0)
+    nodes = within_limit(read_count(nodes, "nodes", 1))
     sizes = _sizes(nodes, read_count(edges, "edges", 0), at_most)
     spread = Spread(workers=workers, scheduler=scheduler, checkpoint=checkpoint, progress=progress)
     potential = edge_potential(nodes, definition, parameters)
-    if obstacle := _why_not_complete(nodes, sizes, potential, _asks_complete(method, spread)):
+    if obstacle := _why_not_complete(nodes, sizes, potential, asks_complete(method, spread)):
         ends = sorted({sizes[0], sizes[-1]})
         found = [_local(nodes, m, potential, objective, seed, progress, obstacle) for m in ends]
         best = min(reversed(found), key=lambda entry: entry.score.cost)
@@ -81,70 +77,7 @@ def design(
             best = replace(best, scope=scope, bound=None, by_edges=tuple(found))
     else:
         best = _complete(nodes, sizes, potential, objective, spread)
-    return _reaching(best)
-
-
-def best_edges(
-    graph: Any,
-    count: int,
-    definition: Definition = None,
-    *,
-    beta: Number | None = None,
-    delta: Number | None = None,
-    parameters: Parameters | None = None,
-    ignore_weights: bool = False,
-    method: str = "auto",
-    seed: int = 0,
-    progress: Progress | None = None,
-) -> Design:
-    """The `count` new edges, each of weight 1, that do most for learning on this graph.
-
-    The game may be any with an exact potential. The other arguments are as in `design`.
-
-    >>> best_edges("path:6", 1, beta=1, parameters={"theta": 2}).added
-    ((0, 5),)
-    """
-    from ...numeric.design.adding import Extension, choose
-
-    objective, seed = _objective(beta, delta), read_count(seed, "seed", 0)
-    count, parameters = read_count(count, "the number of edges to add", 1), parameters or {}
-    payoff = Payoff.of(definition, parameters)
-    network = network_for(payoff, graph, None, ignore_weights)
-    joined = _adjacency(network, count)
-    alike = None
-    if not network.weighted:
-        with suppress(InputError):  # Any other game is built anew for each choice.
-            alike = edge_potential(network.nodes, payoff.file, parameters)
-
-    def potential_with(added: Sequence[Pair]) -> FactorSum:
-        extended = _extended(network, added)
-        if alike:
-            return alike.on(network.nodes, extended.edges)
-        return potential_of(payoff.on(extended, parameters))
-
-    before = value(potential_with(()), objective, seed)
-    problem = Extension(joined, count, potential_with, objective, before)
-    choice = choose(
-        problem, alike, complete=_asks_complete(method), seed=seed, progress=progress or _silent
-    )
-    by_chance = value(potential_with(problem.at_random(random.Random(seed))), objective, seed)
-    if choice.ties:
-        scope = f"all {counted(choice.tried, 'choice')} compared{_ties(choice.ties)}"
-    else:
-        scope = f"a search that valued {counted(choice.tried, 'choice')}, without settling the best"
-    best = Design(
-        network=_extended(network, choice.added),
-        objective=objective,
-        score=Score.of(choice.value, objective),
-        optimal=choice.ties is not None,
-        scope=scope,
-        searched=choice.tried,
-        ties=choice.ties,
-        baseline=Score.of(by_chance, objective),
-        before=Score.of(before, objective),
-        added=tuple((network.labels[i], network.labels[j]) for i, j in choice.added),
-    )
-    return _reaching(best)
+    return reaching(best)
 
 
 def _complete(
@@ -160,7 +93,7 @@ def _complete(
             score=Score.of(worth, objective),
             optimal=True,
             scope=f"a complete search of the {counted(searched, 'connected graph')} with "
-            f"{counted(nodes, 'node')} and {budget}, up to isomorphism{_ties(best.ties)}",
+            f"{counted(nodes, 'node')} and {budget}, up to isomorphism{ties_text(best.ties)}",
             searched=searched,
             ties=best.ties,
         )
@@ -184,7 +117,7 @@ def _local(
     from ...numeric.design.local import search_locally
 
     found = search_locally(
-        nodes, edges, potential, objective, seed=seed, progress=progress or _silent
+        nodes, edges, potential, objective, seed=seed, progress=progress or silent
     )
     bound = least_cost(potential, nodes, edges, objective, found.value.cost)
     return Design(
@@ -197,16 +130,6 @@ def _local(
         bound=Score.of(Value(bound), objective) if bound else None,
         baseline=Score.of(found.baseline, objective, bound),
     )
-
-
-def _asks_complete(method: str, spread: Spread | None = None) -> bool | None:
-    """None leaves it to the size of the search."""
-    if method not in METHODS:
-        raise InputError(f"`{method}` is not a method. {suggestion(str(method), METHODS)}")
-    shared = spread is not None and (spread.scheduler, spread.checkpoint) != (None, None)
-    if shared and method == "local":
-        raise InputError("A scheduler or a checkpoint is for a complete search, not a local one.")
-    return None if method == "auto" and not shared else method != "local"
 
 
 def _why_not_complete(
@@ -230,45 +153,6 @@ def _why_not_complete(
     return None
 
 
-def _reaching(best: Design) -> Design:
-    if isinstance(best.objective, Threshold) and best.beta_min is None:
-        reason = (
-            "Every candidate has too many maximisers of the potential"
-            if best.optimal
-            else "The search found no candidate, and no beta, that is good enough"
-        )
-        raise InputError(
-            f"{reason} for one maximiser to reach the probability {1 - best.objective.delta}. "
-            "Raise delta, or design for a beta."
-        )
-    return best
-
-
-def _ties(ties: int) -> str:
-    return f"; {ties:,} tie for the best" if ties > 1 else ""
-
-
-def _silent(done: int, total: int) -> None:
-    pass
-
-
-def _objective(beta: Number | None, delta: Number | None) -> Objective:
-    if (beta is None) == (delta is None):
-        raise InputError(
-            "Give either beta, for the highest success probability there, or delta, for the lowest "
-            "beta at which that probability reaches 1 - delta."
-        )
-    return Success(read_beta(beta)) if delta is None else Threshold(read_chance(delta, "delta"))
-
-
-def _within_limit(nodes: int) -> int:
-    if nodes > MAX_NODES:
-        raise TooLargeError(
-            f"Networks are designed with at most {MAX_NODES:,} nodes, not {nodes:,}."
-        )
-    return nodes
-
-
 def _sizes(nodes: int, edges: int, at_most: bool) -> range:
     fewest, most = nodes - 1, math.comb(nodes, 2)
     if edges < fewest or (edges > most and not at_most):
@@ -277,25 +161,3 @@ def _sizes(nodes: int, edges: int, at_most: bool) -> range:
             f"edges, not {edges:,}."
         )
     return range(fewest if at_most else edges, min(edges, most) + 1)
-
-
-def _adjacency(network: Network, room: int) -> Any:
-    if network.directed:
-        raise InputError("Edges are added to undirected graphs. Read this one with --undirected.")
-    missing = math.comb(_within_limit(network.nodes), 2) - network.size
-    if room > missing:
-        raise InputError(
-            f"The graph lacks {counted(missing, 'edge')}, so {room:,} cannot be added."
-        )
-    joined = np.zeros((network.nodes, network.nodes), np.uint8)
-    joined[network.edges, network.edges[:, ::-1]] = 1
-    return joined
-
-
-def _extended(network: Network, added: Sequence[Pair]) -> Network:
-    edges = np.concatenate([network.edges, np.array(added, np.int64).reshape(-1, 2)])
-    order = np.lexsort(edges.T[::-1])
-    weights = network.numerators
-    if weights is not None:
-        weights = np.array([*weights.tolist(), *[network.denominator] * len(added)], object)[order]
-    return replace(network, edges=edges[order], numerators=weights)
