@@ -31,7 +31,8 @@ from ..dynamics.learner import Learner, Progress, Run
 from ..games.assembly import pairwise_game
 from ..games.factors import FactorSum, Indices
 from ..games.game import Game
-from .law import Floats, log_add, log_sum, scaled
+from .ceiling import Ceiling
+from .law import Floats, log_sum, scaled
 from .maximising import proved_maximiser
 from .pairwise import centred
 from .rationality import allowed_log_mass, least_beta
@@ -79,8 +80,11 @@ class Sampling:
         found = self._pairwise and proved_maximiser(self._pairwise)
         self.profile: Indices = self._best_found() if found is None else found
         self.value = self.at(self.profile)
-        self._unopposed = bool(self._pairwise and self._pairwise.all_at_best(self.profile))
-        self.proved = found is not None or self._unopposed
+        self._unopposed = None
+        if potential and self._pairwise and self._pairwise.all_at_best(self.profile):
+            unit = Fraction(1, potential.denominator * self._pairwise.scale)
+            self._unopposed = Ceiling(self._pairwise, self.profile, unit)
+        self.proved = found is not None or self._unopposed is not None
         """Whether `profile` is known to be a maximiser."""
         self._frozen: set[float] = set()
         """The betas at which `log_mass` found that the runs had stopped mixing."""
@@ -213,12 +217,9 @@ class Sampling:
         return log_sum(np.append(beta * self._rivals, 0))
 
     def _ceiling(self, beta: float) -> float:
-        """If every table is at its best at `profile`, the pairs only lower the others' weight."""
-        if not (self._unopposed and self._pairwise and self._potential):
-            return self._log_profiles + beta * self._headroom
-        own = self._pairwise.own
-        rate = Fraction(beta) / (self._potential.denominator * self._pairwise.scale)
-        return float(log_add(scaled(own - own.max(axis=1, keepdims=True), rate).T).sum())
+        if self._unopposed:
+            return self._unopposed.log_mass(beta)
+        return self._log_profiles + beta * self._headroom
 
     @cached_property
     def _heating(self) -> tuple[Floats, Floats]:

@@ -15,6 +15,7 @@ from gameproof.numeric.games.factors import Factors, FactorSum
 from gameproof.numeric.gibbs import peeling
 from gameproof.numeric.gibbs.blocks import Blocks
 from gameproof.numeric.gibbs.branching import Branching
+from gameproof.numeric.gibbs.ceiling import Ceiling
 from gameproof.numeric.gibbs.coarsening import hopeless
 from gameproof.numeric.gibbs.dense import Dense
 from gameproof.numeric.gibbs.elimination import Elimination
@@ -165,6 +166,21 @@ def test_minimum_cut_finds_a_maximiser(seed):
     attracting = Factors(pairs.scopes, np.abs(pairs.tables) * np.eye(2, dtype=int))
     potential = FactorSum(np.full(10, 2), (own, attracting), 1)
     assert potential.at(proved_maximiser(centred(potential))) == potential.table().max()
+
+
+@settings(max_examples=100)
+@given(potentials(), BETAS)
+def test_the_ceiling_is_never_below_the_mass(potential, beta):
+    # Tables are made to favour everyone's first action, which is what a ceiling needs.
+    size, (own, pairs) = potential.sizes[0], potential.factors
+    alike = abs(pairs.tables[:, :1, :1]) * np.eye(size, dtype=int)
+    first = abs(own.tables[:, :1]) * (np.arange(size) == 0)
+    factors = Factors(own.scopes, first), Factors(pairs.scopes, alike)
+    potential = FactorSum(potential.sizes, factors, potential.denominator)
+    pairwise, profile = centred(potential), np.zeros_like(potential.sizes)
+    assert pairwise.all_at_best(profile)
+    ceiling = Ceiling(pairwise, profile, Fraction(1, potential.denominator * pairwise.scale))
+    assert ceiling.log_mass(float(beta)) >= gibbs(potential, beta)[2]
 
 
 @given(potentials())

@@ -77,9 +77,10 @@ def test_chains_in_different_basins_are_reported(cli):
     assert "STUCK" in cli(*arguments).out
 
 
-def test_basins_that_mirror_each_other_are_told_apart():
+@pytest.mark.parametrize("seed", range(12))
+def test_basins_that_mirror_each_other_are_told_apart(seed):
     anti = "sum(abs(a[i] - a[j]) for j in nbrs(G, i))"
-    run = gameproof.simulate(nx.complete_bipartite_graph(8, 8), 3, anti, steps=50_000, chains=12)
+    run = gameproof.simulate(nx.complete_bipartite_graph(8, 8), 3, anti, steps=20_000, seed=seed)
     assert len(run.diagnosis.basins) == 2
 
 

@@ -146,6 +146,11 @@ def test_sampled_beta_min_covers_the_exact_one():
     assert sampled.beta_min == pytest.approx(exact, rel=0.1)
 
 
+def test_certain_bounds_close_the_interval_at_large_beta():
+    law = gameproof.stationary(coordination("regular:200,8", "N/2"), 20, steps=20_000)
+    assert law.p_optimum_interval == pytest.approx((0.5, 0.5), rel=1e-9)
+
+
 def test_an_unproved_maximiser_has_no_p_optimum():
     law = gameproof.stationary(nx.random_regular_graph(8, 200, 1), 1, ANTI, delta=0.1, steps=20_000)
     assert (law.method, law.p_optimum, law.optimum, law.beta_min) == ("sampling", None, None, None)

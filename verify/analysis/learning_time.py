@@ -17,6 +17,7 @@ from ...numeric.games.game import Game
 from ...numeric.games.views import decided
 from ...numeric.gibbs.exact import exact_law
 from ...numeric.gibbs.law import Floats, log_sum
+from ...numeric.network import counted
 from .display import Profile
 from .game import game
 from .learning_display import Shown, from_log, short_profile
@@ -141,8 +142,8 @@ class LearningTime(Shown):
         if self.gap is not None:
             lines.append(f"  spectral gap: {self.gap:.12g}")
         if (time := self.mixing_time) is not None:
-            steps = f"{time:,}" if isinstance(time, int) else f"{time:.9g}"
-            lines.append(f"  mixing time, to within {float(self.epsilon):g}: {steps} steps")
+            steps = counted(time, "step") if isinstance(time, int) else f"{time:.9g} steps"
+            lines.append(f"  mixing time, to within {float(self.epsilon):g}: {steps}")
         if self.note:
             lines.append(f"  {self.note}")
         worst = short_profile(self.game, self._worst)

@@ -214,8 +214,8 @@ def simulate(
     source, definition, parameters, ignore_weights: as for `game`.
     steps: of each chain. By default a million, or 100 a player if that is more.
     burn_in: the steps that averages leave out. By default the first fifth.
-    start: a profile for all chains, or "random". By default they start far apart: the first ones
-        with everyone at one action, and the rest at random.
+    start: a profile for all chains, or "random". By default they start far apart: at the
+        maximiser and its opposite, with everyone at one action, and the rest at random.
     """
     beta, seed = read_beta(beta), read_count(seed, "seed", 0)
     chains = read_count(chains, "chains", 1, MAX_CHAINS)
@@ -232,14 +232,15 @@ def simulate(
     given = None if start is None or at_random else read_profile(played, start)
     potential, target, no_target = _target(played)
     reference = np.zeros(players, np.int64) if target is None else target
+    spread_out = _far_apart(played.sizes, reference)[: chains - 1] if start is None else []
     learner = Learner(played, chains * steps, progress)
     early, late = _times(burn_in, _BURN_IN_RECORDS), _times(steps - burn_in, _RECORDS)
 
     def run(chain: int) -> tuple[Floats, Floats, Run]:
         generator = np.random.default_rng([chain, seed])
         profile = generator.integers(played.sizes) if given is None else given
-        if start is None and chain < min(played.sizes.min(), chains - 1):
-            profile = np.full(players, chain)
+        if chain < len(spread_out):
+            profile = spread_out[chain]
         height = int(potential.at(profile)) / potential.denominator if potential else math.nan
         betas = np.full(_RECORDS, float(beta))
         first = learner.run(profile, reference, generator, early, betas)
@@ -253,6 +254,12 @@ def simulate(
     return Simulation(
         played, beta, seed, burn_in, times, shares, potentials, list(runs), target, no_target
     )
+
+
+def _far_apart(sizes: Indices, target: Indices) -> list[Indices]:
+    """Starts that are likely to lie in different basins, if there are several."""
+    uniform = [np.broadcast_to(action, len(sizes)) for action in range(sizes.min())]
+    return [target, (target + 1) % sizes, *uniform] if np.ptp(target) else uniform
 
 
 def _times(steps: int, records: int) -> Indices:

@@ -3,12 +3,12 @@
 import argparse
 from typing import Any
 
-from ...errors import TooLargeError
+from ...errors import InputError, TooLargeError
 from ...numeric.dynamics.chain import REVISIONS
 from ...numeric.games.game import Game
 from ..analysis.display import tuple_text
 from ..analysis.learning_display import finite, from_log, short_profile
-from ..analysis.learning_inputs import read_beta, read_profile
+from ..analysis.learning_inputs import read_beta, read_chance, read_profile
 from ..analysis.learning_time import (
     LearningTime,
     StableStates,
@@ -41,12 +41,20 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 def run(arguments: argparse.Namespace) -> int:
     betas = [] if arguments.beta is None else [read_beta(b) for b in arguments.beta.split(",")]
+    chance = read_chance(arguments.chance, "chance")
+    epsilon = read_chance(arguments.epsilon, "epsilon")
+    if not betas and (arguments.start or arguments.target):
+        raise InputError("The time from --start or to --target depends on --beta. Give it too.")
     loaded = read_game(arguments)
     game, start = loaded.game, arguments.start
     numbers = None if start is None else read_profile(game, start)
     revision = arguments.revision or REVISIONS[0]
-    options = {name: getattr(arguments, name) for name in ("chance", "epsilon", "target")}
-    times = [learning_time(game, beta, revision=revision, **options) for beta in betas]
+    times = [
+        learning_time(
+            game, beta, revision=revision, chance=chance, epsilon=epsilon, target=arguments.target
+        )
+        for beta in betas
+    ]
     stable: dict[str, StableStates | None] = {
         revision: stochastically_stable(game, revision=revision)
     }
