@@ -12,7 +12,7 @@ from fractions import Fraction
 import numpy as np
 
 from ...errors import InputError, TooLargeError, suggestion
-from ..games.factors import Indices, Integers, integer_type, magnitude, profile_count
+from ..games.factors import Indices, Integers, integer_type, magnitude, profile_count, require_table
 from ..games.game import Game
 from ..gibbs.law import Floats, scaled
 from .reduction import Reduction
@@ -43,6 +43,7 @@ class Chain:
                 f"square of that in memory, and the limit is {limit:,} profiles. Use "
                 "`simulate` for an estimate."
             )
+        require_table(game.sizes)
         self.game, self.revision = game, revision
         self.shape = tuple(game.sizes.tolist())
         self.profiles = np.indices(self.shape).reshape(len(self.shape), -1).T

@@ -45,6 +45,7 @@ _MIN_STRETCH = 128
 _FROZEN = 1e4
 """Beta times a typical payoff difference, where the heating starts."""
 _PROBED_PLAYERS = 64
+_PACED_PARTS = 64
 _MAX_VARIANCE_RATIO = 2.0
 
 
@@ -81,7 +82,8 @@ class Sampling:
         self.profile: Indices = self._best_found() if found is None else found
         self.value = self.at(self.profile)
         self._unopposed = None
-        if potential and self._pairwise and self._pairwise.all_at_best(self.profile):
+        choice = self._learner.size > 1
+        if choice and potential and self._pairwise and self._pairwise.all_at_best(self.profile):
             unit = Fraction(1, potential.denominator * self._pairwise.scale)
             self._unopposed = Ceiling(self._pairwise, self.profile, unit)
         self.proved = found is not None or self._unopposed is not None
@@ -133,14 +135,20 @@ class Sampling:
         floor, ceiling = self._floor(beta), self._ceiling(beta)
         value = max((forward.value + backward.value) / 2, thawed.value)
         low, high = max(forward.low, thawed.low), max(each.high for each in estimates)
+        if not self.proved:
+            high = max(high, self._unproved_high(grid, cooled, heated))
+        return Estimate(*np.clip([value, min(low, value), high], floor, ceiling).tolist())
+
+    def _unproved_high(self, grid: Floats, cooled: Floats, heated: Floats) -> float:
         gaps = np.maximum((heated - cooled).mean(axis=1), 0)
         mixing = cooled.var(axis=1, ddof=1) <= _MAX_VARIANCE_RATIO * gaps + 1
-        if not (self.proved or mixing[-1]):
-            self._frozen.add(beta)
-            last = np.flatnonzero(mixing)[-1]
-            there = max(_mean(cooled[last]).high, _inverse(-heated[last]).high)
-            high = max(high, there + float(beta - grid[last]) * self._headroom)
-        return Estimate(*np.clip([value, min(low, value), high], floor, ceiling).tolist())
+        last = np.flatnonzero(mixing)[-1]
+        # The heating began where the cooling ended, and so may lag by as much again.
+        high = max(_mean(cooled[last]).high, _inverse(-heated[last]).high) + float(gaps[last])
+        if mixing[-1]:
+            return high
+        self._frozen.add(float(grid[-1]))
+        return high + float(grid[-1] - grid[last]) * self._headroom
 
     def beta_min(self, delta: Fraction) -> Estimate:
         """Each of its numbers is infinite if the runs and the bounds give none."""
@@ -224,12 +232,25 @@ class Sampling:
     @cached_property
     def _heating(self) -> tuple[Floats, Floats]:
         """Rising betas, and each chain's log weight at each of them, heated from frozen."""
-        grid = self._grid(_FROZEN * self._warm, self.steps)
+        grid = self._thawing_grid()
 
         def heat(chain: int) -> Floats:
             return self._anneal(self.profile, grid[::-1], self.steps, self._generator(3, chain))[0]
 
         return grid, np.array(self._learner.each(heat, CHAINS))[:, ::-1]
+
+    def _thawing_grid(self) -> Floats:
+        """From 0 to frozen, with most steps where a short trial saw the potential change.
+
+        A run loses least if it keeps an even pace in sqrt(change in beta * change in potential).
+        """
+        plain = self._grid(_FROZEN * self._warm, self.steps)
+        knots = self._grid(plain[-1], _PACED_PARTS * _MIN_STRETCH)
+        _, trial = self._anneal(self.profile, knots[::-1], self.steps, self._generator(5, 0))
+        lengths = np.sqrt(np.abs(np.diff(trial.gains[::-1])) * np.diff(knots))
+        lengths = np.convolve(lengths, np.ones(3), "same")
+        progress = np.append(0, np.cumsum(lengths + (lengths.mean() or 1) / 2))
+        return np.interp(np.linspace(0, progress[-1], len(plain)), progress, knots)
 
     def _from_frozen(self, beta: float) -> tuple[Estimate, Estimate]:
         grid, curves = self._heating
