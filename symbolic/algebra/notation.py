@@ -91,7 +91,12 @@ def _in_actions(poly: Poly) -> Poly:
         return poly
     other = substitute(poly, changes)
     two_actions = all(len(variable.data.domain.actions) == 2 for variable in changes)
-    return other if two_actions or len(other.terms) <= len(poly.terms) else poly
+    return other if two_actions or _length(other) <= _length(poly) else poly
+
+
+def _length(poly: Poly) -> int:
+    inner = (arg for part in poly.inside for arg in part.args if isinstance(arg, Poly))
+    return len(poly.terms) + sum(len(arg.terms) - 1 for arg in inner)
 
 
 def _in_graph_terms(monomial: Monomial) -> Poly:

@@ -58,6 +58,7 @@ def _over_profiles(profile: Atom, monomial: Monomial) -> Poly:
 def prefix(variables: Sequence[Atom], body: Poly, stop: Poly) -> Poly:
     """F(stop), where F(0) = 0 and F(k + 1) = F(k) + body(k) for every integer k."""
     [index] = variables
+    assert index not in stop.inside, "the stop would be bound too"
 
     def of_monomial(monomial: Monomial, end: Poly) -> Poly:
         fixed, varying = separated(variables, monomial)

@@ -357,7 +357,9 @@ def _times(left: Monomial, right: Monomial) -> Poly:
     if len(set(choices)) < len(choices):
         return ZERO
     for factor, n in monomial:
-        if factor.op == "inverse" and (divisor := factor.args[0].as_atom) in powers:
+        divisor = factor.args[0].as_atom if factor.op == "inverse" else None
+        # A sum does not cancel, as it is lost to sight when an outer sum takes it in.
+        if divisor in powers and divisor.op != "sum":
             common = min(n, powers[divisor])
             left = ((a, k - common * (a in (factor, divisor))) for a, k in monomial)
             nonzero = 1 - _builders["holds"](_builders["zero"](factor.args[0]))

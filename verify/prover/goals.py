@@ -61,7 +61,11 @@ def _split(formulas: Sequence[Atom], conditions: tuple[Atom, ...]) -> Iterator[C
     if not tests or len(conditions) == MAX_SPLITS:
         yield Case(conjuncts(whole), conditions)
         return
-    for condition in (tests[0], negation(tests[0])):
+    test = tests[0]
+    options = [test, negation(test)]
+    if test.op == "positive" and not test.args[0].whole:  # A tie often needs its own argument.
+        options[1:] = zero(test.args[0]), positive(-test.args[0])
+    for condition in options:
         yield from _split((*conjuncts(whole), condition), (*conditions, condition))
 
 

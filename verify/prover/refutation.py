@@ -8,6 +8,7 @@ the same on every machine.
 
 from collections.abc import Callable, Generator, Mapping, Sequence
 from dataclasses import dataclass
+from functools import partial
 
 import z3
 
@@ -18,7 +19,7 @@ from .lemmas.counting import handshake, inhabited
 from .lemmas.rules import RULE_OF
 from .lemmas.sums import summation, termwise, termwise_apart
 from .moves.sources import moves
-from .smt import Model, Problem
+from .smt import Answer, Model, Problem
 from .smtlib import smtlib_of
 
 MAX_DEPTH = 14
@@ -27,7 +28,8 @@ BRIEF_WORK = 250
 _HEAD_START = 150
 _ATOMS_PER_WORK = 25
 _ROUND_WORK = 3
-_NONLINEAR_WORK = 15
+_NONLINEAR_WORK = 10
+_EFFORT_PER_WORK = 5000
 
 
 @dataclass(frozen=True)
@@ -35,6 +37,8 @@ class Taste:
     surcharges: Mapping[Callable[..., Atom], int]
     from_goal: bool = False
     """Whether to leave the terms of the assumptions' sums alone."""
+    patience: float = 1
+    """The share of the work after which it gives up."""
 
 
 _TASTES = (
@@ -42,7 +46,7 @@ _TASTES = (
     Taste({inhabited: 3, summation: 2, handshake: 3}, from_goal=True),
     # Keeps to whole sums, and to the players that have come up already.
     Taste({termwise: 4, termwise_apart: 3, inhabited: 3, summation: -1}),
-    Taste({}),
+    Taste({}, patience=0.5),
 )
 
 
@@ -103,7 +107,7 @@ class _Search:
     def __init__(
         self, formulas: Sequence[Atom], context: z3.Context, taste: Taste, *, spent: int, limit: int
     ) -> None:
-        self.work, self._limit = spent, limit
+        self.work, self._limit = spent, limit * taste.patience
         self.real: Model | None = None
         """The latest model in which products are products."""
         self._formulas, self._context, self._taste = formulas, context, taste
@@ -120,7 +124,7 @@ class _Search:
         followed: Sequence[Atom] = ()
         while True:
             self.work += _ROUND_WORK
-            model = problem.linear(followed)
+            model = self._charged(problem, partial(problem.linear, followed))
             if model == "unsat" and followed:
                 model, followed = problem.linear(), ()
             if not isinstance(model, Model):
@@ -129,7 +133,7 @@ class _Search:
                 if problem.has_products and checked_at < len(problem):
                     # The linear model may be on a branch that products rule out.
                     self.work += _NONLINEAR_WORK
-                    checked_at, answer = len(problem), problem.nonlinear()
+                    checked_at, answer = len(problem), self._charged(problem, problem.nonlinear)
                     if answer == "unsat":
                         return self._refuted(problem, linear=False)
                     if isinstance(answer, Model):
@@ -142,6 +146,11 @@ class _Search:
                 else:
                     level += 1
             yield
+
+    def _charged(self, problem: Problem, question: Callable[[], Model | Answer]) -> Model | Answer:
+        before, answer = problem.effort, question()
+        self.work += (problem.effort - before) // _EFFORT_PER_WORK
+        return answer
 
     def _depth(self, branch: Branch, move: Move) -> int:
         cost = move.cost + self._taste.surcharges.get(move.lemma, 0)

@@ -25,10 +25,13 @@ from .smtlib import Script, joined
 
 _LINEAR_EFFORT = 2_000_000
 _NONLINEAR_EFFORT = 150_000
+_MAX_MINIMISED = 60
+_SECONDS_PER_EFFORT = 2e-5
 _OWN_WORD = re.compile(
     r"[a-z]\d*|[\d.]+|[-+*/<=>]+|set-logic|QF_[A-Z]+|declare-const|assert|check-sat"
     r"|Bool|Int|Real|true|false|not|and|or|ite|to_real"
 )
+_SPENT = re.compile(r":rlimit-count\s+(\d+)")
 _TRUE = re.compile(r"\(define-fun (p\d+) \(\) Bool\s+true\)")
 
 Answer = Literal["sat", "unsat", "unknown"]
@@ -58,6 +61,11 @@ class Problem:
     @property
     def has_products(self) -> bool:
         return self._linear.has_products
+
+    @property
+    def effort(self) -> int:
+        """Z3's count of the resources that all solvers of the context have used."""
+        return sum(map(int, _SPENT.findall(repr(self._solver.statistics()))))
 
     def require(self, formula: Atom) -> None:
         if formula not in self._formulas:
@@ -106,7 +114,7 @@ def _decide(
 ) -> tuple[Answer, z3.Solver]:
     """Tries Z3's general method, and then the one that is complete for polynomials."""
     solver = z3.SimpleSolver(context)
-    solver.set("core.minimize", linear)
+    solver.set("core.minimize", linear and len(assumed) <= _MAX_MINIMISED)
     solver.from_string(text)
     answer = _check(solver, boost * (_LINEAR_EFFORT if linear else _NONLINEAR_EFFORT), *assumed)
     if answer == "unknown" and not linear:
@@ -118,7 +126,9 @@ def _decide(
 
 
 def _check(solver: z3.Solver, effort: int, *assumed: z3.BoolRef) -> Answer:
-    solver.set(rlimit=effort, timeout=math.ceil(1000 * min(seconds_left(), 1e6)))
+    # Work on algebraic numbers can swell without being counted, so the clock is a backstop.
+    seconds = min(seconds_left(), effort * _SECONDS_PER_EFFORT)
+    solver.set(rlimit=effort, timeout=math.ceil(1000 * seconds))
     answer = solver.check(*assumed)
     seconds_left()
     return "sat" if answer == z3.sat else "unsat" if answer == z3.unsat else "unknown"

@@ -94,11 +94,17 @@ def _vectors(branch: Branch, variable: Atom) -> Iterator[Candidate]:
     ):
         if isinstance(base, Atom) and (base.kind or not causes):
             reasons = (*causes, player) if branch.players else causes
-            cost = 2 if branch.depth.get(player) == 0 else 4
+            cost = 1 if _objects_to(player, base) else 2 if branch.depth.get(player) == 0 else 4
             yield from ((_switched(base, player, action), reasons, cost) for action in actions)
 
 
 _switched, _everyone = remembered(switched), remembered(everyone)
+
+
+def _objects_to(player: Poly, profile: Atom) -> bool:
+    """Whether a player is the witness that a witness profile is no equilibrium, say."""
+    formula = player.atoms[0].data.witness_of if player.is_player else None
+    return bool(formula and profile.kind and profile.data.witness_of and profile in formula.free)
 
 
 @remembered

@@ -27,7 +27,7 @@ def profile_sums(branch: Branch) -> Iterator[Move]:
 def _is_symmetric(profile: Atom, summand: Poly) -> bool:
     """Whether the mirror image of a sum has the same weights."""
     image = substitute(summand, {profile: mirror_image(profile)})
-    return all(factor in image.atoms for factor in summand.atoms if factor.op == "exp")
+    return all(factor in image.atoms for factor in summand.atoms if factor.op in ("exp", "holds"))
 
 
 @remembered
