@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 MAX_NODES = 2000
+MAX_EDGES = 125_000
 
 Pair = tuple[int, int]
 Move = list[tuple[int, Pair]]

@@ -35,7 +35,10 @@ class Value:
     """False if it was measured at the best profile found, which may not be a maximiser."""
 
     def clearly_below(self, other: "Value") -> bool:
-        return self.cost < min(other.interval or [other.cost])
+        """Whether each lies outside the other's interval, on its own side."""
+        return self.cost < min(other.interval or [other.cost]) and (
+            max(self.interval or [self.cost]) < other.cost
+        )
 
     def at_least(self, bound: float) -> "Value":
         """An estimate as it is reported, given a bound that holds for certain."""

@@ -149,6 +149,7 @@ def test_a_greedy_choice_of_edges_is_good_but_not_called_optimal():
         ("--nodes 6 --edges 16 --beta 1", "from 5 to 15"),
         ("--nodes 0 --edges 0 --beta 1", "nodes must be"),
         ("--nodes 99999 --edges 99999 --beta 1", "at most 2,000 nodes"),
+        ("--nodes 2000 --edges 999999 --beta 1", "at most 125,000 edges"),
         ("--nodes 6 --edges 6", "either beta"),
         ("--nodes 6 --edges 6 --beta 1 --delta 0.1", "either beta"),
         ("--nodes 6 --edges 6 --beta nan", "beta"),

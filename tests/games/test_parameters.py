@@ -32,6 +32,13 @@ def test_values_for_players_in_every_form(value):
     assert costs_in(NAMED, value) == list(COSTS.values())
 
 
+def test_a_typed_payoff_takes_other_actions():
+    colouring = "sum(1 if a[i] != a[j] else 0 for j in nbrs(G, i))"
+    assert gameproof.nash(gameproof.game("cycle:3", colouring, actions=[0, 0.5, 2])).count == 6
+    with pytest.raises(InputError, match="lists its own"):
+        gameproof.game("cycle:3", actions=[0, 1, 2], parameters={"theta": 1})
+
+
 @pytest.mark.parametrize(
     ("value", "message"),
     [
@@ -66,7 +73,14 @@ def test_tables_as_people_save_them(text, tmp_path):
 
 
 @pytest.mark.parametrize(
-    "text", ["3,7\n1,5\n2.0,6", "cost\n5\n6\n7\n", "5,6,7", ",0\n1,5\n2,6\n3,7"]
+    "text",
+    [
+        *("3,7\n1,5\n2.0,6", "cost\n5\n6\n7\n", "5,6,7", ",0\n1,5\n2,6\n3,7"),
+        "id,player,c\n1,3,7\n2,1,5\n3,2,6\n",
+        "value,node\n5,1\n6,2\n7,3\n",
+        "Id,Label,c\n0,1,5\n1,2,6\n2,3,7\n",
+        '"node" "c"\n"1" 3 7\n"2" 1 5\n"3" 2 6\n',
+    ],
 )
 def test_tables_for_numbered_players(text, tmp_path):
     (tmp_path / "c.csv").write_text(text)

@@ -25,19 +25,20 @@ def game(
     ignore_weights: bool = False,
     players: int | Sequence[Hashable] | None = None,
     payoffs: Any = None,
-    actions: Sequence[Sequence[Hashable]] | None = None,
+    actions: Sequence[Any] | None = None,
 ) -> Game:
     """A finite game with exact payoffs.
 
     source: a graph in any form that `read_graph` takes, the path of an .nfg file, or a game.
-    definition: a claim file with a payoff `U`, its path, or the text of `U(G, i, a)` for the
-        actions 0 and 1. By default, the coordination game.
+    definition: a claim file with a payoff `U`, its path, or the text of `U(G, i, a)`. By
+        default, the coordination game.
     parameters: a number for each of U's parameters. For a function or a vector: a mapping from
         labels, an array, a callable, or the `Path` of a table.
     ignore_weights: take every edge's weight as 1.
     players: their number or their labels, for a `U` that needs no graph, or for `payoffs`.
     payoffs: in place of all the above, one array a player, with one axis a player.
-    actions: with `payoffs`, the labels of each player's actions.
+    actions: for the text of a payoff, a list of numbers; 0 and 1 by default. With `payoffs`, the
+        labels of each player's actions.
 
     >>> game("cycle:6", "a[i] * (sum(a[j] for j in nbrs(G, i)) - c)", parameters={"c": 0.5})
     <Game 'the payoff': 6 players>
@@ -45,14 +46,11 @@ def game(
     if payoffs is not None:
         _refuse_extras("Payoff arrays", source=source, definition=definition, parameters=parameters)
         return table_game(payoffs, None if players is None else _labels(players), actions)
-    if actions is not None:
-        raise InputError("`actions` names those of `payoffs`. A claim file lists its own.")
     if isinstance(source, Game) or is_nfg(source):
-        _refuse_extras(
-            "A whole game", definition=definition, parameters=parameters, players=players
-        )
+        extras = {"definition": definition, "parameters": parameters, "actions": actions}
+        _refuse_extras("A whole game", players=players, **extras)
         return source if isinstance(source, Game) else read_nfg(source)
-    payoff = Payoff.of(definition, parameters or {})
+    payoff = Payoff.of(definition, parameters or {}, actions)
     return payoff.on(network_for(payoff, source, players, ignore_weights), parameters or {})
 
 

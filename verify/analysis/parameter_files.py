@@ -1,6 +1,7 @@
 """A parameter's values from a text table, such as a cost for each player."""
 
 import itertools
+import re
 from collections.abc import Hashable, Mapping, Sequence
 from fractions import Fraction
 from typing import Any
@@ -10,6 +11,7 @@ import numpy as np
 from ...errors import InputError, suggestion
 from ...files import StrPath, read_text
 from ...numeric.readers.cells import Row, Table
+from ...numeric.readers.columns import plain
 from ...numeric.readers.graphs import MAX_BYTES
 from ...numeric.readers.labels import clean
 from ...numeric.readers.weights import exact_weights, is_number
@@ -17,6 +19,9 @@ from ...symbolic.language.numbers import rational
 
 Axis = Sequence[Hashable] | None
 """The labels that an argument ranges over, or None for any number."""
+
+_PLAYER_HEADS = re.compile(r"(player|node|vertex|agent)(id|name)?"), re.compile(r"id|name|label")
+"""In order: beside `player`, an `id` only numbers the rows."""
 
 
 def read_values(path: StrPath, name: str, axes: Sequence[Axis]) -> dict[tuple[Any, ...], Fraction]:
@@ -40,7 +45,13 @@ def read_values(path: StrPath, name: str, axes: Sequence[Axis]) -> dict[tuple[An
         raise InputError(f"{path}: has no rows of the form {layout},VALUE.")
     header = [cell.casefold() for cell in rows[first - 1].cells] if first else []
     width = max(len(row.cells) for row in rows[first:])
+    if len(header) == width - 1 and name.casefold() in header and table.separator != ",":
+        header = ["", *header]  # R leaves its row numbers out of the header.
     keys, column = _columns(table, rows[first], header, name.casefold(), len(axes), width)
+    if len(axes) == 1 and len(header) == width:
+        player = _player_column(rows[first:], header, name.casefold(), spellings[0])
+        if player is not None:
+            keys, column = [player], keys[0] if player == column else column
     entries = {}
     for row in rows[first:]:
         cells = row.cells + [""] * (column + len(axes) + 1)
@@ -126,6 +137,17 @@ def _columns(
             "header, quote a name that holds the separator, and write decimals with a point.",
         )
     return list(range(arity)), arity
+
+
+def _player_column(
+    rows: list[Row], header: list[str], name: str, known: Mapping[str, Hashable]
+) -> int | None:
+    """The column that the header says holds players: of `id` and `label`, the one that fits."""
+    for words in _PLAYER_HEADS:
+        if named := [k for k, x in enumerate(header) if x != name and words.fullmatch(plain(x))]:
+            fit = (k for k in named if all("".join(row.cells[k : k + 1]) in known for row in rows))
+            return next(fit, named[0])
+    return None
 
 
 def _label(table: Table, row: Row, cell: str, axis: Axis, known: Mapping[str, Hashable]) -> Any:

@@ -40,7 +40,13 @@ def _coordination() -> ClaimFile:
     return loads(path.read_text("utf-8").partition("\n[[")[0], name="the coordination game")
 
 
-def _claim_file(definition: Definition, parameters: Parameters) -> ClaimFile:
+def _claim_file(definition: Definition, parameters: Parameters, actions: Any) -> ClaimFile:
+    if isinstance(definition, str) and _is_typed(definition):
+        return _typed(definition, parameters, (0, 1) if actions is None else actions)
+    if actions is not None:
+        raise InputError(
+            "`actions` is for `payoffs` or a typed payoff. A claim file lists its own."
+        )
     if definition is None or isinstance(definition, ClaimFile):
         return definition or _coordination()
     if not isinstance(definition, str | os.PathLike):
@@ -48,17 +54,24 @@ def _claim_file(definition: Definition, parameters: Parameters) -> ClaimFile:
             "The game is a claim file, its path or the text of a payoff, not a "
             f"`{type(definition).__name__}`. Give parameters as `parameters={{...}}`."
         )
-    if not isinstance(definition, str) or not set("[(") & set(definition):
-        return load(definition)
-    if os.path.exists(definition) or definition.endswith(".toml"):
-        return load(definition)
-    if "[define]" in definition:
-        return loads(definition)
+    whole = isinstance(definition, str) and "[define]" in definition
+    return loads(str(definition)) if whole else load(definition)
+
+
+def _is_typed(text: str) -> bool:
+    """Whether this is a payoff, and neither a claim file nor its path."""
+    is_file = "[define]" in text or text.endswith(".toml") or os.path.exists(text)
+    return bool(set("[(") & set(text)) and not is_file
+
+
+def _typed(definition: str, parameters: Parameters, actions: Any) -> ClaimFile:
+    if not np.iterable(actions):
+        raise InputError(f"The actions are a list of numbers, not {actions!r}.")
     variables = {"G": "graph"}
     for name in map(str, parameters):
         bracket = re.search(rf"\b{re.escape(name)}\s*([(\[])", definition)
         variables[name] = _SORTS_BY_BRACKET[bracket[1]] if bracket else "real"
-    return declared(variables, {"U(G, i, a)": definition}, name="the payoff")
+    return declared(variables, {"U(G, i, a)": definition}, actions, name="the payoff")
 
 
 @dataclass(frozen=True)
@@ -71,8 +84,10 @@ class Payoff:
     """The parameters that it reads."""
 
     @staticmethod
-    def of(definition: Definition, parameters: Parameters) -> "Payoff":
-        file = _claim_file(definition, parameters)
+    def of(definition: Definition, parameters: Parameters, actions: Any = None) -> "Payoff":
+        if not isinstance(parameters, Mapping):
+            raise InputError(f"`parameters` is a dict from names to values, not {parameters!r}.")
+        file = _claim_file(definition, parameters, actions)
         formula = file.formula("U")
         if formula.actions is None:
             raise InputError(

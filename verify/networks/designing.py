@@ -7,6 +7,7 @@ from ...errors import InputError, TooLargeError
 from ...files import StrPath
 from ...numeric.design import complete
 from ...numeric.design.objectives import Objective
+from ...numeric.design.rewiring import MAX_EDGES
 from ...numeric.design.spectra import EdgePotential, Spectra
 from ...numeric.design.valuing import Value, spectrum_value
 from ...numeric.listing import unlabelled
@@ -159,5 +160,9 @@ def _sizes(nodes: int, edges: int, at_most: bool) -> range:
         raise InputError(
             f"A connected graph with {counted(nodes, 'node')} has from {fewest:,} to {most:,} "
             f"edges, not {edges:,}."
+        )
+    if min(edges, most) > MAX_EDGES:
+        raise TooLargeError(
+            f"Networks are designed with at most {MAX_EDGES:,} edges, not {edges:,}."
         )
     return range(fewest if at_most else edges, min(edges, most) + 1)
