@@ -37,9 +37,11 @@ class Settings:
             raise InputError(f"the timeout must be a positive number, not {self.timeout!r}.")
 
 
-def judged(claim: Claim, settings: Settings, workers: Workers) -> Result:
+def judged(
+    claim: Claim, settings: Settings, workers: Workers, progress: Progress | None = None
+) -> Result:
     started = time.monotonic()
-    judge = Judge(workers, started + settings.timeout, settings.search)
+    judge = Judge(workers, started + settings.timeout, settings.search, progress)
     result = judge.verdict(claim)
     if result.witness is not None:
         # Where the file has its own correction, an unproved one of ours is not worth the wait.
@@ -90,7 +92,7 @@ def check_files(
     claims, search = selected(files, ids), settings.search
     if search.checkpoint and len(claims) != 1:
         raise InputError("a checkpoint holds one search. Choose one claim, by its id.")
-    jobs = [partial(judged, claim, settings) for claim in claims]
+    jobs = [partial(judged, claim, settings, progress=progress) for claim in claims]
     # A search to a chosen size takes every core for itself.
     results = run_jobs(jobs, at_once=1 if search.max_nodes else search.workers, progress=progress)
     return Report(tuple(results), tuple(files))

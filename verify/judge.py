@@ -8,13 +8,15 @@ from __future__ import annotations
 
 import itertools
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, replace
+from typing import cast
 
 from ..errors import InputError, InternalError
+from ..numeric.claims.structure import distinct, kink
 from ..symbolic.language.claims import Claim
-from ..symbolic.language.tree import Statement
+from ..symbolic.language.tree import Node, Statement
 from .exact.values import Assignment, value_text
 from .findings import Correction, NoProof, Proof, Searched, Step
 from .results import Repair, Result, Side
@@ -25,7 +27,6 @@ _PROVER_SHARE = 0.5
 _REPLAY_SHARE = 0.1
 _REPAIR_SECONDS = 10.0
 _REPAIR_CANDIDATES = 4
-_CORNERS = ("abs", "greatest", "least", "max", "min", "mod", "apply", "player", "whole")
 CUT_SHORT = "time ran out"
 
 
@@ -36,6 +37,8 @@ class Judge:
     workers: Workers
     deadline: float
     options: SearchOptions
+    progress: Callable[[int, int], None] | None = None
+    """Told of the shards of a long search."""
 
     def verdict(self, claim: Claim, *, in_depth: bool = True) -> Result:
         """Without `in_depth`, a claim that is not proved gets only the quick search."""
@@ -100,6 +103,8 @@ class Judge:
                 until, task, statement, until, quick=quick, hints=hints, options=options
             ):
                 found = latest
+                if self.progress and latest.shards:
+                    self.progress(*latest.shards)
         except Stopped as stop:
             if found.scope and found.counterexample is None:
                 return replace(found, scope=f"{found.scope}; then {stop}")
@@ -211,10 +216,7 @@ def _everything(statement: Statement) -> str:
 
 def _diff_through_a_corner(statement: Statement) -> str | None:
     """The text of a condition, `abs`, `max` or function that a derivative would pass through."""
-    for part in (statement.says, *statement.given):
-        for derivative in (node for node in part.walk() if node.op == "diff"):
-            step, body = derivative.args
-            for node in body.walk():
-                if step.value in node.free and (node.op in _CORNERS or node.sort == "condition"):
-                    return node.text or derivative.text or node.op
+    for node in distinct(statement.says, *statement.given):
+        if node.op == "diff" and (corner := kink(node)):
+            return cast(Node, corner).text or node.text or corner.op
     return None

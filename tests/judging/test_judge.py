@@ -89,3 +89,11 @@ def test_a_correction_that_does_not_hold_is_not_offered():
 def test_a_derivative_through_a_corner_is_unknown(body):
     result = judge(proof=PROOF).verdict(FILE.claim(f"diff({body}, x) <= 1"))
     assert result.verdict == "unknown"
+
+
+def test_a_long_searchs_shards_are_passed_on_as_progress():
+    told, workers = [], Scripted(full=Searched("b", example=TRUE, shards=(3, 8)))
+    Judge(workers, time.monotonic() + 60, SearchOptions(), lambda *both: told.append(both)).verdict(
+        CLAIM
+    )
+    assert told == [(3, 8)]
