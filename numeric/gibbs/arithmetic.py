@@ -55,8 +55,9 @@ class Plain:
         return [_Weights(values[p], 0, r) for p, r in zip(places, reaches.tolist(), strict=True)]
 
     def step(self, step: Step, large: _Weights, small: list[_Weights]) -> _Weights:
-        reach = large.reach + sum([table.reach for table in small]) + math.log(step.blocks[2])
-        twos = large.twos + sum([table.twos for table in small])
+        reach, twos = large.reach + math.log(step.blocks[2]), large.twos
+        for table in small:
+            reach, twos = reach + table.reach, twos + table.twos
         if reach > SAFE_EXPONENT:
             raise OutOfRangeError
         values = np.matmul(*self._blocks(step, large, small))

@@ -32,6 +32,8 @@ _MAX_KEPT = 2**27
 """The most entries that are kept for the way back, which marginals need."""
 _MAX_LONG_TABLE = 2**23
 """The widest table of Python integers, which take 50 bytes each."""
+_CHEAP = 2**15
+"""So many entries take about as long as a player's step takes in Python anyway."""
 _FEW_STEPS = 20
 _MAX_TRACED = 4096
 """Tied maximisers are counted one by one while they have this many actions in all."""
@@ -59,7 +61,9 @@ class Elimination(Law):
             raise refusal
         core, sizes = self._peeling.core(), potential.sizes.tolist()
         self._scopes = [scope for scope, _ in core]
-        order = find_order(players, self._scopes, sizes, widest=MAX_TABLE, total=max_entries)
+        order = find_order(
+            players, self._scopes, sizes, widest=MAX_TABLE, total=max_entries, enough=_CHEAP
+        )
         if not order:
             raise refusal
         self.seconds = order.entries / ENTRIES_PER_SECOND

@@ -157,8 +157,12 @@ def find_order(
     *,
     widest: int,
     total: float,
+    enough: int = 0,
 ) -> Order | None:
-    """The cheapest order found with no table over `widest`, and under `total` entries in all."""
+    """The cheapest order found with no table over `widest`, and under `total` entries in all.
+
+    The search ends at an order with under `enough` entries a player.
+    """
     graph = _neighbours(players, scopes)
     best, spent, swept = None, 0, False
     for price, rule in _rules():
@@ -169,4 +173,6 @@ def find_order(
         if rule(trial):
             best, swept = Order(trial.players, trial.entries), rule is _Trial.sweep
             total = min(total, trial.entries * (_SWEEP_PRICE if swept else 1))
+            if total < enough * len(graph):
+                break
     return best

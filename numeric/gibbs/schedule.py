@@ -138,9 +138,9 @@ class _Planner:
         new = sorted(touched.difference(scope))
         axes, entries = shared + new + summed, self._entries
         step = Step(
-            self._view(large, shared + summed + rest),
-            [self._view(table, axes) for table in small],
-            tuple([self.sizes[player] for player in axes]),
+            self._views([large], shared + summed + rest)[0],
+            self._views(small, axes),
+            tuple(map(self.sizes.__getitem__, axes)),
             (entries(shared), entries(new), entries(summed), entries(rest)),
             tuple(summed),
             tuple(shared + new + rest),
@@ -153,7 +153,7 @@ class _Planner:
         self.steps.append(step)
 
     def _players(self, tables: Iterable[int]) -> set[int]:
-        return {player for table in tables for player in self.scopes[table]}
+        return set().union(*map(self.scopes.__getitem__, tables))
 
     def _entries(self, players: Iterable[int]) -> int:
         return math.prod(map(self.sizes.__getitem__, players))
@@ -161,13 +161,13 @@ class _Planner:
     def _product_entries(self, pair: tuple[int, int]) -> int:
         return self._entries(i for i in self._players(pair) if self.readers[i].difference(pair))
 
-    def _view(self, table: int, target: Sequence[int]) -> View:
-        scope, sizes = self.scopes[table], self.sizes
-        axes, padded = [], []
-        for player in target:
-            if player in scope:
-                axes.append(scope.index(player))
-                padded.append(sizes[player])
-            else:
-                padded.append(1)
-        return View(table, list(map(sizes.__getitem__, scope)), axes, padded)
+    def _views(self, tables: Sequence[int], target: Sequence[int]) -> list[View]:
+        places, views = dict(zip(target, itertools.count())), []
+        for table in tables:
+            shape, padded, owners = [], [1] * len(target), {}
+            for axis, player in enumerate(self.scopes[table]):
+                shape.append(size := self.sizes[player])
+                padded[place := places[player]] = size
+                owners[place] = axis
+            views.append(View(table, shape, list(map(owners.__getitem__, sorted(owners))), padded))
+        return views

@@ -10,6 +10,7 @@ from dataclasses import dataclass, field
 from fractions import Fraction
 from functools import cached_property
 from typing import Any
+from weakref import WeakKeyDictionary
 
 import numpy as np
 
@@ -33,6 +34,10 @@ MAX_CHAINS = 1000
 _MAX_TALLIES = 2**27
 _BURN_IN_RECORDS, _RECORDS = 100, 400
 _PLOTTED_CHAINS = 10
+
+_Target = tuple[FactorSum | None, Indices | None, str]
+_TARGETS: WeakKeyDictionary[Game, _Target] = WeakKeyDictionary()
+"""Kept while a game lives, since one game is often run at many betas and seeds."""
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -230,7 +235,9 @@ def simulate(
         )
     at_random = isinstance(start, str) and start == "random"
     given = None if start is None or at_random else read_profile(played, start)
-    potential, target, no_target = _target(played)
+    if played not in _TARGETS:
+        _TARGETS[played] = _target(played)
+    potential, target, no_target = _TARGETS[played]
     reference = np.zeros(players, np.int64) if target is None else target
     spread_out = _far_apart(played.sizes, reference)[: chains - 1] if start is None else []
     learner = Learner(played, chains * steps, progress)
@@ -267,7 +274,7 @@ def _times(steps: int, records: int) -> Indices:
     return np.arange(records + 1) * steps // max(records, 1)
 
 
-def _target(played: Game) -> tuple[FactorSum | None, Indices | None, str]:
+def _target(played: Game) -> _Target:
     """The potential and one maximiser, or why there is none."""
     if not has_exact_potential(played):
         return None, None, "the game has no exact potential"
