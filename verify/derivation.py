@@ -11,40 +11,28 @@ from fractions import Fraction
 from typing import Any, NamedTuple
 
 import sympy
-import z3
 
 from ..errors import InputError, TooLargeError, suggestion
 from ..files import StrPath
 from ..symbolic.algebra import moments
-from ..symbolic.algebra.calculus import derivative
 from ..symbolic.algebra.expressions import Converter, latex, one_line
-from ..symbolic.algebra.functions import at, log
-from ..symbolic.algebra.logic import conjunction, negation, nonzero, zero
-from ..symbolic.algebra.potential import candidate_potential, defect, everyone, switched
+from ..symbolic.algebra.functions import log
+from ..symbolic.algebra.giving_up import OutOfTimeError, UnsupportedError, until
 from ..symbolic.algebra.sums import count, total
 from ..symbolic.algebra.terms import (
-    PLAYER,
-    REAL,
-    ZERO,
-    Atom,
-    Domain,
-    OutOfTimeError,
     Poly,
-    UnsupportedError,
     add,
-    constant,
-    fresh,
-    substitute,
-    symbol,
-    until,
 )
 from ..symbolic.algebra.text import Writer
-from ..symbolic.algebra.translation import Translation, require_smooth
 from ..symbolic.language.claim_file import load
 from ..symbolic.language.claims import ClaimFile
-from ..symbolic.language.tree import Formula
-from .prover.goals import fixed_by
-from .prover.refutation import MAX_WORK, Refuted, refute
+from .prover.payoffs import (
+    Symbols,
+    cross_derivative_of,
+    exact_potential,
+    four_cycle_of,
+    read_payoff,
+)
 
 MAX_ORDER = 6
 _SECONDS = 120
@@ -63,18 +51,6 @@ class Line(NamedTuple):
     claim_text: str
 
 
-@dataclass(frozen=True)
-class _Symbols:
-    """The player, a second player, the profile and the rationality, named apart from the file."""
-
-    i: Atom
-    j: Atom
-    a: Atom
-    beta: Atom
-    taken: frozenset[str]
-    graphs: int
-
-
 @dataclass(frozen=True, repr=False)
 class Derivation:
     """Sympy expressions that hold for every graph and every N, wherever the payoff is defined.
@@ -87,7 +63,7 @@ class Derivation:
     """The highest moment that is shown."""
     assumptions: tuple[str, ...]
     """The file's assumptions, if the potential is exact only under them."""
-    _symbols: _Symbols = field(compare=False)
+    _symbols: Symbols = field(compare=False)
     _payoff: Poly
     _cross_derivative: Poly | None
     _four_cycle: Poly | None
@@ -131,9 +107,13 @@ class Derivation:
     def log_z(self, order: int) -> Any:
         """The Taylor polynomial in beta of the logarithm of the partition function."""
         beta = self._sympy(self._symbols.beta.value)
-        terms = [self.cumulant(k) * beta**k / math.factorial(k) for k in range(order, 0, -1)]
         self._averaged(order)
+        with _limited():
+            terms = [self._sympy(self._coefficient(k)) * beta**k for k in range(order, 0, -1)]
         return sympy.Add(self._sympy(log(count(self._symbols.a))), *terms)
+
+    def _coefficient(self, order: int) -> Poly:
+        return self._cumulant(order) * Fraction(1, math.factorial(order))
 
     def _cumulant(self, order: int) -> Poly:
         return moments.cumulant(self._averaged(order), self._symbols.a, order)
@@ -188,7 +168,7 @@ class Derivation:
             title = f"cumulant {k}" + " (variance)" * (k == 2)
             yield f"cumulant_{k}", title, rf"\kappa_{k}", self._cumulant(k)
         beta = self._symbols.beta.value
-        series = add(self._cumulant(k) * beta**k * Fraction(1, math.factorial(k)) for k in orders)
+        series = add(self._coefficient(k) * beta**k for k in orders)
         yield "log_z", f"log Z to order {self.order}", r"\log Z", log(count(profile)) + series
 
     @property
@@ -235,10 +215,10 @@ def derive(file: ClaimFile | StrPath, *, payoff: str = "U", order: int = 3) -> D
         )
     formula = file.formula(payoff)
     with _limited():
-        names, value = _read(formula, formula.actions)
-        potential, assumptions = _potential(file, value, names)
-        four_cycle = _four_cycle(value, names) if formula.actions else None
-        cross = _cross_derivative(formula)
+        names, value = read_payoff(formula, formula.actions)
+        potential, assumptions = exact_potential(file, value, names)
+        four_cycle = four_cycle_of(value, names) if formula.actions else None
+        cross = cross_derivative_of(formula)
     return Derivation(order, assumptions, names, value, cross, four_cycle, potential)
 
 
@@ -260,77 +240,3 @@ def _limited() -> Iterator[None]:
         ) from None
     except UnsupportedError as error:
         raise InputError(f"This cannot be derived for all graphs: {error}.") from None
-
-
-def _read(formula: Formula, actions: tuple[Fraction, ...] | None) -> tuple[_Symbols, Poly]:
-    translation = Translation(actions)
-    player, profile = map(translation.symbol, formula.parameters[-2:])
-    value = translation.value(formula.body)
-    taken = {*formula.variables, *(parameter.value for parameter in formula.parameters[:-2])}
-
-    def named(text: str, domain: Domain) -> Atom:
-        while text in taken:
-            text += "_"
-        taken.add(text)
-        return symbol(text, domain)
-
-    i, j = named("i", PLAYER), named("j", PLAYER)
-    a, beta = named("a", profile.data.domain), named("beta", REAL)
-    graphs = sum("graph" in variable.kind for variable in value.free)
-    return _Symbols(i, j, a, beta, frozenset(taken), graphs), substitute(
-        value, {player: i.value, profile: a}
-    )
-
-
-def _gap(payoff: Poly, names: _Symbols) -> Poly:
-    return payoff - substitute(payoff, {names.i: names.j.value})
-
-
-def _for_two_players(poly: Poly, names: _Symbols) -> Poly:
-    return substitute(poly, fixed_by(nonzero(names.i.value - names.j.value)))
-
-
-def _four_cycle(payoff: Poly, names: _Symbols) -> Poly:
-    gap, first = _gap(payoff, names), constant(names.a.data.domain.actions[0])
-    for player in (names.i, names.j):
-        gap -= substitute(gap, {names.a: switched(names.a, player.value, first)})
-    return _for_two_players(gap, names)
-
-
-def _cross_derivative(formula: Formula) -> Poly | None:
-    try:
-        require_smooth(formula.parameters[-1], formula.body)
-        names, payoff = _read(formula, None)
-        gap = _gap(payoff, names)
-        for player in (names.i.value, names.j.value):
-            [step] = fresh([REAL], gap)
-            moved = switched(names.a, player, at(names.a, player) + step.value)
-            gap = substitute(derivative(substitute(gap, {names.a: moved}), step), {step: ZERO})
-    except UnsupportedError:
-        return None
-    return _for_two_players(gap, names)
-
-
-def _potential(
-    file: ClaimFile, payoff: Poly, names: _Symbols
-) -> tuple[Poly | None, tuple[str, ...]]:
-    """The potential, once it is shown to be exact, and the assumptions that this took."""
-    try:
-        found = candidate_potential(payoff, names.i, names.a)
-    except UnsupportedError:
-        return None, ()
-    actions = [constant(action) for action in names.a.data.domain.actions]
-    found -= substitute(found, {names.a: everyone(actions[0] if actions else ZERO)})
-    targets = actions or [fresh([REAL], payoff)[0].value]
-    defects = (defect(payoff, found, names.i, names.a, action) for action in targets)
-    denial = negation(conjunction(*map(zero, defects)))
-    translation = Translation(file.actions)
-    # An assumption on the file's own player or profile is none on the game.
-    shared = {text: translation.formula(file.expression(text)) for text in file.given}
-    shared = {
-        text: fact for text, fact in shared.items() if fact.free <= payoff.free - {names.i, names.a}
-    }
-    for given in ({}, shared)[: 1 + bool(shared)]:
-        if isinstance(refute([denial, *given.values()], z3.Context(), MAX_WORK // 5), Refuted):
-            return found, tuple(given)
-    return None, ()

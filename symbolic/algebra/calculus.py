@@ -8,6 +8,7 @@ from functools import reduce
 from typing import NamedTuple
 
 from .functions import exp, inverse
+from .giving_up import UnsupportedError
 from .logic import (
     FALSE,
     TRUE,
@@ -28,7 +29,6 @@ from .terms import (
     Atom,
     Monomial,
     Poly,
-    UnsupportedError,
     add,
     linearly,
     opened,

@@ -9,6 +9,7 @@ from collections.abc import Sequence
 from fractions import Fraction
 from typing import NamedTuple
 
+from .giving_up import UnsupportedError
 from .logic import same
 from .patterns import MAX_INDICES, is_pattern, over_players, separated
 from .terms import (
@@ -19,7 +20,6 @@ from .terms import (
     Monomial,
     Poly,
     Rational,
-    UnsupportedError,
     add,
     constant,
     linearly,

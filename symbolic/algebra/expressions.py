@@ -68,7 +68,7 @@ class Converter:
             case "symbol":
                 return self._symbol(factor)
             case "holds":
-                return _indicator(self._condition(args[0]))
+                return self._indicator(args[0])
             case "size" | "triangles":
                 return sympy.Symbol(f"|{self._of_graph('E' if op == 'size' else 'T', args[0])}|")
             case "deg" | "adj":
@@ -107,16 +107,14 @@ class Converter:
             return sympy.Sum(link * body, (j, i + 1, PLAYERS - 1), (i, 0, PLAYERS - 1))
         return sympy.Sum(body, *((index, 0, PLAYERS - 1) for index in reversed(indices)))
 
-    def _condition(self, formula: Atom) -> Any:
-        if formula.op not in ("positive", "zero"):
-            return sympy.Symbol(self._names.formula(formula))
-        return (sympy.Gt if formula.op == "positive" else sympy.Eq)(
-            self.expression(formula.args[0]), 0
-        )
-
-
-def _indicator(condition: Any) -> Any:
-    return sympy.Piecewise((1, condition), (0, True))
+    def _indicator(self, formula: Atom) -> Any:
+        if formula.op == "positive":
+            at_zero: Any = 0
+            return sympy.Heaviside(self.expression(formula.args[0]), at_zero)
+        if formula.op != "zero":
+            return sympy.Symbol(f"[{self._names.formula(formula)}]")
+        left = Poly({monomial: c for monomial, c in formula.args[0].items if c > 0})
+        return sympy.KroneckerDelta(self.expression(left), self.expression(left - formula.args[0]))
 
 
 class _Rising(Printer):
@@ -132,7 +130,8 @@ class _Rising(Printer):
 
 
 class _Latex(_Rising, LatexPrinter):
-    pass
+    def _print_Heaviside(self, expr: Any, exp: Any = None) -> str:
+        return rf"\left[{self._print(expr.args[0])} > 0\right]"
 
 
 class _Line(_Rising, StrPrinter):
@@ -152,9 +151,8 @@ class _Line(_Rising, StrPrinter):
     def _print_KroneckerDelta(self, expr: Any) -> str:
         return f"[{' = '.join(map(self._print, sorted(expr.args, key=lambda x: x.is_number)))}]"
 
-    def _print_Piecewise(self, expr: Any) -> str:
-        plain = [pair.expr for pair in expr.args] == [1, 0]
-        return f"[{self._print(expr.args[0].cond)}]" if plain else self._print_Basic(expr)
+    def _print_Heaviside(self, expr: Any) -> str:
+        return f"[{self._print(expr.args[0])} > 0]"
 
 
 def one_line(expression: Any, series_in: Any) -> str:

@@ -9,6 +9,7 @@ from fractions import Fraction
 from typing import NamedTuple
 
 from .factoring import denominator_power, factors
+from .folding import folded
 from .functions import adjacent, interpolated
 from .patterns import is_pattern
 from .sums import total
@@ -33,6 +34,7 @@ from .terms import (
 )
 
 _PRINT_ONLY = ("size", "triangles", "deg", "players", "neighbours", "edges")
+_MAX_FOLDED = 40
 
 
 class Group(NamedTuple):
@@ -69,7 +71,15 @@ def groups(poly: Poly) -> list[Group]:
 
 
 def is_coefficient(poly: Poly) -> bool:
-    return all(factor.op == "N" or factor.kind in ("real", "integer") for factor in poly.atoms)
+    """Whether only N, parameters and the like of a payoff matrix's entries occur."""
+    return all(
+        factor.op == "N"
+        or factor.kind in ("real", "integer")
+        or (
+            factor.op == "apply" and all(isinstance(x, Poly) and x.is_constant for x in factor.args)
+        )
+        for factor in poly.atoms
+    )
 
 
 def in_reading_order(poly: Poly) -> list[tuple[Monomial, int | Fraction]]:
@@ -90,8 +100,11 @@ def _in_actions(poly: Poly) -> Poly:
     if any(part.op in _PRINT_ONLY or len(part.bound) > 3 for part in poly.inside):
         return poly
     other = substitute(poly, changes)
-    two_actions = all(len(variable.data.domain.actions) == 2 for variable in changes)
-    return other if two_actions or _length(other) <= _length(poly) else poly
+    if all(len(variable.data.domain.actions) == 2 for variable in changes):
+        return other
+    return min(
+        (other, folded(poly)) if len(poly.terms) <= _MAX_FOLDED else (other, poly), key=_length
+    )
 
 
 def _length(poly: Poly) -> int:

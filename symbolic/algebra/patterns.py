@@ -13,13 +13,13 @@ from collections.abc import Iterator, Mapping, Sequence
 from fractions import Fraction
 
 from .functions import exp
+from .giving_up import UnsupportedError
 from .logic import indicator, positive, same, within_players
 from .terms import (
     Atom,
     Monomial,
     N,
     Poly,
-    UnsupportedError,
     add,
     bind,
     linearly,

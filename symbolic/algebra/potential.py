@@ -10,6 +10,7 @@ from fractions import Fraction
 
 from .calculus import derivative
 from .functions import array, at, plays
+from .giving_up import UnsupportedError
 from .logic import same
 from .patterns import is_pattern
 from .sums import prefix, total
@@ -21,7 +22,6 @@ from .terms import (
     Atom,
     Monomial,
     Poly,
-    UnsupportedError,
     add,
     constant,
     fresh,

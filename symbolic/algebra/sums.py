@@ -7,6 +7,7 @@ from collections.abc import Sequence
 
 from .expectations import expectation, is_polynomial, uniform
 from .functions import power, reads_only_players
+from .giving_up import UnsupportedError
 from .logic import by_cases
 from .patterns import over_players, power_sum, separated
 from .terms import (
@@ -15,7 +16,6 @@ from .terms import (
     Monomial,
     N,
     Poly,
-    UnsupportedError,
     add,
     bind,
     builds,

@@ -15,17 +15,14 @@ from __future__ import annotations
 
 import itertools
 import math
-import time
-from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
-from contextvars import ContextVar
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from fractions import Fraction
 from functools import cached_property, lru_cache
 from hashlib import blake2b
 from typing import Any, NamedTuple, TypeVar
 from weakref import WeakValueDictionary
 
-from ...errors import GameproofError
+from .giving_up import UnsupportedError, seconds_left
 
 MAX_TERMS = 20_000
 UNKNOWN, NONNEGATIVE, POSITIVE = range(3)
@@ -33,33 +30,6 @@ UNKNOWN, NONNEGATIVE, POSITIVE = range(3)
 Rational = int | Fraction
 Monomial = tuple[tuple["Atom", int], ...]
 remembered = lru_cache(maxsize=1 << 16)
-
-_deadline = ContextVar("deadline", default=math.inf)
-
-
-class UnsupportedError(GameproofError):
-    """An expression has no normal form, or too large a one."""
-
-
-class OutOfTimeError(GameproofError):
-    """The deadline has passed."""
-
-
-@contextmanager
-def until(deadline: float) -> Iterator[None]:
-    """Makes the algebra inside give up at a `time.monotonic()` value."""
-    token = _deadline.set(deadline)
-    try:
-        yield
-    finally:
-        _deadline.reset(token)
-
-
-def seconds_left() -> float:
-    left = _deadline.get() - time.monotonic()
-    if left <= 0:
-        raise OutOfTimeError("time ran out")
-    return left
 
 
 class Domain(NamedTuple):
@@ -361,9 +331,9 @@ def _times(left: Monomial, right: Monomial) -> Poly:
         # A sum does not cancel, as it is lost to sight when an outer sum takes it in.
         if divisor in powers and divisor.op != "sum":
             common = min(n, powers[divisor])
-            left = ((a, k - common * (a in (factor, divisor))) for a, k in monomial)
+            reduced = ((a, k - common * (a in (factor, divisor))) for a, k in monomial)
             nonzero = 1 - _builders["holds"](_builders["zero"](factor.args[0]))
-            return term(pair for pair in left if pair[1]) * nonzero
+            return term(pair for pair in reduced if pair[1]) * nonzero
         if factor.boolean and factor.merges:
             (old, new), rest = factor.merges, term(without(monomial, factor))
             if old in rest.inside:
@@ -433,14 +403,14 @@ def fresh(domains: Iterable[Domain], *avoid: Poly | Atom) -> tuple[Atom, ...]:
     return tuple(symbol(name, domain) for domain, name in zip(domains, names, strict=False))
 
 
-def bind(op: str, variables: Sequence[Atom], *args: Poly | Atom) -> Atom:
+def bind(op: str, variables: Sequence[Atom], *args: Any) -> Atom:
     """A binder, whose variables get names that depend only on its structure."""
     taken = {variable.data.text.partition(".")[0] for arg in args for variable in arg.free}
     heights = itertools.count(max(arg.height for arg in args))
     level = next(name for height in heights if (name := f"#{height}") not in taken)
     bound = tuple(symbol(f"{level}.{n}", v.data.domain) for n, v in enumerate(variables))
     changes = renaming(variables, bound)
-    return atom(op, *(substitute(arg, changes) for arg in args), bound=bound)  # type: ignore
+    return atom(op, *(substitute(arg, changes) for arg in args), bound=bound)
 
 
 def opened(binder: Atom, *avoid: Poly | Atom) -> tuple[Any, ...]:

@@ -3,6 +3,7 @@
 import itertools
 import random
 from fractions import Fraction
+from functools import cache
 
 import mpmath
 import networkx as nx
@@ -38,8 +39,8 @@ def added(terms):
 class Point:
     """N, and a value for each symbol and function, drawn when it is first asked for."""
 
-    def __init__(self, seed):
-        self.seed = seed
+    def __init__(self, seed, integers=None):
+        self.seed, self.integers, self._closed = seed, integers, {}
         self.players = self._draw("N").choice([1, 2, 2, 3, 3, 4])
 
     def _draw(self, *key):
@@ -60,19 +61,25 @@ class Point:
                 self._draw(name).choice([0.3, 0.7, 1]),
                 sorted if kind == "graph" else list,
             )
-            return lambda i, j: int(
-                i != j and self._draw(name, order(map(str, (i, j)))).random() < density
+            return cache(
+                lambda i, j: int(
+                    i != j and self._draw(name, order(map(str, (i, j)))).random() < density
+                )
             )
         values = actions or (range(-2, 4) if kind == "integer-vector" else NUMBERS)
         constant = self._draw(name).random() < 0.25
-        return lambda i: self._draw(name, constant or str(i)).choice(values)
+        return cache(lambda i: self._draw(name, constant or str(i)).choice(values))
 
     def _values(self, variable):
         if variable.kind == "player":
             return range(self.players)
+        if variable.kind == "integer" and self.integers:
+            return self.integers
         if variable.kind != "profile":
             raise InfiniteError
         actions = variable.data.domain.actions
+        if len(actions) ** self.players > 16:
+            raise InfiniteError
         return [
             lambda i, profile=profile: dict(enumerate(profile)).get(i, actions[0])
             for profile in itertools.product(actions, repeat=self.players)
@@ -103,7 +110,13 @@ class Point:
             return added(self._terms(part, scope))
         if part.kind:
             name = part.data.text if part.data.witness_of is None else part.rank
-            return scope[part] if part in scope else self.symbol(name, part.data.domain)
+            if part not in scope and part not in self._closed:
+                self._closed[part] = self.symbol(name, part.data.domain)
+            return scope[part] if part in scope else self._closed[part]
+        if part.bound and part.free.isdisjoint(scope):
+            if part not in self._closed:
+                self._closed[part] = self._binder(part, {})
+            return self._closed[part]
         if part.bound:
             return self._binder(part, scope)
         if part.op in ("positive", "zero"):

@@ -103,6 +103,15 @@ def test_congestion_gets_rosenthals_potential():
     assert "moment" not in str(derivation)
 
 
+def test_formulas_print_as_in_a_paper():
+    potts = derive(game("sum(1 for j in nbrs(G, i) if a[j] == a[i])", "[1, 2, 3]"), order=1)
+    assert "-|E| + Σ_{k<l}([a_k = a_l]*A_kl)" in str(potts)
+    ising = derive(game("a[i] * (t + sum(a[j] for j in nbrs(G, i)))", "[-1, 1]"), order=2)
+    assert "N*log(2) + beta*(N*t - |E|) + beta^2*(N*t^2/2 + |E|/2)" in str(ising)
+    matrix = derive(game("sum(c(a[i], a[j]) for j in nbrs(G, i))"), order=1)
+    assert "(c(0, 0) - c(0, 1) - c(1, 0) + c(1, 1))*Σ_{k<l}(A_kl*a_k*a_l)" in str(matrix)
+
+
 def test_real_actions():
     derivation = derive(game("a[i] * (t - sum(a))", '"real"'))
     assert derivation.cross_derivative == 0

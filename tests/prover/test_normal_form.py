@@ -11,8 +11,8 @@ from prover.grammar import FILES, expression
 from prover.reading import InfiniteError, Point, real
 
 from gameproof.symbolic.algebra.definedness import Definedness
+from gameproof.symbolic.algebra.giving_up import UnsupportedError
 from gameproof.symbolic.algebra.logic import TRUE
-from gameproof.symbolic.algebra.terms import UnsupportedError
 from gameproof.symbolic.algebra.text import Writer
 from gameproof.symbolic.algebra.translation import Translation
 from gameproof.symbolic.language.build import variable
@@ -86,7 +86,7 @@ def test_a_printed_normal_form_reads_back(seed):
         "trace(A(G)**3) == 6 * triangles(G)",
         "v @ L(G) @ v == sum((v[k] - v[l])**2 for k, l in edges(G))",
         "sum(k for k in players) == N * (N - 1) / 2",
-        "sum(adj(G, i, k) for k in players if k < i) + sum(1 for k in nbrs(G, i) if k > i) == deg(G, i)",
+        "sum(1 for k in nbrs(G, i) if k < i) + sum(1 for k in nbrs(G, i) if k > i) == deg(G, i)",
         "sum(1 for b in profiles) == 2 * 2**(N - 1)",
         "var(sum(b) for b in profiles) == N / 4",
         "switch(a, 0, x) @ switch(a, 0, x) == sum(a) - a[0] + x",

@@ -6,8 +6,9 @@ from fractions import Fraction
 import z3
 
 from ...symbolic.algebra.definedness import Definedness
+from ...symbolic.algebra.giving_up import OutOfTimeError, UnsupportedError, until
 from ...symbolic.algebra.logic import conjunction, conjuncts, negation, nonzero
-from ...symbolic.algebra.terms import Atom, OutOfTimeError, UnsupportedError, substitute, until
+from ...symbolic.algebra.terms import Atom, substitute
 from ...symbolic.algebra.text import Writer
 from ...symbolic.algebra.translation import Translation
 from ...symbolic.language.tree import Statement

@@ -12,8 +12,9 @@ from functools import partial
 
 import z3
 
+from ...symbolic.algebra.giving_up import UnsupportedError
 from ...symbolic.algebra.logic import TRUE, clauses
-from ...symbolic.algebra.terms import Atom, UnsupportedError, remembered
+from ...symbolic.algebra.terms import Atom, remembered
 from .branch import Branch, Move
 from .lemmas.counting import handshake, inhabited
 from .lemmas.rules import RULE_OF

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
 
-from ...symbolic.algebra.terms import OutOfTimeError, UnsupportedError, until
+from ...symbolic.algebra.giving_up import OutOfTimeError, UnsupportedError, until
 from ...symbolic.language import build
 from ...symbolic.language.syntax import parse
 from ...symbolic.language.tree import Node, Statement

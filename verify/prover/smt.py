@@ -14,13 +14,8 @@ from typing import Literal
 
 import z3
 
-from ...symbolic.algebra.terms import (
-    Atom,
-    OutOfTimeError,
-    seconds_left,
-    term,
-    until,
-)
+from ...symbolic.algebra.giving_up import OutOfTimeError, seconds_left, until
+from ...symbolic.algebra.terms import Atom, term
 from .smtlib import Script, joined
 
 _LINEAR_EFFORT = 2_000_000

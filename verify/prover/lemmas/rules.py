@@ -3,7 +3,8 @@
 from collections.abc import Callable
 from typing import TypeVar
 
-from ....symbolic.algebra.terms import Atom, Poly, UnsupportedError
+from ....symbolic.algebra.giving_up import UnsupportedError
+from ....symbolic.algebra.terms import Atom, Poly
 
 Value = Poly | Atom
 Variables = tuple[Atom, ...]

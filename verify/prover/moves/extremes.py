@@ -5,17 +5,10 @@ from collections.abc import Iterator
 from contextlib import suppress
 
 from ....symbolic.algebra.functions import at
+from ....symbolic.algebra.giving_up import UnsupportedError
 from ....symbolic.algebra.logic import conjuncts, negation
 from ....symbolic.algebra.potential import candidate_potential
-from ....symbolic.algebra.terms import (
-    Atom,
-    Poly,
-    UnsupportedError,
-    add,
-    opened,
-    remembered,
-    term,
-)
+from ....symbolic.algebra.terms import Atom, Poly, add, opened, remembered, term
 from ....symbolic.algebra.translation import Translation
 from ....symbolic.language.tree import Node
 from ..branch import Branch, Move

@@ -42,7 +42,8 @@ def _geometric(factor: Atom) -> Atom | None:
     """For a geometric series, what its first STEP terms add up to."""
     summand = _summand(factor)
     ratio = substitute(summand, {STEP: STEP.value + 1}) * inverse(summand)
-    partial = prefix(factor.bound, factor.args[0], STEP.value)
+    index, body, _ = opened(factor)
+    partial = prefix(index, body, STEP.value)
     growth = summand - substitute(summand, {STEP: ZERO})
     return None if STEP in ratio.inside else zero((ratio - 1) * partial - growth)
 

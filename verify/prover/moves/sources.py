@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 
-from ....symbolic.algebra.terms import UnsupportedError
+from ....symbolic.algebra.giving_up import UnsupportedError
 from ..branch import Branch, Move
 from ..lemmas.analysis import meaning
 from ..lemmas.equality import no_loop
