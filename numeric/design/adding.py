@@ -12,22 +12,21 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import cached_property
-from itertools import combinations, compress, islice
+from itertools import combinations, islice
 
 import numpy as np
 from numpy.typing import NDArray
 
 from ...errors import TooLargeError
 from ..games.factors import MAX_ENTRIES, FactorSum, Indices, Integers
-from ..gibbs.exact import exact_law
 from ..gibbs.law import scaled
 from ..listing.graph6 import from_graph6
 from .complete import batch_leaders, best_of
+from .labelled import Choice, Progress, best_listed
 from .objectives import Objective
-from .polynomial import joint_spectra
 from .rewiring import Pair
 from .spectra import EdgePotential, Spectra
-from .valuing import Value, affordable_law, deciding_beta, law_cost, outlook, spectrum_value, value
+from .valuing import Value, affordable_law, deciding_beta, outlook, spectrum_value, value
 
 _BATCH = 4096
 _MAX_COUNTED_NODES = 24
@@ -35,22 +34,9 @@ _COUNTED_PROFILES = 1 << 31
 _VALUED_CHOICES = 1500
 _FORCED = 1000
 """How many times longer a search may be when it is asked to be complete."""
-_NEAR_TIE, _NEAR_ZERO = 1e-7, 1e-10
-"""Far above the relative and the absolute error of the exact methods' floats."""
 _EXACT_VALUES = 400
 _LEAST_LOG = -300.0
 _TIE_BREAK = 1e-13
-
-Progress = Callable[[int, int], None]
-
-
-@dataclass(frozen=True)
-class Choice:
-    added: tuple[Pair, ...]
-    value: Value
-    tried: int
-    ties: int | None = None
-    """How many choices are as good. None unless this one was shown to be the best."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -98,7 +84,8 @@ def choose(
                 return _count_every_choice(problem, same_on_every_edge, progress)
         quick = affordable_law(start, often=not complete)
         if quick and problem.choices <= effort * _VALUED_CHOICES * min(1, 50 / nodes):
-            return _value_every_choice(problem, progress)
+            choices = list(problem.each_choice())
+            return best_listed(choices, problem.potential_with, problem.objective, progress)
     if complete:
         raise TooLargeError(
             "There are too many ways to add these edges for each to be valued exactly. "
@@ -122,25 +109,6 @@ def _count_every_choice(problem: Extension, potential: EdgePotential, progress: 
     added = tuple((i, j) for i, j in edges if not problem.joined[i, j])
     worth = spectrum_value(Spectra.of([best.spectrum], potential.denominator), problem.objective)
     return Choice(added, worth, done, best.ties)
-
-
-def _value_every_choice(problem: Extension, progress: Progress) -> Choice:
-    """All choices in floats, and then those near the best by their exact spectra."""
-    costs = []
-    for added in problem.each_choice():
-        costs.append(law_cost(exact_law(problem.potential_with(added)), problem.objective))
-        progress(len(costs), problem.choices)
-    ceiling = min(costs) * (1 + _NEAR_TIE) + _NEAR_ZERO
-    near = list(compress(problem.each_choice(), (cost <= ceiling for cost in costs)))
-    added, ties = near[0], 1
-    if len(near) > 1:
-        try:
-            rows = problem.objective.best(joint_spectra([problem.potential_with(a) for a in near]))
-            added, ties = near[rows[0]], len(rows)
-        except TooLargeError:
-            ties = None
-    cost = law_cost(exact_law(problem.potential_with(added)), problem.objective)
-    return Choice(added, Value(cost), len(costs), ties)
 
 
 def _add_greedily(problem: Extension, start: FactorSum, seed: int, progress: Progress) -> Choice:

@@ -7,7 +7,6 @@ answer.
 
 import math
 import random
-from collections.abc import Callable
 from dataclasses import dataclass
 from fractions import Fraction
 from itertools import islice
@@ -17,6 +16,7 @@ import numpy as np
 from ..games.factors import Indices
 from ..listing.graph6 import from_graph6
 from .complete import batch_leaders, best_of
+from .labelled import LabelledPotential, Progress
 from .objectives import Objective, Success
 from .rewiring import Move, Wiring
 from .shapes import random_connected, starting_shapes
@@ -28,7 +28,9 @@ _BATCH = 64
 _PATIENCE = 12
 _COUNTED_PROFILES = 1 << 32
 _MAX_ROUNDS = 80
-_LAW_STEPS = 120
+_LAW_STEPS, _LABELLED_STEPS = 120, 2000
+
+Potential = EdgePotential | LabelledPotential
 
 
 @dataclass(frozen=True)
@@ -43,11 +45,11 @@ class Found:
 def search_locally(
     nodes: int,
     edges: int,
-    potential: EdgePotential,
+    potential: Potential,
     objective: Objective,
     *,
     seed: int,
-    progress: Callable[[int, int], None],
+    progress: Progress,
 ) -> Found:
     rng = random.Random(seed)
 
@@ -91,13 +93,16 @@ def _neighbour(wiring: Wiring, rng: random.Random) -> tuple[Move, Indices] | Non
     return found
 
 
-def _climb(wiring: Wiring, potential: EdgePotential, beta: Fraction, rng: random.Random) -> int:
+def _climb(wiring: Wiring, potential: Potential, beta: Fraction, rng: random.Random) -> int:
     """Rewire towards a higher success probability at β, and say how many graphs were tried."""
+    if isinstance(potential, LabelledPotential):
+        # The shapes take no account of who is who, so more is left to the rewiring.
+        return _climb_by_law(wiring, potential, beta, rng, _LABELLED_STEPS)
     nodes = len(wiring.neighbours)
     cost = potential.counting_cost(nodes, len(wiring.edges))
     rounds = min(_MAX_ROUNDS, _COUNTED_PROFILES // (_BATCH * cost))
     if rounds < _PATIENCE:
-        return _climb_by_law(wiring, potential, beta, rng)
+        return _climb_by_law(wiring, potential, beta, rng, _LAW_STEPS)
     leader, stale, tried = None, 0, 0
     for _ in range(rounds):
         drawn = (_neighbour(wiring, rng) for _ in range(20 * _BATCH))
@@ -117,7 +122,7 @@ def _climb(wiring: Wiring, potential: EdgePotential, beta: Fraction, rng: random
 
 
 def _climb_by_law(
-    wiring: Wiring, potential: EdgePotential, beta: Fraction, rng: random.Random
+    wiring: Wiring, potential: Potential, beta: Fraction, rng: random.Random, steps: int
 ) -> int:
     def cost(edges: Indices) -> float:
         law = affordable_law(potential.on(len(wiring.neighbours), edges), often=True)
@@ -125,7 +130,7 @@ def _climb_by_law(
 
     if (least := cost(wiring.array())) == math.inf:
         return 0
-    moves = filter(None, (_neighbour(wiring, rng) for _ in range(_LAW_STEPS)))
+    moves = filter(None, (_neighbour(wiring, rng) for _ in range(steps)))
     tried = 0
     for move, edges in moves:
         tried += 1

@@ -56,6 +56,9 @@ class Wiring:
             self.edges[place] = edge
         return undo
 
+    def connected(self) -> bool:
+        return all(self._joined(0, node) for node in range(1, len(self.neighbours)))
+
     def still_connected(self, undo: Move) -> bool:
         """Whether paths still join the ends of the edges that the last move removed."""
         return all(self._joined(*edge) for _, edge in undo)

@@ -49,6 +49,27 @@ def test_roots_that_agree_to_millions_of_digits_are_ordered():
     assert best.graph6 == gameproof.design(6, 9, beta=best.beta_min, parameters=theta).graph6
 
 
+@pytest.mark.parametrize(
+    ("payoff", "parameters"),
+    [
+        ("a[i] * (sum(a[j] for j in nbrs(G, i)) - c(i))", {"c": [0, 2, 0.5, -1]}),
+        ("a[i] * (sum(a[j] for j in nbrs(G, i)) - deg(G, i)**2 / 4)", {}),
+        ("a[i] * sum(a[j] * (adj(G, i, j) - 1/3) for j in players if j != i)", {}),
+    ],
+)
+def test_other_games_are_designed_over_labelled_graphs(payoff, parameters, monkeypatch):
+    monkeypatch.setattr("gameproof.numeric.design.local._LABELLED_STEPS", 60)
+    graphs = map(nx.Graph, itertools.combinations(itertools.combinations(range(4), 2), 3))
+    trees = [nx.compose(nx.empty_graph(4), graph) for graph in graphs if nx.is_tree(graph)]
+    values = [gameproof.stationary(g, 1, payoff, parameters=parameters).p_optimum for g in trees]
+    top = pytest.approx(max(values), rel=1e-12)
+    best = gameproof.design(4, 3, payoff, beta=1, parameters=parameters)
+    assert (best.optimal, best.searched, best.ties) == (True, 16, values.count(top))
+    assert gameproof.stationary(best.graph, 1, payoff, parameters=parameters).p_optimum == top
+    local = gameproof.design(4, 3, payoff, beta=1, parameters=parameters, method="local")
+    assert (best.p_optimum, local.p_optimum, local.optimal) == (top, top, False)
+
+
 def test_a_budget_may_be_left_unspent():
     best = gameproof.design(5, 99, COLOURING, beta=3, at_most=True)
     assert [entry.network.size for entry in best.by_edges] == list(range(4, 11))

@@ -3,9 +3,12 @@
 import math
 from dataclasses import replace
 
+import numpy as np
+
 from ...errors import InputError, TooLargeError
 from ...files import StrPath
-from ...numeric.design import complete
+from ...numeric.design import complete, labelled
+from ...numeric.design.labelled import LabelledPotential, Progress
 from ...numeric.design.objectives import Objective
 from ...numeric.design.rewiring import MAX_EDGES
 from ...numeric.design.spectra import EdgePotential, Spectra
@@ -18,11 +21,10 @@ from ...numeric.listing.shards import NO_GENG, find_geng
 from ...numeric.network import Network, counted
 from ..analysis.learning_inputs import read_count
 from ..analysis.payoff import Definition, Parameters
-from .games import edge_potential
+from .games import potential_on_graphs
 from .outcomes import Design, Score
 from .questions import (
     Number,
-    Progress,
     asks_complete,
     reaching,
     read_objective,
@@ -54,8 +56,8 @@ def design(
 ) -> Design:
     """The connected graph with the highest success probability at `beta`, or lowest β_min(`delta`).
 
-    definition, parameters: as `game` takes them. The payoff is a sum over neighbours, the same for
-        all players, with an exact potential.
+    definition, parameters: as `game` takes them. The game has an exact potential on every graph.
+        The search reaches furthest if `U` is a sum over neighbours, the same for all players.
     at_most: allow fewer edges too.
     method: "complete" tries every graph, and "local" searches from `seed`. "auto" is complete if
         that takes under about half a minute, or if there is a scheduler or a checkpoint.
@@ -68,7 +70,7 @@ def design(
     nodes = within_limit(read_count(nodes, "nodes", 1))
     sizes = _sizes(nodes, read_count(edges, "edges", 0), at_most)
     spread = Spread(workers=workers, scheduler=scheduler, checkpoint=checkpoint, progress=progress)
-    potential = edge_potential(nodes, definition, parameters)
+    potential = potential_on_graphs(nodes, definition, parameters or {})
     if obstacle := _why_not_complete(nodes, sizes, potential, asks_complete(method, spread)):
         ends = sorted({sizes[0], sizes[-1]})
         found = [_local(nodes, m, potential, objective, seed, progress, obstacle) for m in ends]
@@ -76,6 +78,8 @@ def design(
         if len(ends) > 1:
             scope = f"{best.scope}; only {ends[0]} and {ends[1]} edges were tried"
             best = replace(best, scope=scope, bound=None, by_edges=tuple(found))
+    elif isinstance(potential, LabelledPotential):
+        best = _complete_labelled(nodes, sizes, potential, objective, spread)
     else:
         best = _complete(nodes, sizes, potential, objective, spread)
     return reaching(best)
@@ -87,14 +91,12 @@ def _complete(
     def designed(best: complete.Best, among: range) -> Design:
         searched = sum(count(nodes, edges, connected=True) for edges in among)
         worth = spectrum_value(Spectra.of([best.spectrum], potential.denominator), objective)
-        budget = f"{'at most ' * (len(among) > 1)}{counted(among[-1], 'edge')}"
         return Design(
             network=Network(range(nodes), from_graph6(best.graph6)[1]),
             objective=objective,
             score=Score.of(worth, objective),
             optimal=True,
-            scope=f"a complete search of the {counted(searched, 'connected graph')} with "
-            f"{counted(nodes, 'node')} and {budget}, up to isomorphism{ties_text(best.ties)}",
+            scope=f"{_covered(searched, nodes, among)}, up to isomorphism{ties_text(best.ties)}",
             searched=searched,
             ties=best.ties,
         )
@@ -105,10 +107,37 @@ def _complete(
     return replace(overall, by_edges=tuple(each)) if len(sizes) > 1 else overall
 
 
+def _complete_labelled(
+    nodes: int, sizes: range, potential: LabelledPotential, objective: Objective, spread: Spread
+) -> Design:
+    if (spread.scheduler, spread.checkpoint) != (None, None):
+        raise InputError(
+            "A scheduler or a checkpoint needs a `U` that is a sum over neighbours, the same for "
+            "all players. Leave it out for this game."
+        )
+    best = labelled.search_all(nodes, sizes, potential, objective, spread.progress or silent)
+    outcome = ties_text(best.ties) if best.ties else "; a near-tie was not settled"
+    return Design(
+        network=Network(range(nodes), np.array(best.edges, np.int64).reshape(-1, 2)),
+        objective=objective,
+        score=Score.of(best.value, objective),
+        optimal=best.ties is not None,
+        scope=f"{_covered(best.tried, nodes, sizes)}, in every labelling{outcome}",
+        searched=best.tried,
+        ties=best.ties,
+    )
+
+
+def _covered(searched: int, nodes: int, sizes: range) -> str:
+    budget = f"{'at most ' * (len(sizes) > 1)}{counted(sizes[-1], 'edge')}"
+    graphs = counted(searched, "connected graph")
+    return f"a complete search of the {graphs} with {counted(nodes, 'node')} and {budget}"
+
+
 def _local(
     nodes: int,
     edges: int,
-    potential: EdgePotential,
+    potential: EdgePotential | LabelledPotential,
     objective: Objective,
     seed: int,
     progress: Progress | None,
@@ -120,7 +149,9 @@ def _local(
     found = search_locally(
         nodes, edges, potential, objective, seed=seed, progress=progress or silent
     )
-    bound = least_cost(potential, nodes, edges, objective, found.value.cost)
+    bound = 0.0
+    if isinstance(potential, EdgePotential):
+        bound = least_cost(potential, nodes, edges, objective, found.value.cost)
     return Design(
         network=Network(range(nodes), found.edges),
         objective=objective,
@@ -134,22 +165,27 @@ def _local(
 
 
 def _why_not_complete(
-    nodes: int, sizes: range, potential: EdgePotential, asked: bool | None
+    nodes: int, sizes: range, potential: EdgePotential | LabelledPotential, asked: bool | None
 ) -> str | None:
     if asked is False:
         return "No complete search was asked for"
-    seconds = complete.seconds_needed(nodes, sizes, potential)
+    if isinstance(potential, LabelledPotential):
+        seconds = labelled.seconds_needed(nodes, sizes, potential)
+        reach = f"for this game it takes at most {labelled.MAX_GRAPHS:,} labelled graphs"
+    else:
+        seconds = complete.seconds_needed(nodes, sizes, potential)
+        reach = f"it takes at most 16 nodes, 2^26 profiles and {_MAX_YEARS} years of one core"
     if seconds > _MAX_YEARS * _YEAR:
         if asked:
             raise TooLargeError(
-                f"A complete search on {nodes} nodes is out of reach: it takes at most 16 nodes, "
-                f"2^26 profiles and {_MAX_YEARS} years of one core. Use the local search."
+                f"A complete search on {nodes} nodes is out of reach: {reach}. Search locally."
             )
         return "A complete search is out of reach"
     if not asked and seconds > _AUTO_SECONDS:
         minutes = math.ceil(seconds / 60)
         return f"The method `complete` would take roughly {counted(minutes, 'core-minute')}"
-    if not asked and nodes > unlabelled.MAX_NODES and not find_geng():
+    by_geng = isinstance(potential, EdgePotential) and nodes > unlabelled.MAX_NODES
+    if not asked and by_geng and not find_geng():
         return NO_GENG.removesuffix(".")
     return None
 

@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 
 from ...errors import InputError
 from ...numeric.design.adding import Extension, choose
+from ...numeric.design.labelled import Progress
 from ...numeric.design.rewiring import Pair
 from ...numeric.design.valuing import value
 from ...numeric.games.factors import FactorSum
@@ -23,7 +24,6 @@ from .games import edge_potential, potential_of
 from .outcomes import Design, Score
 from .questions import (
     Number,
-    Progress,
     asks_complete,
     reaching,
     read_objective,
@@ -80,7 +80,7 @@ def best_edges(
     else:
         scope = f"a search that valued {counted(choice.tried, 'choice')}, without settling the best"
     best = Design(
-        network=_extended(network, choice.added),
+        network=_extended(network, choice.edges),
         objective=objective,
         score=Score.of(choice.value, objective),
         optimal=choice.ties is not None,
@@ -89,7 +89,7 @@ def best_edges(
         ties=choice.ties,
         baseline=Score.of(by_chance, objective),
         before=Score.of(before, objective),
-        added=tuple((network.labels[i], network.labels[j]) for i, j in choice.added),
+        added=tuple((network.labels[i], network.labels[j]) for i, j in choice.edges),
     )
     return reaching(best)
 

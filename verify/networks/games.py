@@ -4,6 +4,7 @@ If the payoff is a sum over edges and treats all players alike, then one edge sh
 adds. The form of the payoff settles both conditions, so no other graph needs to be tried.
 """
 
+from contextlib import suppress
 from fractions import Fraction
 from typing import Any
 
@@ -11,12 +12,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ...errors import InputError
+from ...numeric.design.labelled import LabelledPotential
 from ...numeric.design.spectra import EdgePotential
 from ...numeric.games.assembly import over_one_denominator
 from ...numeric.games.building.expression import PLAYER, lower
 from ...numeric.games.building.structure import ignores_labels, is_sum_over_edges
 from ...numeric.games.exact_potential import exact_potential
-from ...numeric.games.factors import FactorSum, integer_type, magnitude
+from ...numeric.games.factors import FactorSum, Indices, integer_type, magnitude
 from ...numeric.games.game import Game
 from ...numeric.games.views import view
 from ...numeric.network import Network
@@ -27,17 +29,30 @@ def potential_of(played: Game) -> FactorSum:
     potential = exact_potential(played)
     if potential is None:
         raise InputError(
-            "The game has no exact potential on this graph, so there is no optimum for learning "
-            "to reach. `gameproof potential` shows why."
+            "The game has no exact potential on one of the graphs, so there is no optimum for "
+            "learning to reach. `gameproof potential` shows why."
         )
     return potential
+
+
+def potential_on_graphs(
+    players: int, definition: Definition, parameters: Parameters
+) -> EdgePotential | LabelledPotential:
+    payoff = Payoff.of(definition, parameters)
+    with suppress(InputError):  # A fault in the game itself shows again on the first graph.
+        return edge_potential(players, payoff.file, parameters)
+
+    def on(nodes: int, edges: Indices) -> FactorSum:
+        return potential_of(payoff.on(Network(range(nodes), edges), parameters))
+
+    return LabelledPotential(len(payoff.formula.actions or ()), on)
 
 
 def edge_potential(
     players: int, definition: Definition, parameters: Parameters | None
 ) -> EdgePotential:
     payoff = Payoff.of(definition, parameters or {})
-    form, demand = lower(payoff.formula, players), f"{payoff.file.name}: to design, `U` must"
+    form, demand = lower(payoff.formula, players), f"{payoff.file.name}: for this, `U` must"
     if not ignores_labels(form, frozenset([PLAYER])):
         raise InputError(
             f"{demand} treat all players alike, with no value for a single player, and loop over "

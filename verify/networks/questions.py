@@ -1,6 +1,5 @@
 """What `design` and `best_edges` share: reading the goal and the method, and wording the answer."""
 
-from collections.abc import Callable
 from fractions import Fraction
 
 from ...errors import InputError, TooLargeError, suggestion
@@ -13,7 +12,6 @@ from .outcomes import Design
 METHODS = ("auto", "complete", "local")
 
 Number = float | Fraction | str
-Progress = Callable[[int, int], None]
 
 
 def read_objective(beta: Number | None, delta: Number | None) -> Objective:
