@@ -3,7 +3,8 @@
 Squaring a matrix of probabilities only adds positive terms, and rescaling its rows to sum to 1
 stops rounding from compounding. So the powers keep their accuracy even where the gap is far below
 the precision of floats. In the power at which the chain is about to mix, the second eigenvalue
-stands well clear of 1, and is easy to find.
+stands well clear of 1, and is easy to find. Where it is too near 0 by then, an earlier power
+serves.
 """
 
 import math
@@ -21,6 +22,7 @@ _MAX_SQUARINGS = 800
 """What underflows, below 10^-300 a step, cannot add up to anything in 2^800 steps."""
 _MAX_WORK = 2**42
 _KEPT_BITS = 44
+_MIN_MODULUS = 0.01
 _DENSE_EIGENVALUES = 512
 _SLACK = 1 + 1e-12
 """A distance that equals epsilon exactly must not be rounded to above it."""
@@ -51,7 +53,7 @@ def relaxation(chain: Chain, beta: Fraction, epsilon: float, *, reversible: bool
     # Large matrices keep only every few powers, and make up the rest by repeated products.
     stride = 1 + chain.count // 2048
     kept: deque[tuple[int, Floats]] = deque(maxlen=_KEPT_BITS // stride + 1)
-    power = chain.matrix(beta)
+    power = first = chain.matrix(beta)
     slow = 1, power
     for squarings in range(most + 1):
         distance = _distances(power, law).max()
@@ -60,7 +62,8 @@ def relaxation(chain: Chain, beta: Fraction, epsilon: float, *, reversible: bool
         if distance > epsilon * _SLACK and squarings % stride == 0:
             kept.append((2**squarings, power))
         if distance <= min(epsilon, 0.25) * _SLACK:
-            return Relaxation(_mixing_time(kept, law, epsilon), *_gap(*slow, law, reversible))
+            gap, note = _gap(first, *slow, law, reversible)
+            return Relaxation(_mixing_time(kept, law, epsilon), gap, note)
         power = _product(power, power)
     return too_slow
 
@@ -88,18 +91,30 @@ def _mixing_time(powers: deque[tuple[int, Floats]], law: Floats, epsilon: float)
 
 
 def _gap(
-    steps: int, power: Floats, law: Floats, reversible: bool
+    first: Floats, steps: int, power: Floats, law: Floats, reversible: bool
 ) -> tuple[float | None, str | None]:
+    """`power` is `first` after `steps`, a power of 2."""
+
+    def second_modulus(matrix: Floats) -> float:
+        if not reversible:
+            return _largest_modulus(matrix - law)
+        roots = np.sqrt(law)
+        symmetric = np.sqrt(matrix) * np.sqrt(matrix.T) - np.outer(roots, roots)
+        return np.abs(np.linalg.eigvalsh(symmetric)).max()
+
     def from_modulus(modulus: float, steps: int) -> float:
         return -math.expm1(math.log(modulus) / steps) if modulus > 1e-14 else 1.0
 
+    # A chain with a long way to go mixes well after its eigenvalue has sunk into the rounding.
+    while (modulus := second_modulus(power)) < _MIN_MODULUS and steps > 1:
+        steps, power = max(1, steps // 8), first
+        for _ in range(steps.bit_length() - 1):
+            power = _product(power, power)
+    gap = from_modulus(modulus, steps)
     if reversible:
-        roots = np.sqrt(law)
-        symmetric = np.sqrt(power) * np.sqrt(power.T) - np.outer(roots, roots)
-        return from_modulus(np.abs(np.linalg.eigvalsh(symmetric)).max(), steps), None
+        return gap, None
     # Eigenvalues of other chains can be ill-conditioned. Two powers then disagree.
-    gap = from_modulus(_largest_modulus(power - law), steps)
-    again = from_modulus(_largest_modulus(_product(power, power) - law), 2 * steps)
+    again = from_modulus(second_modulus(_product(power, power)), 2 * steps)
     if not (gap > 0 and abs(gap - again) < 1e-3 * gap):
         return None, "No gap: the eigenvalue is too sensitive to rounding to be trusted."
     digits = int(-math.log10(max(abs(gap - again) / gap, 1e-13))) - 1

@@ -118,6 +118,14 @@ def test_a_gap_far_below_float_precision_keeps_its_digits(tilt):
     assert found.mixing_time == pytest.approx(math.log(4) / expected, rel=1e-6)
 
 
+def test_a_gap_keeps_its_digits_when_the_way_to_the_top_is_long():
+    ladder = np.diag(np.arange(30) * 2 + 50) + np.diag(np.arange(29) * 2 + 51, -1)
+    game = gameproof.game(payoffs=[ladder, ladder])
+    matrix = Chain(game).matrix(30)
+    expected = 1 - np.linalg.eigvalsh(np.sqrt(matrix * matrix.T))[-2]
+    assert gameproof.learning_time(game, 30).gap == pytest.approx(expected, rel=1e-12)
+
+
 def test_an_ill_conditioned_gap_is_not_given_more_digits_than_it_has():
     # Each player follows the one before, so the eigenvalue 1 - 1/N is defective.
     game = gameproof.game(

@@ -107,6 +107,21 @@ def test_bad_requests_name_the_cause(cli, options, words):
     assert words in run.err
 
 
+@pytest.mark.parametrize("graph", ["path:3", "grid:5x5"])
+@pytest.mark.parametrize("analyse", [gameproof.stationary, gameproof.stochastically_stable])
+def test_a_tie_between_irrationals_is_not_split_by_rounding(graph, analyse):
+    game = gameproof.game(graph, "a[i] * (sqrt(5 + 2 * sqrt(6)) - sqrt(3) - sqrt(2))")
+    with pytest.raises(gameproof.InputError, match="agree to over 50 digits"):
+        analyse(game, 1) if analyse is gameproof.stationary else analyse(game)
+
+
+def test_irrational_payoffs_keep_their_exact_ties():
+    law = gameproof.stationary("grid:5x5", 1e6, f"sqrt(2) * {ANTI}")
+    assert (law.maximisers, law.p_optimum) == (2, 0.5)
+    with pytest.raises(gameproof.InputError, match="Lower beta"):
+        law.at(1e99)
+
+
 def test_small_inputs_do_not_load_numba():
     script = (
         "import sys, gameproof as g; x = g.game('cycle:8', parameters={'theta': 3});"

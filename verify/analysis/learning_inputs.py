@@ -32,6 +32,19 @@ def read_beta(value: Any) -> Fraction:
     return beta
 
 
+def rounding(game: Game) -> int:
+    """The most, in numerators, that rounding irrational payoffs can put between two profiles."""
+    return 4 * len(game.sizes) * game.error
+
+
+def require_digits(game: Game, beta: Fraction) -> None:
+    if beta * rounding(game) * 10**14 > game.denominator:
+        raise InputError(
+            f"At beta = {float(beta):g} these irrational payoffs matter to more digits than are "
+            "kept. Lower beta."
+        )
+
+
 def read_chance(value: Any, name: str) -> Fraction:
     """A number strictly between 0 and 1, such as delta."""
     chance = _number(value, name)

@@ -15,14 +15,14 @@ from ...numeric.games.exact_potential import exact_potential
 from ...numeric.games.factors import FactorSum, Indices, profile_count
 from ...numeric.games.game import Game
 from ...numeric.games.views import decided
-from ...numeric.gibbs.exact import exact_law
 from ...numeric.gibbs.law import Floats, log_sum
 from ...numeric.network import counted
 from .display import Profile
 from .game import game
 from .learning_display import Shown, from_log, short_profile
-from .learning_inputs import read_beta, read_chance, read_profile
+from .learning_inputs import read_beta, read_chance, read_profile, require_digits, rounding
 from .payoff import Definition, Parameters
+from .stationary_solver import decided_law
 
 ONE_AT_A_TIME = REVISIONS[0]
 _MAX_LISTED = 2**22
@@ -64,7 +64,7 @@ def stochastically_stable(
     played = game(source, definition, parameters=parameters, ignore_weights=ignore_weights)
     large = profile_count(played.sizes) > MAX_PROFILES
     if large and revision == ONE_AT_A_TIME and (potential := exact_potential(played)):
-        return StableStates(played, revision, _maximisers(potential))
+        return StableStates(played, revision, _maximisers(played, potential))
     chain = Chain(played, revision)
     return StableStates(played, revision, chain.profiles[_stable(chain)])
 
@@ -74,13 +74,13 @@ def _stable(chain: Chain) -> Indices:
     return np.flatnonzero(decided(resistances(chain), slack) == 0)
 
 
-def _maximisers(potential: FactorSum) -> Indices:
+def _maximisers(played: Game, potential: FactorSum) -> Indices:
     """With an exact potential and one revision at a time, these are the stable states."""
     if profile_count(potential.sizes) <= _MAX_LISTED:
         table = potential.table()
-        return np.argwhere(table == table.max())
+        return np.argwhere(decided(table.max() - table, rounding(played)) == 0)
     try:
-        optimum = exact_law(potential).optimum
+        optimum = decided_law(played, potential).optimum
     except TooLargeError as refusal:
         cause = str(refusal)
     else:
@@ -178,6 +178,7 @@ def learning_time(
     if epsilon < _MIN_EPSILON:
         raise InputError(f"epsilon must be at least 1e-6, not {float(epsilon):g}.")
     played = game(source, definition, parameters=parameters, ignore_weights=ignore_weights)
+    require_digits(played, beta)
     chain = Chain(
         played, revision, float(read_chance(chance, "chance")), limit=relaxation.MAX_PROFILES
     )
@@ -185,7 +186,7 @@ def learning_time(
     if target is not None:
         kind, targets = "the given profile", chain.numbers(read_profile(played, target)[None])
     elif potential:
-        kind, targets = "a maximiser", chain.numbers(_maximisers(potential))
+        kind, targets = "a maximiser", chain.numbers(_maximisers(played, potential))
     else:
         kind, targets = "a stochastically stable state", _stable(chain)
     log_times = chain.log_times(beta, targets)

@@ -11,12 +11,14 @@ import numpy as np
 from ...errors import InputError, TooLargeError, suggestion
 from ...numeric.dynamics.chain import Chain
 from ...numeric.games.exact_potential import has_exact_potential, path_potential
-from ...numeric.games.factors import FactorSum, Indices
+from ...numeric.games.factors import FactorSum, Indices, magnitude
 from ...numeric.games.game import Game
+from ...numeric.games.views import UNDECIDED
 from ...numeric.gibbs import rationality
 from ...numeric.gibbs.exact import exact_law
 from ...numeric.gibbs.law import Floats, Law, marginals_of
 from .learning_display import from_log
+from .learning_inputs import require_digits, rounding
 
 if TYPE_CHECKING:
     from ...numeric.dynamics.learner import Progress
@@ -87,7 +89,8 @@ class Solver:
         if isinstance(self._potential, TooLargeError):
             return self._potential
         try:
-            return exact_law(self._potential, None if self._method == "chain" else self._method)
+            method = None if self._method == "chain" else self._method
+            return decided_law(self.game, self._potential, method)
         except TooLargeError as refusal:
             return refusal
 
@@ -115,6 +118,7 @@ class Solver:
             raise TooLargeError(f"{cause}{refusal}") from None
 
     def solve(self, beta: Fraction) -> Solved:
+        require_digits(self.game, beta)
         if not self.has_potential or self._method == "chain":
             table = self._chain.log_law(beta)
             if not self.has_potential:
@@ -183,6 +187,19 @@ class Solver:
     def _allow_sampling(self, refusal: TooLargeError) -> None:
         if self._method not in (None, "sampling"):
             raise _out_of_reach(refusal) from None
+
+
+def decided_law(game: Game, potential: FactorSum, method: str | None = None) -> Law:
+    """The exact law, unless the rounding of irrational payoffs may have split a tie at the top."""
+    law = exact_law(potential, method)
+    if game.error:
+        reach = sum(len(each.scopes) * magnitude(each.tables) for each in potential.factors)
+        # The coarser look is in short integers, and nearly always settles it.
+        for gap in max(reach >> 50, rounding(game)), rounding(game):
+            if law.log_mass(Fraction(potential.denominator, gap)) - law.optimum.log_count < 1e-9:
+                return law
+        raise InputError(UNDECIDED)
+    return law
 
 
 def _tied(count: str, at_least: str = "") -> BetaMin:
