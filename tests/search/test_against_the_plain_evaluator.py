@@ -1,5 +1,6 @@
 """Array code, solver terms and the whole search, each against the plain evaluator."""
 
+import itertools
 import math
 
 import numpy as np
@@ -19,8 +20,9 @@ from search.claim_grammar import (
     statement_of,
 )
 
-from gameproof.numeric.claims import logic, tables
-from gameproof.verify.exact.evaluator import outcome
+from gameproof.numeric.claims import logic, numbers, tables
+from gameproof.verify.exact import reals
+from gameproof.verify.exact.evaluator import evaluate, outcome
 from gameproof.verify.search import points, terms
 from gameproof.verify.search.cases import Cases
 from gameproof.verify.search.grounding import Grounder
@@ -179,3 +181,15 @@ def test_energy_levels_decide_mu_as_the_plain_evaluator_does(says):
         _, fails, undefined = grounder.case(point)
         expected = outcome(problem.statement, point)
         assert (fails, undefined) == (expected == "fails", expected == "undefined"), point
+
+
+@pytest.mark.parametrize("theta", [-3, 1, 5])
+def test_both_engines_give_one_law_to_two_players_without_a_potential(theta):
+    problem = prepared(statement_of("mu(D, a, 3/4) > 0", [f"theta == {theta}"]))
+    law, cases = problem.statement.says.args[0], Cases(problem, 2, frozenset()).tables()
+    for place in itertools.product([0], [0], range(4), range(4)):
+        laid = tables.on_axes(cases)
+        point = tables.rows_of_product(laid, [np.array([row]) for row in place])
+        ball = problem.run(2).scope(tables.laid_out(tables.on_axes([point]))).value(law).data
+        exact = evaluate(law, points.assignment(problem, 2, point), problem.statement.actions)
+        assert float(reals.ball(exact)) == pytest.approx(numbers.ball(ball).middle.item(), 1e-12)

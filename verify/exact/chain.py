@@ -3,6 +3,7 @@
 import itertools
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import cache
+from math import prod
 from typing import Any
 
 import flint
@@ -17,7 +18,7 @@ State = tuple[int, ...]
 
 MAX_STATES = 2**17
 MAX_STATES_WITHOUT_POTENTIAL = 512
-_SOLVED_EXACTLY = 4
+_SQUARE = ((0, 0), (0, 1), (1, 1), (1, 0))
 
 
 class Chain:
@@ -54,8 +55,8 @@ class Chain:
             return lambda state: exp(beta * potential[state]) * scale
         if vanishes(beta):
             return lambda state: reciprocal(len(self.states))
-        if len(self.states) <= _SOLVED_EXACTLY:
-            return self._solved(lambda payoff: exp(beta * payoff), reciprocal).__getitem__
+        if len(self.players) == len(self.actions) == 2:
+            return self._on_a_square(beta).__getitem__
         if len(self.states) > MAX_STATES_WITHOUT_POTENTIAL:
             raise Undecided(
                 f"`mu` without a potential, on more than {MAX_STATES_WITHOUT_POTENTIAL} profiles"
@@ -65,7 +66,7 @@ class Chain:
         def balls(precision: int) -> Mapping[State, Any]:
             if precision * len(self.states) > 2**17:
                 raise Undecided("two stationary probabilities are too close to tell apart")
-            return self._solved(lambda u: reals.ball(fixed(beta * u)).exp(), lambda x: 1 / x)
+            return self._solved(lambda u: reals.ball(fixed(beta * u)).exp())
 
         for payoff in self.payoffs.values():
             exponent = fixed(beta * payoff)
@@ -73,25 +74,41 @@ class Chain:
                 raise Undecided("a limit or quantifier of `mu` in a game without a potential")
         return cache(lambda state: reals.of_atom(Enclosed(lambda: balls(flint.ctx.prec)[state])))
 
-    def _solved(
-        self, odds: Callable[[Scalar], Any], invert: Callable[[Any], Any]
-    ) -> dict[State, Any]:
+    def _on_a_square(self, beta: Scalar) -> dict[State, Scalar]:
+        """The Markov chain tree theorem: a state's mass sums the trees of moves that lead to it.
+
+        Each tree leaves out one side. Times all four sides' total odds, its weight has no divisor.
+        """
+
+        def odds(source: State, target: State) -> Any:
+            mover = int(source[0] == target[0])
+            return exp(beta * self.payoffs[mover, target])
+
+        mass = {}
+        for k, state in enumerate(_SQUARE):
+            sides = list(itertools.pairwise(_SQUARE[k:] + _SQUARE[: k + 1]))
+            back, forth = [odds(y, x) for x, y in sides], [odds(x, y) for x, y in sides]
+            mass[state] = sum(
+                prod([*back[:cut], back[cut] + forth[cut], *forth[cut + 1 :]]) for cut in range(4)
+            )
+        scale = reciprocal(sum(mass.values()))
+        return {state: weight * scale for state, weight in mass.items()}
+
+    def _solved(self, odds: Callable[[Scalar], Any]) -> dict[State, Any]:
         rates: dict[State, dict[State, Any]] = {state: {} for state in self.states}
         for state, player in itertools.product(self.states, self.players):
             weights = {to: odds(self.payoffs[player, to]) for to in self._moves(state, player)}
-            scale = invert(sum(weights.values()))
+            scale = 1 / sum(weights.values())
             rates[state] |= {to: weight * scale for to, weight in weights.items() if to != state}
-        return _eliminated(self.states, rates, invert)
+        return _eliminated(self.states, rates)
 
 
-def _eliminated(
-    states: Sequence[State], rates: dict[State, dict[State, Any]], invert: Callable[[Any], Any]
-) -> dict[State, Any]:
+def _eliminated(states: Sequence[State], rates: dict[State, dict[State, Any]]) -> dict[State, Any]:
     """Grassmann, Taksar and Heyman's elimination, which never subtracts."""
     inflows: dict[State, dict[State, Any]] = {}
     for last in reversed(states[1:]):
         onward = rates.pop(last)
-        scale = invert(sum(onward.values()))
+        scale = 1 / sum(onward.values())
         inflows[last] = {s: row.pop(last) * scale for s, row in rates.items() if last in row}
         for source, share in inflows[last].items():
             for target, rate in onward.items():
@@ -100,5 +117,5 @@ def _eliminated(
     mass: dict[State, Any] = {states[0]: 1}
     for state in states[1:]:
         mass[state] = sum(mass[source] * share for source, share in inflows[state].items())
-    scale = invert(sum(mass.values()))
+    scale = 1 / sum(mass.values())
     return {state: weight * scale for state, weight in mass.items()}
