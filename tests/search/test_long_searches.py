@@ -110,17 +110,9 @@ def test_the_checkpoint_of_another_claim_is_refused_and_kept(check, cli, tmp_pat
     assert checkpoint.read_bytes() == before
 
 
-def test_a_cluster_gives_the_same_witness(check, cli):
-    distributed = pytest.importorskip("distributed")
-    with distributed.LocalCluster(
-        n_workers=1,
-        threads_per_worker=1,
-        host="127.0.0.1",
-        dashboard_address="127.0.0.1:0",
-        scheduler_kwargs={"dashboard": False},
-    ) as cluster:
-        run = cli(*check, "--claim", "late", "--scheduler", cluster.scheduler_address)
-        assert cluster.scheduler.n_tasks > 10
+def test_a_cluster_gives_the_same_witness(check, cli, cluster):
+    run = cli(*check, "--claim", "late", "--scheduler", cluster.scheduler_address)
+    assert cluster.scheduler.n_tasks > 10
     (claim,) = run.json["claims"]
     assert claim["scope"] == late(workers=1).scope
     assert {*map(tuple, claim["witness"]["G"]["edges"])} == late(workers=1).counterexample[

@@ -122,10 +122,12 @@ class _Search:
         yield from self._listed_sizes(options.max_nodes or inf)
         if options.max_nodes and not self.refuted_at:
             yield from self._up_to(options.max_nodes, options)
+        # The solvers wait for the listed sizes, because Z3 may ignore its time limit.
+        if self.problem.parameters:
+            yield from self._symbolically(LISTED_NODES)
         if not self.refuted_at:
             yield from self._sampled_sizes()
         self._leave_out_players()
-        # As late as is cheap, because Z3 may ignore its time limit.
         yield from self._symbolically(inf)
 
     def _listed_sizes(self, largest: float) -> Iterator[None]:
@@ -175,7 +177,9 @@ class _Search:
             covered = self.levels.get(players)
             if covered and (covered.is_exact if could_prove else covered.is_whole)(self.problem):
                 continue
-            attempt = cover(self.problem, covered or Covered(players=players), steps, self.deadline)
+            # A size that arrays have not read is whole only if the solvers finish it.
+            start = covered or Covered(players=players, out_of_order=True)
+            attempt = cover(self.problem, start, steps, self.deadline)
             found, self.symbolic_steps = attempt.covered, most - attempt.steps_left
             if covered or found.symbolic or found.counterexample or found.undefined:
                 self.levels[players] = found

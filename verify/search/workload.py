@@ -14,6 +14,7 @@ SLOWEST_REPLAY = 4_000_000
 _ORDERS = {"vector": 1, "matrix": 2, "graph": 2, "digraph": 2}
 _LOOK_UPS = ("var", "at", "entry", "adj", "weight", "deg", "nbrs", "size")
 _SLOW = {"exp": 30, "log": 30, "sqrt": 30, "limit": 100}
+_TABLE_ENTRY = 50
 _CELLS = 30
 """How many values stand for all reals or integers under a quantifier."""
 
@@ -22,6 +23,7 @@ def steps(problem: Problem, players: int) -> int:
     """From the tree alone, which takes each `range` to have N values."""
     domains = [variable.domain for variable in problem.original.variables.values()]
     entries = players * sum(domain.endswith(("vector", "profile")) for domain in domains)
+    entries += players * _TABLE_ENTRY * domains.count("function")
     actions = len(problem.statement.actions or ())
     return 20 + entries + sum(steps_of(part, players, actions) for part in problem.conditions)
 
