@@ -68,14 +68,15 @@ def least_beta(
     beta = start
     for _ in range(_MAX_EVALUATIONS):
         miss = height(log_mass(beta)) - goal
-        if abs(miss) <= _TOLERANCE:
+        if abs(miss) <= _TOLERANCE / 10:
             return beta
         low, high = (beta, high) if miss > 0 else (low, beta)
         guess = math.nan
         if math.isfinite(miss) and miss != last_miss:
             guess = beta - miss * (beta - last) / (miss - last_miss)
-            # The error of a secant is about the product of the last two misses.
-            if abs(miss) < 1e-7 and abs(miss * last_miss) <= _TOLERANCE and low <= guess <= high:
+            # The error of a secant is about the product of its distances from the two points.
+            near, far = abs(guess / beta - 1), abs((guess - last) / beta)
+            if near < 1e-7 and near * far <= _TOLERANCE and low <= guess <= high:
                 return guess
             last, last_miss = beta, miss
         if not low < guess < high:

@@ -1,6 +1,7 @@
 import math
 from fractions import Fraction
 
+import mpmath
 import networkx as nx
 import numpy as np
 import pytest
@@ -149,6 +150,14 @@ def test_beta_min_is_where_the_probability_is_reached(potential, delta):
         assert (
             gibbs(potential, beta * (1 - 1e-9))[2] > goal > gibbs(potential, beta * (1 + 1e-9))[2]
         )
+
+
+def test_beta_min_is_followed_along_a_nearly_level_stretch():
+    tables = np.array([[0, 1], [0, 10**6]])
+    potential = FactorSum(np.array([2, 2]), (Factors(np.array([[0], [1]]), tables),), 10**6)
+    with mpmath.workdps(40):
+        root = mpmath.findroot(lambda b: (1 + mpmath.exp(-b)) * (1 + mpmath.exp(-b / 1e6)) - 2, 12)
+    assert beta_min(Listing(potential), Fraction(1, 2)) == pytest.approx(float(root), rel=1e-10)
 
 
 def test_beta_min_is_not_guessed_on_a_level_stretch():
