@@ -25,9 +25,9 @@ def recorded(path):
     return {finding.number: finding for finding in (Finding(**json.loads(x)) for x in lines)}
 
 
-def different_claims(count):
+def different_claims(count, first):
     """The numbers of the first so many generated claims that differ in their text."""
-    numbers, candidates = {}, itertools.count()
+    numbers, candidates = {}, itertools.count(first)
     while len(numbers) < count:
         numbers.setdefault(claim_file(generate(number := next(candidates))), number)
     return numbers.values()
@@ -54,6 +54,7 @@ def main():
     parser = argparse.ArgumentParser(description="Compare generated claims with brute force.")
     parser.add_argument("log", type=Path)
     parser.add_argument("--claims", type=int, default=10_000)
+    parser.add_argument("--first", type=int, default=0, help="the number of the first claim")
     parser.add_argument("--timeout", type=float, default=2.0, help="seconds for each claim")
     parser.add_argument("--again", action="store_true", help="redo wrong and missed claims")
     parser.add_argument("--show", type=int, metavar="NUMBER", help="print one as a claim file")
@@ -63,7 +64,7 @@ def main():
         return 0
     done = recorded(options.log)
     failed = [number for number, f in done.items() if options.again and (f.wrong or f.missed)]
-    new = [number for number in different_claims(options.claims) if number not in done]
+    new = [k for k in different_claims(options.claims, options.first) if k not in done]
     run(options.log, failed + new, options.timeout)
     findings = list(recorded(options.log).values())
     print("\n".join(summary(findings)))
