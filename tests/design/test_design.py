@@ -197,25 +197,17 @@ def small_shards(monkeypatch):
     return {"nodes": 8, "edges": 14, "beta": 0.5, "parameters": THETA}
 
 
-def test_a_cluster_that_loses_a_worker_gives_the_same_answer(monkeypatch):
-    distributed = pytest.importorskip("distributed")
+def test_a_cluster_that_loses_a_worker_gives_the_same_answer(cluster, monkeypatch):
     question = small_shards(monkeypatch)
-    with distributed.LocalCluster(
-        n_workers=2,
-        threads_per_worker=1,
-        host="127.0.0.1",
-        dashboard_address="127.0.0.1:0",
-        scheduler_kwargs={"dashboard": False},
-    ) as cluster:
-        victim, lost = next(iter(cluster.workers.values())), []
+    victim, lost = next(iter(cluster.workers.values())), []
 
-        def kill_one(done, total):
-            if done == 2:
-                state = cluster.scheduler.workers[victim.worker_address]
-                lost.append(len(state.processing) + len(state.has_what))
-                os.kill(victim.pid, 9)
+    def kill_one(done, total):
+        if done == 2:
+            state = cluster.scheduler.workers[victim.worker_address]
+            lost.append(len(state.processing) + len(state.has_what))
+            os.kill(victim.pid, 9)
 
-        best = gameproof.design(**question, scheduler=cluster.scheduler_address, progress=kill_one)
+    best = gameproof.design(**question, scheduler=cluster.scheduler_address, progress=kill_one)
     assert lost[0] > 0
     assert best == gameproof.design(**question, workers=1)
     assert best.optimal
