@@ -149,10 +149,13 @@ def _timed(call):
 
 
 def _peak_megabytes():
-    # On Linux, getrusage would report the parent's peak if that were higher.
+    """Of the largest process: this one, or one that it started."""
+    children = resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss
+    # On Linux, getrusage would report the parent's peak as this one's, if that were higher.
     with contextlib.suppress(OSError):
-        return int(Path("/proc/self/status").read_text().split("VmHWM:")[1].split()[0]) / 2**10
-    return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 2**20
+        own = int(Path("/proc/self/status").read_text().split("VmHWM:")[1].split()[0])
+        return max(own, children) / 2**10
+    return max(resource.getrusage(resource.RUSAGE_SELF).ru_maxrss, children) / 2**20
 
 
 def _version(module):

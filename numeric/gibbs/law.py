@@ -76,7 +76,11 @@ def log_sum(logs: Floats) -> float:
 def log_add(logs: Floats) -> Floats:
     """As `log_sum`, along the first axis. It overwrites its argument."""
     while (half := len(logs) // 2) > 0:
-        np.logaddexp(logs[:half], logs[-half:], out=logs[:half])
+        # The same as np.logaddexp, which does not use vector instructions.
+        smaller = np.minimum(logs[:half], logs[-half:])
+        larger = np.maximum(logs[:half], logs[-half:], out=logs[:half])
+        smaller -= larger
+        larger += np.log1p(np.exp(smaller, out=smaller), out=smaller)
         logs = logs[:-half]
     return logs[0].copy()
 
