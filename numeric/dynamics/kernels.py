@@ -23,7 +23,7 @@ GAIN, HITS, DISTANCE, COUNTS = range(4)
 WORD_PLAYERS = 62
 _PLAYER_BITS = 38
 _LOW = (1 << _PLAYER_BITS) - 1
-_LEAD = 8
+_BATCH, _LEAD = 512, 8
 _REMEMBERED = 256
 _BIN_BITS = 8
 _EDGES = np.arange(1, 2**_BIN_BITS) / 2**_BIN_BITS
@@ -148,48 +148,53 @@ def in_one_word(model: Arrays, state: Arrays, plan: Arrays, logs: Arrays) -> Non
 def two_actions(model: Arrays, state: Arrays, plan: Arrays, logs: Arrays) -> None:
     """Two actions on a large graph. A player's cell is twice its field, plus its action.
 
-    Where all arcs pay alike there is one effect, and `varied` is 0. Who revises is known ahead, so
-    where players are `restless` their arcs are fetched early.
+    Where all arcs pay alike there is one effect, and `varied` is 0. Draws are made in batches,
+    with vector instructions, and where players are `restless` their arcs are fetched early.
     """
     (starts, paid, effects, varied, restless), (actions, cells) = model, state
     key, times, rates, target, distance = plan
     records, stays = logs
     players, thresholds, rate = len(actions), np.empty(len(_LOGITS), np.int64), -1.0
+    draws, revisers = np.empty(_BATCH, np.uint64), np.zeros(_BATCH + 2 * _LEAD, np.uint64)
     for stretch in range(len(rates)):
         if rates[stretch] != rate:
             rate = rates[stretch]
             _set_thresholds(thresholds, rate)
         gain, hits, moved, ones = 0.0, 0, 0, 0
-        step, last = times[stretch], times[stretch + 1]
-        while step < last:
-            since, i, cell = step, _u(0), np.int64(0)
-            while step < last:
-                if restless:
-                    later = _player(_draw(key, step + 2 * _LEAD), players)
-                    _expect(starts, later)
-                    _expect(cells, later)
-                    first = starts[_player(_draw(key, step + _LEAD), players)]
-                    _expect(paid, first)
-                    _expect(paid, first + 8)
-                draw = _draw(key, step)
-                i = _player(draw, players)
-                cell = np.int64(cells[i])
-                if _takes(cell >> 1, rate, thresholds, draw, players) != cell & 1:
-                    break
-                step += 1
-            hits += (step - since) * (distance + moved == 0)
-            if step < last:
-                change = 1 - 2 * (cell & 1)
-                cells[i] += change
-                actions[i] = ~cell & 1
-                for arc in range(_u(starts[i]), _u(starts[i + _u(1)])):
-                    cells[paid[arc]] += change * effects[_u(arc) * _u(varied)]
-                gain += change * (cell >> 1)
-                ones += change
-                moved += change * (1 - 2 * np.int64(target[i]))
-                hits += distance + moved == 0
-                stays[1, i] -= change * step
-                step += 1
+        for begin in range(times[stretch], times[stretch + 1], _BATCH):
+            count = _u(min(_BATCH, times[stretch + 1] - begin))
+            for k in range(count):
+                draws[k] = _draw(key, begin + np.int64(k))
+                revisers[k] = _player(draws[k], players)
+            k = _u(0)
+            while k < count:
+                since, i, cell = k, _u(0), np.int64(0)
+                while k < count:
+                    if restless:
+                        later = revisers[k + _u(2 * _LEAD)]
+                        _expect(starts, later)
+                        _expect(cells, later)
+                        first = starts[revisers[k + _u(_LEAD)]]
+                        _expect(paid, first)
+                        _expect(paid, first + 8)
+                    i = revisers[k]
+                    cell = np.int64(cells[i])
+                    if _takes(cell >> 1, rate, thresholds, draws[k], players) != cell & 1:
+                        break
+                    k += _u(1)
+                hits += np.int64(k - since) * (distance + moved == 0)
+                if k < count:
+                    change = 1 - 2 * (cell & 1)
+                    cells[i] += change
+                    actions[i] = ~cell & 1
+                    for arc in range(_u(starts[i]), _u(starts[i + _u(1)])):
+                        cells[paid[arc]] += change * effects[_u(arc) * _u(varied)]
+                    gain += change * (cell >> 1)
+                    ones += change
+                    moved += change * (1 - 2 * np.int64(target[i]))
+                    hits += distance + moved == 0
+                    stays[1, i] -= change * (begin + np.int64(k))
+                    k += _u(1)
         _record(records[stretch], gain, hits, moved, ones)
         distance += moved
 
