@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from .expectations import expectation, is_polynomial, uniform
 from .functions import power, reads_only_players
 from .giving_up import UnsupportedError
-from .logic import by_cases
+from .logic import by_cases, cases, conjunction, exists, indicator, positive
 from .patterns import over_players, power_sum, separated
 from .terms import (
     ZERO,
@@ -77,4 +77,11 @@ def prefix(variables: Sequence[Atom], body: Poly, stop: Poly) -> Poly:
 @builds("max")
 def maximum(variables: Sequence[Atom], condition: Atom, body: Poly) -> Poly:
     """The largest value where a condition holds, which it may do only finitely often; else 0."""
+    if variables[0].kind == "player" and all(factor.boolean for factor in body.atoms):
+        values = {value for _, [value] in cases([body])}
+        if len(values) == 2 and all(value.is_constant for value in values):
+            low, high = sorted(value.constant_term for value in values)
+            some = indicator(exists(variables, condition))
+            reached = indicator(exists(variables, conjunction(condition, positive(body - low))))
+            return some * low + reached * (high - low)
     return bind("max", variables, condition, body).value

@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 
 from ...symbolic.algebra.logic import negation
 from ...symbolic.algebra.terms import Atom, Poly, rank_of, remembered
+from .lemmas.signs import clearing
 
 Cause = Atom | Poly
 _VECTORS = ("profile", "vector", "integer-vector")
@@ -88,7 +89,9 @@ class Branch:
         return [factor for factor in self.factors if factor.op in ops]
 
     def universals(self) -> list[Atom]:
-        return [fact for fact in self.facts if fact.op == "all"]
+        """Those that have not given way to a form without a divisor."""
+        forms = {fact: clearing(fact)[1] for fact in self.facts if fact.op == "all"}
+        return [fact for fact, form in forms.items() if form is fact or form not in self.depth]
 
     def bounds(self, *, quiet_too: bool = False) -> Iterator[tuple[Atom, Poly]]:
         """Each comparison that may lead to moves, with a polynomial that it makes nonnegative."""

@@ -9,6 +9,7 @@ from ....symbolic.algebra.logic import (
     conjunction,
     disjunction,
     equivalence,
+    for_all,
     implication,
     negation,
     nonzero,
@@ -16,7 +17,18 @@ from ....symbolic.algebra.logic import (
     zero,
 )
 from ....symbolic.algebra.patterns import is_pattern
-from ....symbolic.algebra.terms import POSITIVE, ZERO, Atom, N, Poly, add, remembered
+from ....symbolic.algebra.terms import (
+    POSITIVE,
+    ZERO,
+    Atom,
+    N,
+    Poly,
+    add,
+    opened,
+    rank_of,
+    remembered,
+    substitute,
+)
 from .rules import rule
 
 _MAX_SIGN_CASES = 16
@@ -38,6 +50,38 @@ def some_part(parts: tuple[Poly, ...]) -> Atom:
     return implication(positive(add(parts)), disjunction(*map(positive, parts)))
 
 
+@rule("signs")
+def without_divisor(universal: Atom) -> Atom:
+    """A divisor that is positive throughout may be cleared from a fact about all players."""
+    premise, cleared = clearing(universal)
+    return implication(conjunction(universal, premise), cleared)
+
+
+@remembered
+def clearing(universal: Atom) -> tuple[Atom, Atom]:
+    """That a divisor is positive, and the fact without it. With no divisor, the fact itself."""
+    variables, body = opened(universal)
+    parts = sorted((part for part in body.inside if part.free <= body.free), key=rank_of)
+    compared = [part for part in parts if part.op in ("positive", "zero")]
+    atoms = (factor for part in compared for factor in part.args[0].atoms)
+    varying = [a for a in atoms if a.op == "inverse" and not a.free.isdisjoint(variables)]
+    if not varying:
+        return TRUE, universal
+    changes = {
+        part: (positive if part.op == "positive" else zero)(_cleared(part.args[0], varying[0]))
+        for part in compared
+    }
+    premise = for_all(variables, positive(varying[0].args[0]))
+    return premise, for_all(variables, substitute(body, changes))
+
+
+def _cleared(poly: Poly, reciprocal: Atom) -> Poly:
+    """The polynomial times the least power of a divisor that removes it."""
+    powers = poly.powers_of(reciprocal)
+    top = max(powers)
+    return add(part * reciprocal.args[0] ** (top - n) for n, part in powers.items())
+
+
 @remembered
 def simplified(comparison: Atom) -> Atom:
     """An equivalent formula in the signs of irreducible polynomials without denominators."""
@@ -54,8 +98,7 @@ def simplified(comparison: Atom) -> Atom:
         return of(poly * N**power)
     if reciprocal := next((a for a in poly.atoms if a.op == "inverse"), None):
         divisor, powers = reciprocal.args[0], poly.powers_of(reciprocal)
-        top = max(powers)
-        cleared = add(part * divisor ** (top - n) for n, part in powers.items())
+        top, cleared = max(powers), _cleared(poly, reciprocal)
         if divisor.sign == POSITIVE:
             return of(cleared)
         return conjunction(

@@ -7,8 +7,18 @@ from contextlib import suppress
 from ....symbolic.algebra.functions import at
 from ....symbolic.algebra.giving_up import UnsupportedError
 from ....symbolic.algebra.logic import conjuncts, negation
-from ....symbolic.algebra.potential import candidate_potential
-from ....symbolic.algebra.terms import Atom, Poly, add, opened, remembered, term
+from ....symbolic.algebra.potential import candidate_potential, defect
+from ....symbolic.algebra.terms import (
+    ONE,
+    Atom,
+    Poly,
+    add,
+    constant,
+    opened,
+    rank_of,
+    remembered,
+    term,
+)
 from ....symbolic.algebra.translation import Translation
 from ....symbolic.language.tree import Node
 from ..branch import Branch, Move
@@ -66,10 +76,21 @@ def potential_maximisers(tree: Node, translation: Translation) -> Iterator[Move]
             kinds = [variable.domain for variable in test.bound]
             if test.op == "all" and test.args[0].op == "le" and kinds == ["player", "action"]:
                 player, profile = map(translation.symbol, (test.bound[0], profiles[0]))
-                with suppress(UnsupportedError):
-                    payoff = translation.value(test.args[0].args[1])
-                    potential = candidate_potential(payoff, player, profile)
+                payoff = translation.value(test.args[0].args[1])
+                for potential in _potentials(payoff, player, profile)[:1]:
                     yield Move(maximiser, (profile, potential), (), 1)
+
+
+def _potentials(payoff: Poly, player: Atom, profile: Atom) -> list[Poly]:
+    """Candidates for a potential, plain or weighted by one of the vectors, the exact ones first."""
+    found: dict[Poly, bool] = {}
+    first = constant(profile.data.domain.actions[0])
+    vectors = sorted((part for part in payoff.free if "vector" in part.kind), key=rank_of)
+    for weight in (ONE, *(at(vector, player.value) for vector in vectors)):
+        with suppress(UnsupportedError):
+            potential = candidate_potential(payoff * weight, player, profile)
+            found[potential] = bool(defect(payoff * weight, potential, player, profile, first))
+    return sorted(found, key=found.__getitem__)
 
 
 @remembered

@@ -8,7 +8,7 @@ from ..branch import Branch, Move
 from ..lemmas.analysis import meaning
 from ..lemmas.equality import no_loop
 from ..lemmas.quantifiers import attained, witness
-from ..lemmas.signs import sign_form
+from ..lemmas.signs import sign_form, without_divisor
 from .analysis import coefficients, elementary, stationary_points
 from .convexity import convexity
 from .counting import counting
@@ -28,6 +28,8 @@ def definitions(branch: Branch) -> Iterator[Move]:
             yield Move(witness, (core,), (fact,), 0)
         elif core.op in ("positive", "zero"):
             yield Move(sign_form, (core,), (fact,), 0, fact in branch.quiet)
+        elif core.op == "all" and branch.depth[fact] == 0:
+            yield Move(without_divisor, (core,), (fact,), 0, fact in branch.quiet)
     for factor in branch.factors:
         if factor.op == "adj":
             yield Move(no_loop, (factor,), (factor,), 0)

@@ -8,10 +8,13 @@ from ....symbolic.algebra.logic import negation
 from ....symbolic.algebra.patterns import is_pattern
 from ....symbolic.algebra.potential import everyone
 from ....symbolic.algebra.terms import (
+    ONE,
+    ZERO,
     Atom,
     Poly,
     constant,
     remembered,
+    substitute,
     term,
 )
 from ..branch import Branch, Move
@@ -29,14 +32,28 @@ from .gathering import (
 )
 
 _MAX_PARTNERS = 6
+_MAX_TESTS = 4
 
 
 def term_by_term(branch: Branch) -> Iterator[Move]:
     """Looks at the terms of each compared sum."""
     for fact, poly in branch.bounds():
         if has_sums(poly) and simplified(fact) is fact:
+            pieces = _pieces(poly)
             for position, way in enumerate(gatherings(poly)):
-                yield from _termwise(branch, way, (fact,), 3 if position else 1)
+                yield from _termwise(branch, way, (fact,), 3 if position or pieces else 1)
+            yield from (Move(trichotomy, (piece,), (fact,), 1) for piece in pieces)
+
+
+@remembered
+def _pieces(poly: Poly) -> list[Poly]:
+    """What a polynomial may be, if it is a `max` of sums or otherwise chooses between them."""
+    tests = [a for a in poly.atoms if a.op == "holds" and any(x.op == "sum" for x in a.inside)]
+    choices = itertools.product((ZERO, ONE), repeat=len(tests))
+    if not 0 < len(tests) <= _MAX_TESTS:
+        return []
+    values = (substitute(poly, dict(zip(tests, chosen, strict=True))) for chosen in choices)
+    return [value for value in dict.fromkeys(values) if has_sums(value)]
 
 
 def combinations(branch: Branch) -> Iterator[Move]:
