@@ -16,6 +16,7 @@ import mpmath
 REALS = mpmath.mp.clone()
 REALS.dps = 80
 Real = REALS.mpf
+Real.__rsub__ = lambda self, other: -self + other  # mpmath's own refuses a Fraction.
 TOLERANCE = Real(10) ** -60
 NEAR_INFINITY = 10**6
 # The derivative at 0 of a polynomial of degree at most 6, from its values at these steps.

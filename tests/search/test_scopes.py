@@ -120,3 +120,14 @@ def test_an_assumption_on_the_size_loses_no_graph():
     assert len(searched("size(G) < 10", given).counterexample["G"].edges) == 14
     assert searched("size(G) == 4 or size(G) > 8", given).whole
     assert searched("size(G) > 0", ["N == 6", "1 / size(G) > 0", "size(G) == 4"]).undefined
+
+
+def test_doubts_at_extreme_values_are_counted_and_block_nothing():
+    found = searched("mu(D, a, beta) < 1", ["N == 2", "theta == 1"], actions="[-1, 0.5, 2]")
+    assert found.obstacle is None
+    assert "were left undecided" in found.scope
+
+
+def test_ties_that_cannot_be_confirmed_block_a_verdict():
+    found = searched("mu(D, ones, beta) == mu(D, zeros, beta)", ["N == 3", "theta == 3/2"])
+    assert "too close to tell apart" in found.obstacle

@@ -14,7 +14,7 @@ from ...numeric.claims.sweep import Tally, order
 from ...numeric.claims.tables import Table
 from ..exact.evaluator import Outcome, explained_outcome
 from ..exact.values import Assignment
-from . import points, workload
+from . import batching, points, workload
 from .coverage import Covered
 from .problem import Problem
 
@@ -95,7 +95,9 @@ class Settler:
                 return
             values, outcome, reason = self._outcome(point)
             if outcome == "undecided":
-                self._note(undecided=reason, suspected=self.found.suspected or suspect)
+                # At β = 10⁶ most probabilities are too close to 0 or 1, which blames no claim.
+                if suspect or not batching.wild(point.without(self.problem.discrete)).any():
+                    self._note(undecided=reason, suspected=self.found.suspected or suspect)
                 if (failures := failures + 1) == _MOST_FAILURES:
                     return
                 continue
