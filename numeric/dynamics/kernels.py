@@ -55,7 +55,7 @@ def _compiler() -> Callable[[Kernel], Any]:
     return numba.njit(cache=True, nogil=True, error_model="numpy")
 
 
-def _draw(key: Any, step: int) -> Any:
+def _draw(key: Any, step: Any) -> Any:
     bits = key + _u(step) * _u(0x9E3779B97F4A7C15)
     bits = (bits ^ bits >> _u(30)) * _u(0xBF58476D1CE4E5B9)
     bits = (bits ^ bits >> _u(27)) * _u(0x94D049BB133111EB)

@@ -19,6 +19,7 @@ they mix, the variance of their log weights is about the gap between cooling and
 from the last beta at which they mixed, as steeply as the potential could possibly make it.
 """
 
+import itertools
 import math
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -46,6 +47,7 @@ _FROZEN = 1e4
 """Beta times a typical payoff difference, where the heating starts."""
 _PROBED_PLAYERS = 64
 _PACED_PARTS = 64
+_MAX_RENAMINGS = 24
 _MAX_VARIANCE_RATIO = 2.0
 
 
@@ -200,8 +202,12 @@ class Sampling:
 
     @cached_property
     def _rivals(self) -> Floats:
-        """How much worse than `profile` some other profiles are: one move away, or uniform."""
-        others = [each for each in self._uniform() if np.count_nonzero(each != self.profile) > 1]
+        """How much worse than `profile` others are: one move away, uniform, or its own images."""
+        actions = range(self._learner.size if np.ptp(self._game.sizes) == 0 else 1)
+        renamings = itertools.islice(itertools.permutations(actions), 1, _MAX_RENAMINGS)
+        images = [np.take(renaming, self.profile) for renaming in renamings]
+        distinct = {each.tobytes(): each for each in (*self._uniform(), *images)}.values()
+        others = [each for each in distinct if np.count_nonzero(each != self.profile) > 1]
         gaps = [float(self.at(each) - self.value) for each in others]
         if not (self._pairwise and self._potential):
             return np.array(gaps)

@@ -166,6 +166,17 @@ def test_certain_bounds_close_the_interval_at_large_beta():
     assert law.p_optimum_interval == pytest.approx((0.5, 0.5), rel=1e-9)
 
 
+def test_sampling_gives_no_beta_min_where_maximisers_may_tie():
+    options = {"delta": 0.1, "method": "sampling", "steps": 50_000}
+    mirrored = gameproof.stationary("grid:6x6", 0, ANTI, **options)
+    assert "at least 2 maximisers tie" in mirrored.beta_min_reason
+    # The second clique can turn round by itself, which no renaming of the actions shows.
+    cliques = nx.disjoint_union(nx.complete_graph(8), nx.complete_graph(8))
+    payoff = "sum(1 if a[i] == a[j] else 0 for j in nbrs(G, i)) + (9 * a[i] if i < 8 else 0)"
+    hidden = gameproof.stationary(cliques, 0, payoff, **options)
+    assert (hidden.beta_min, hidden.beta_min_interval[1]) == (None, math.inf)
+
+
 def test_an_unproved_maximiser_has_no_p_optimum():
     law = gameproof.stationary(nx.random_regular_graph(8, 200, 1), 1, ANTI, delta=0.1, steps=20_000)
     assert (law.method, law.p_optimum, law.optimum, law.beta_min) == ("sampling", None, None, None)

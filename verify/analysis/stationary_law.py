@@ -162,8 +162,7 @@ class Stationary(Shown):
         if least.interval is None:
             return f"{name} = {least.value:.12g}"
         low, high = least.interval
-        upper = "or more" if math.isinf(high) else f"to {high:.4g}"
-        return f"{name} = about {least.value:.4g} (sampled: {low:.4g} {upper})"
+        return f"{name} = about {least.value:.4g} (sampled: {low:.4g} to {high:.4g})"
 
     @staticmethod
     def probability_text(log: float, interval: Interval | None) -> str:

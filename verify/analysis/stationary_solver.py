@@ -182,6 +182,12 @@ class Solver:
         found = self.sampling.beta_min(delta)
         if math.isinf(found.value):
             return BetaMin(None, reason="it is unknown, since no sampled beta was large enough")
+        if math.isinf(found.high):
+            reason = (
+                f"it is unknown: at least about {found.low:.4g}, but other maximisers may tie, and "
+                "then there is none"
+            )
+            return BetaMin(None, (found.low, found.high), reason)
         return BetaMin(found.value, (found.low, found.high))
 
     def _allow_sampling(self, refusal: TooLargeError) -> None:
