@@ -8,9 +8,9 @@ from importlib import resources
 from ..errors import InternalError
 from ..symbolic.language.claim_file import loads
 from ..symbolic.language.claims import ClaimFile
+from ..workers import Stopped, Workers
 from .checking import DEFAULT_TIMEOUT, Progress, Settings, judged, run_jobs, selected
 from .results import Report, Result
-from .workers import Stopped, Workers
 
 EXPERIMENTS = ("wonderful_life", "coordination")
 """Modules of `experiments`, the longest first."""
@@ -28,7 +28,9 @@ def bundled_files() -> list[ClaimFile]:
 
 def experiment(module: str, workers: Workers) -> list[Result]:
     try:
-        return workers.call(time.monotonic() + _EXPERIMENT_SECONDS, f"experiments.{module}:results")
+        return workers.call(
+            time.monotonic() + _EXPERIMENT_SECONDS, f"verify.experiments.{module}:results"
+        )
     except Stopped as stop:
         raise InternalError(f"the experiments in `{module}` did not finish: {stop}.") from None
 

@@ -1,7 +1,6 @@
 """The way in: claims to results, each within its time limit, several at once."""
 
 import math
-import os
 import time
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
@@ -14,10 +13,10 @@ from ..errors import InputError, suggestion
 from ..files import StrPath
 from ..symbolic.language.claim_file import declared, load
 from ..symbolic.language.claims import Claim, ClaimFile
+from ..workers import Workers, cores
 from .judge import Judge
 from .results import Report, Result
 from .search.options import SearchOptions
-from .workers import Workers
 
 DEFAULT_TIMEOUT = 30.0
 
@@ -56,8 +55,7 @@ def run_jobs(
     jobs: Sequence[Job[T]], *, at_once: int | None = None, progress: Progress | None = None
 ) -> list[T]:
     """The jobs' answers in order. An error or Ctrl-C stops them all."""
-    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
-    threads = ThreadPoolExecutor(at_once or cores)
+    threads = ThreadPoolExecutor(at_once or cores())
     answers = []
     try:
         with Workers() as workers:

@@ -17,11 +17,11 @@ from ..errors import InputError, InternalError
 from ..numeric.claims.structure import distinct, kink
 from ..symbolic.language.claims import Claim
 from ..symbolic.language.tree import Node, Statement
+from ..workers import Stopped, Workers
 from .exact.values import Assignment, value_text
 from .findings import Correction, NoProof, Proof, Searched, Step
 from .results import Repair, Result, Side
 from .search.options import SearchOptions
-from .workers import Stopped, Workers
 
 _PROVER_SHARE = 0.5
 _REPLAY_SHARE = 0.1
@@ -97,7 +97,7 @@ class Judge:
     ) -> Searched:
         found, until = Searched(""), self._left(1 - _REPLAY_SHARE)
         options = SearchOptions() if quick else self.options
-        task = "search.searching:search"
+        task = "verify.search.searching:search"
         try:
             for latest in self.workers.stream(
                 until, task, statement, until, quick=quick, hints=hints, options=options
@@ -113,12 +113,12 @@ class Judge:
     def _prove(self, statement: Statement) -> Proof | NoProof:
         until = self._left(_PROVER_SHARE)
         try:
-            return self.workers.call(until, "prover.proving:prove", statement, until)
+            return self.workers.call(until, "verify.prover.proving:prove", statement, until)
         except Stopped as stop:
             return NoProof(f"The prover stopped: {stop}.")
 
     def _replayed(self, claim: Claim, point: Assignment, expected: str) -> str:
-        task = "exact.evaluator:explained_outcome"
+        task = "verify.exact.evaluator:explained_outcome"
         outcome, reason = self.workers.call(self.deadline, task, claim.statement, point)
         if outcome != expected:
             raise InternalError(
@@ -135,7 +135,7 @@ class Judge:
         self._replayed(claim, witness, "fails")
         sides = []
         with suppress(Stopped):
-            task = "exact.explanation:sides"
+            task = "verify.exact.explanation:sides"
             sides = self.workers.call(self.deadline, task, claim.statement, witness)
         shown = tuple(itertools.starmap(Side, sides))
         return Result(claim, "refuted", found.scope, witness=witness, sides=shown)
@@ -158,7 +158,7 @@ class Judge:
         return None
 
     def _proposals(self, claim: Claim, witness: Assignment) -> Iterator[tuple[Correction, Claim]]:
-        proposals, until, task = [], self._left(_PROVER_SHARE), "prover.repair:corrections"
+        proposals, until, task = [], self._left(_PROVER_SHARE), "verify.prover.repair:corrections"
         with suppress(Stopped):
             for proposal in self.workers.stream(until, task, claim.statement, witness, until):
                 proposals.append(proposal)

@@ -13,8 +13,8 @@ import pytest
 
 if TYPE_CHECKING:
     from ..symbolic.language.claims import Claim
+    from ..workers import Workers
     from .checking import Settings
-    from .workers import Workers
 
 _WORKERS: pytest.StashKey[Workers] = pytest.StashKey()
 
@@ -82,7 +82,7 @@ def _workers(config: pytest.Config) -> Workers:
     """One set of worker processes serves the whole run."""
     from contextlib import ExitStack
 
-    from .workers import Workers
+    from ..workers import Workers
 
     if _WORKERS not in config.stash:
         stack = ExitStack()

@@ -18,12 +18,12 @@ from ..files import StrPath, read_text
 from ..symbolic.language.claim_file import loads
 from ..symbolic.language.claims import Claim, ClaimFile
 from ..symbolic.language.names import within
+from ..workers import Stopped, Workers
 from .auditing import EXPERIMENTS, experiment
 from .checking import DEFAULT_TIMEOUT, Progress, Settings, run_jobs
 from .judge import CUT_SHORT, Judge
 from .reports import json_report, witness_json
 from .results import Result
-from .workers import Stopped, Workers
 
 MAX_REPORT_BYTES = 500_000_000
 
@@ -97,21 +97,23 @@ class _Replayer:
     def _witness(self, claim: Claim, record: Record) -> None:
         with within("its witness cannot be read"):
             witness = witness_json.decode(record.get("witness"), claim.statement.variables)
-        outcome, reason = self._call("exact.evaluator:explained_outcome", claim.statement, witness)
+        outcome, reason = self._call(
+            "verify.exact.evaluator:explained_outcome", claim.statement, witness
+        )
         if outcome != "fails":
             raise _Mismatch(
                 f"its witness is no counterexample: {reason or 'the claim holds there'}"
             )
         stored = [(side["text"], side["value"]) for side in record.get("sides", [])]
         if self.same_release and stored:
-            sides = self._call("exact.explanation:sides", claim.statement, witness)
+            sides = self._call("verify.exact.explanation:sides", claim.statement, witness)
             if stored != sides:
                 raise _Mismatch("its sides have other values at the witness")
 
     def _support(self, claim: Claim, record: Record) -> str:
         for obligation in (each for step in record["steps"] for each in step["obligations"]):
             seconds = self.judge.deadline - time.monotonic()
-            if not self._call("prover.smt:is_unsat", str(obligation["smtlib"]), seconds):
+            if not self._call("verify.prover.smt:is_unsat", str(obligation["smtlib"]), seconds):
                 raise _Mismatch(f"Z3 does not confirm the obligation `{obligation['name']}`")
         again = self.judge.verdict(claim)
         if again.verdict not in ("proved", record["verdict"]):

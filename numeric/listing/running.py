@@ -1,7 +1,6 @@
 """Running shards on local cores or on a cluster. No shard is ever passed over."""
 
 import numbers
-import os
 from collections.abc import Callable, Generator, Sequence
 from contextlib import closing
 from dataclasses import dataclass
@@ -9,6 +8,7 @@ from typing import Any, TypeVar
 
 from ...errors import InputError
 from ...files import StrPath
+from ...workers import cores
 from .checkpoints import Checkpoint
 from .cluster import run_on_cluster
 from .local import run_locally
@@ -38,10 +38,6 @@ class Spread:
 
 
 ALL_CORES = Spread()
-
-
-def cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
 def run_shards(

@@ -14,7 +14,7 @@ from gameproof.verify.exact import values
 from gameproof.verify.findings import Proof
 from gameproof.verify.judge import Judge
 from gameproof.verify.search.options import SearchOptions
-from gameproof.verify.workers import Stopped, Workers
+from gameproof.workers import Stopped, Workers
 
 SEARCH = SearchOptions(max_nodes=MAX_PLAYERS, workers=1)
 WARM_UP = gameproof.loads("").claim("N == N")
@@ -112,7 +112,7 @@ def fault(case, result, known):
 def proves(workers, claim, seconds):
     deadline = time.monotonic() + seconds
     try:
-        answer = workers.call(deadline, "prover.proving:prove", claim.statement, deadline)
+        answer = workers.call(deadline, "verify.prover.proving:prove", claim.statement, deadline)
     except Stopped:
         return False
     return isinstance(answer, Proof)

@@ -10,7 +10,7 @@ from fuzz.meaning import FIXED, Graph, Vector
 import gameproof
 from gameproof.verify.judge import Judge
 from gameproof.verify.search.options import SearchOptions
-from gameproof.verify.workers import Workers
+from gameproof.workers import Workers
 
 TRAPS = gameproof.load(Path(__file__).with_name("traps.toml"))
 NOTATION = {

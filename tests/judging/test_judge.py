@@ -9,7 +9,7 @@ from gameproof.verify.exact import evaluator, explanation
 from gameproof.verify.findings import Correction, NoProof, Proof, Searched, Step
 from gameproof.verify.judge import Judge
 from gameproof.verify.search.options import SearchOptions
-from gameproof.verify.workers import Stopped
+from gameproof.workers import Stopped
 
 FILE = gameproof.loads('[variables]\nx = "real"')
 CLAIM = FILE.claim("1 / x > 0")

@@ -9,10 +9,10 @@ import psutil
 import pytest
 
 import gameproof
-from gameproof.verify.workers import Stopped, Workers
+from gameproof.workers import Stopped, Workers
 
 ENDLESS = gameproof.loads("").claim("sum(k % 7 for k in range(10**15)) > 0").statement
-TASK = "exact.evaluator:outcome"
+TASK = "verify.exact.evaluator:outcome"
 PARENT = f"""
 import time, gameproof
 from gameproof.verify.checking import run_jobs

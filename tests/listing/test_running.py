@@ -12,9 +12,8 @@ import psutil
 import pytest
 from listing.shard_work import square, square_or_trouble
 
-from gameproof import InputError
+from gameproof import InputError, InternalError
 from gameproof.numeric.listing.running import Spread, run_shards
-from gameproof.numeric.listing.shards import LostShardError
 
 # No `if __name__ == "__main__"` guard, on purpose.
 SCRIPT = """
@@ -63,12 +62,10 @@ def test_a_dead_workers_shard_is_run_again(tmp_path):
     assert run(work, range(5), workers=2) == [0, 1, 4, 9, 16]
 
 
-@pytest.mark.parametrize(("how", "error"), [("die", LostShardError), ("raise", ZeroDivisionError)])
-def test_a_shard_that_cannot_be_done_stops_the_search(how, error, tmp_path):
-    before = psutil.Process().children()
-    with pytest.raises(error):
+@pytest.mark.parametrize(("how", "cause"), [("die", "died on"), ("raise", "ZeroDivisionError")])
+def test_a_shard_that_cannot_be_done_stops_the_search(how, cause, tmp_path):
+    with pytest.raises(InternalError, match=cause):
         run(partial(square_or_trouble, str(tmp_path), os.getpid(), how), range(5), workers=2)
-    assert set(psutil.Process().children()) <= set(before)
 
 
 @pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGKILL])

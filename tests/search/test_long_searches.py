@@ -31,7 +31,7 @@ says = "N != 9 or not connected(G)"
 KILLED_AT_THE_EIGHTH_SHARD = """
 import os, sys
 from gameproof.numeric.listing import checkpoints
-from gameproof.verify import workers
+from gameproof import workers
 from gameproof.verify.cli.main import main
 
 workers.Workers.stream = lambda _, deadline, /, *task, **options: workers._items(*task, **options)

@@ -17,6 +17,7 @@ from ...numeric.rewards.moments import sampled_moments
 from ...numeric.rewards.rules import ROUNDING, Array
 from ...numeric.rewards.utilities import Reward
 from ...numeric.rewards.worlds import World
+from ...workers import cores
 from ..charts import Chart, Curve
 from . import inputs, outcomes
 from .comparison import assumed, named
@@ -180,8 +181,7 @@ def learn(
     The last `scored` weeks count, 100 by default. Without a `temperature`, one is tuned for each
     utility on seeds apart from the scored ones. `optimum` replaces the computed one.
     """
-    # These load numba and the process pools, which only learning needs.
-    from ...numeric.listing.running import cores
+    # This loads numba, which only learning needs.
     from ...numeric.rewards.learners import Learners, Schedule
 
     require_world(world)

@@ -1,7 +1,7 @@
 """Engines run in worker processes, because only a kill stops a solver that ignores its time limit.
 
-A worker is a fresh interpreter, so a caller needs no `__main__` guard. It leads a process group,
-which it takes down with it as soon as its parent's pipe closes.
+Unlike those of `multiprocessing`, a worker never runs the caller's script, which therefore needs no
+`__main__` guard. It leads a process group, which it takes down as soon as its parent's pipe closes.
 """
 
 import atexit
@@ -17,26 +17,42 @@ import sys
 import threading
 import time
 import traceback
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from pathlib import Path
 from typing import IO, Any
 
-from ..errors import GameproofError, InternalError
+from .errors import GameproofError, InternalError
 
 GRACE_SECONDS = 0.5
 """How long after its deadline an engine may take to hand in what it has."""
 
 _PACKAGE = __package__ or ""
 _RECURSION_LIMIT = 6_000
+_ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1")
+
+Task = str | Callable[..., Any]
+"""A function, or `module:function` of this package, which spares the parent the imports."""
 
 
 class Stopped(Exception):
     """The work was cut short. The message says by what."""
 
 
-def _items(task: str, *args: Any, **options: Any) -> Iterator[Any]:
-    """What `module:function` of this package yields, or the one thing that it returns."""
-    module, function = task.split(":")
-    answer = getattr(importlib.import_module(f".{module}", _PACKAGE), function)(*args, **options)
+class WorkerDiedError(InternalError):
+    """A worker ended in the middle of a task."""
+
+
+def cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+def _items(task: Task, *args: Any, **options: Any) -> Iterator[Any]:
+    """What the task yields, or the one thing that it returns."""
+    function: Any = task
+    if isinstance(task, str):
+        module, name = task.split(":")
+        function = getattr(importlib.import_module(f".{module}", _PACKAGE), name)
+    answer = function(*args, **options)
     yield from answer if isinstance(answer, Iterator) else [answer]
 
 
@@ -53,12 +69,14 @@ def _send(pipe: IO[bytes], message: Any) -> None:
 
 class _Worker:
     def __init__(self) -> None:
+        # The working folder may hold strangers' files, so it is not searched for modules.
+        folders = (folder for folder in sys.path if Path(folder).resolve() != Path.cwd())
+        settled = {"PYTHONHASHSEED": "0", "PYTHONPATH": os.pathsep.join(folders)}
         self.process = subprocess.Popen(
-            # -P: a folder of strangers' files must not be searched for modules.
             [sys.executable, "-P", "-c", f"from {__name__} import serve; serve()"],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
-            env={"OPENBLAS_NUM_THREADS": "1", **os.environ, "PYTHONHASHSEED": "0"},
+            env={**_ONE_THREAD, **os.environ, **settled},
             start_new_session=True,
         )
         self.inbox: queue.SimpleQueue[tuple[str, Any]] = queue.SimpleQueue()
@@ -87,7 +105,7 @@ def _kill_group(leader: int) -> None:
 
 
 _idle: list[_Worker] = []
-"""Workers that wait with their imports done, for the next check in this process."""
+"""Workers that wait with their imports done, for the next task in this process."""
 
 
 @atexit.register
@@ -129,7 +147,7 @@ class Workers:
             self._busy.add(worker)
             return worker
 
-    def stream(self, deadline: float, task: str, /, *args: Any, **options: Any) -> Iterator[Any]:
+    def stream(self, deadline: float, task: Task, /, *args: Any, **options: Any) -> Iterator[Any]:
         """What the task yields. Raises `Stopped` soon after the deadline, whatever it does."""
         worker, kind, content = self._hire(), "", None
         cutoff = min(deadline + GRACE_SECONDS, time.monotonic() + threading.TIMEOUT_MAX / 2)
@@ -154,11 +172,11 @@ class Workers:
             assert content is not None
             raise content
         if kind == "died":
-            raise InternalError(
+            raise WorkerDiedError(
                 f"a worker died in {task}, with status {worker.process.returncode}."
             )
 
-    def call(self, deadline: float, task: str, /, *args: Any, **options: Any) -> Any:
+    def call(self, deadline: float, task: Task, /, *args: Any, **options: Any) -> Any:
         (answer,) = self.stream(deadline, task, *args, **options)
         return answer
 
@@ -192,7 +210,7 @@ def _performed(replies: IO[bytes], items: Iterator[Any]) -> tuple[str, Exception
     try:
         for item in items:
             _send(replies, ("item", item))
-    except GameproofError as error:
+    except (GameproofError, Stopped) as error:
         return "error", error
     except MemoryError:
         return "error", Stopped("memory ran out")
