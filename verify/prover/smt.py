@@ -20,6 +20,7 @@ from .smtlib import Script, joined
 
 _LINEAR_EFFORT = 2_000_000
 _NONLINEAR_EFFORT = 150_000
+_BRIEF_EFFORT = 45_000
 _MAX_MINIMISED = 60
 _SECONDS_PER_EFFORT = 2e-5
 _OWN_WORD = re.compile(
@@ -107,17 +108,18 @@ class Problem:
 def _decide(
     text: str, context: z3.Context, *assumed: z3.BoolRef, linear: bool, boost: int = 1
 ) -> tuple[Answer, z3.Solver]:
-    """Tries Z3's general method, and then the one that is complete for polynomials."""
-    solver = z3.SimpleSolver(context)
-    solver.set("core.minimize", linear and len(assumed) <= _MAX_MINIMISED)
-    solver.from_string(text)
-    answer = _check(solver, boost * (_LINEAR_EFFORT if linear else _NONLINEAR_EFFORT), *assumed)
-    if answer == "unknown" and not linear:
+    """Polynomials go to the method that is complete for them, and then briefly to the general one,
+    which can run away on them."""
+    if not linear:
         solver = z3.Tactic("qfnra-nlsat", context).solver()
         solver.set(unsat_core=True)
         solver.from_string(text)
-        answer = _check(solver, boost * _NONLINEAR_EFFORT, *assumed)
-    return answer, solver
+        if (answer := _check(solver, boost * _NONLINEAR_EFFORT, *assumed)) != "unknown":
+            return answer, solver
+    solver = z3.SimpleSolver(context)
+    solver.set("core.minimize", linear and len(assumed) <= _MAX_MINIMISED)
+    solver.from_string(text)
+    return _check(solver, boost * (_LINEAR_EFFORT if linear else _BRIEF_EFFORT), *assumed), solver
 
 
 def _check(solver: z3.Solver, effort: int, *assumed: z3.BoolRef) -> Answer:

@@ -71,7 +71,9 @@ def congruences(branch: Branch) -> Iterator[Move]:
         earlier = alike.setdefault((factor.op, factor.data, owner, factor.bound), [])
         for other in earlier:
             if _may_meet(other, factor):
-                yield Move(congruence, (other, factor), (other, factor), 1)
+                # Pairs multiply, so those of two late values wait.
+                cost = 1 if min(branch.depth[other], branch.depth[factor]) <= 1 else 2
+                yield Move(congruence, (other, factor), (other, factor), cost)
         earlier.append(factor)
 
 

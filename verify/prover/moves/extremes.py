@@ -63,7 +63,7 @@ def maximisers(branch: Branch) -> Iterator[Move]:
     for pair in itertools.chain(*(itertools.combinations(reals, size) for size in (1, 2))):
         entries = at(pair[0], FIRST.value) - add(at(other, FIRST.value) for other in pair[1:])
         for sign in (1, -1):
-            yield Move(maximiser, (FIRST, entries * sign), pair, 2 if {*pair} == local else 4)
+            yield Move(maximiser, (FIRST, entries * sign), pair, 1 if {*pair} == local else 4)
 
 
 def potential_maximisers(tree: Node, translation: Translation) -> Iterator[Move]:

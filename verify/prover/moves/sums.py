@@ -40,9 +40,18 @@ def term_by_term(branch: Branch) -> Iterator[Move]:
     for fact, poly in branch.bounds():
         if has_sums(poly) and simplified(fact) is fact:
             pieces = _pieces(poly)
+            unpromising = pieces or _multiplies_counts(poly)
             for position, way in enumerate(gatherings(poly)):
-                yield from _termwise(branch, way, (fact,), 3 if position or pieces else 1)
+                yield from _termwise(branch, way, (fact,), 3 if position or unpromising else 1)
             yield from (Move(trichotomy, (piece,), (fact,), 1) for piece in pieces)
+
+
+@remembered
+def _multiplies_counts(poly: Poly) -> bool:
+    """Such a comparison is one of a few whole numbers, which the solver handles best."""
+    sums = [factor for factor in poly.atoms if factor.op == "sum"]
+    counts = all(is_pattern(a) and len(a.bound) == 1 and is_count(a) for a in sums)
+    return counts and any(sum(n for a, n in m if a in sums) > 1 for m in poly.terms)
 
 
 @remembered
