@@ -17,6 +17,8 @@ from .schedule import Step
 
 Table = TypeVar("Table")
 
+_MAX_LOG = 64
+
 
 class Arithmetic(Protocol[Table]):
     def tables(self, tops: Integers, logs: Floats, places: list[slice]) -> list[Table]:
@@ -95,6 +97,8 @@ def joint_sums(step: Step, large: Integers, small: list[Integers]) -> Integers:
 class _Parts(NamedTuple):
     top: Integers
     log: Floats
+    whole: int = 0
+    """It is to be added to every log. Kept apart, it leaves their digits for later steps."""
 
 
 class Split:
@@ -106,7 +110,11 @@ class Split:
 
     def step(self, step: Step, large: _Parts, small: list[_Parts]) -> _Parts:
         top, terms = self._terms(step, large, small)
-        return _Parts(top, log_add(terms))
+        log, whole = log_add(terms), large.whole + sum([table.whole for table in small])
+        if np.abs(log).max() > _MAX_LOG:
+            heaviest = int(log.flat[(scaled(top - top.max(), self.rate) + log).argmax()])
+            log, whole = log - heaviest, whole + heaviest
+        return _Parts(top, log, whole)
 
     def shares(
         self, step: Step, large: _Parts, small: list[_Parts], chances: Floats
@@ -117,7 +125,7 @@ class Split:
         return joint.sum(axis=2).transpose(1, 0, 2), joint.sum(axis=3).transpose(1, 2, 0)
 
     def log(self, number: _Parts) -> float:
-        return scaled(number.top, self.rate).item() + number.log.item()
+        return scaled(number.top, self.rate).item() + number.log.item() + number.whole
 
     def _terms(self, step: Step, large: _Parts, small: list[_Parts]) -> tuple[Integers, Floats]:
         tops = joint_sums(step, large.top, [table.top for table in small])

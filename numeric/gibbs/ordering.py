@@ -144,9 +144,9 @@ def _neighbours(players: Iterable[int], scopes: Iterable[Sequence[int]]) -> Neig
 
 
 def too_wide(scopes: Sequence[Sequence[int]], sizes: Sequence[int], widest: int) -> bool:
-    """Whether the first two rules both come to a table over `widest`."""
+    """Whether the rules without noise all come to a table over `widest`."""
     graph = _neighbours(itertools.chain(*scopes), scopes)
-    rules = itertools.islice(_rules(), 2)
+    rules = itertools.islice(_rules(), 3)
     return not any(rule(_Trial(graph, sizes, widest, math.inf)) for _, rule in rules)
 
 

@@ -2,7 +2,9 @@
 
 Each round takes players who all have one degree and of whom no two are neighbours, so that array
 operations replace a loop over players. A tree or a ladder is gone in a logarithmic number of
-rounds. What is left, the core, is summed out one player at a time.
+rounds. What is left, the core, is summed out one player at a time. Only players whose removal
+cannot widen the core go early: those of degree 2 or less, and of degree 3 in a triangle (Arnborg
+and Proskurowski, 1986). Removing others all over a strip can double its width.
 
 Every table is a stretch of one flat store. The maximum is taken once, in integers, and each round
 keeps its gaps: how far an action falls short of the best, given the neighbours. A profile's
@@ -23,8 +25,7 @@ Mask = NDArray[np.bool_]
 
 _MIN_PLAYERS = 200
 """Fewer are summed out faster one at a time."""
-_MAX_DEGREE = 2
-"""Removing such players never raises the treewidth. Removing others can double a strip's."""
+_MAX_DEGREE = 3
 _MAX_TABLE = 256
 _MIN_ROUND = 4
 _MIN_SHARE = 0.02
@@ -194,7 +195,10 @@ class Peeling:
         degrees = np.bincount(first, minlength=len(self.sizes))
         left = np.count_nonzero(self.alive)
         limit = min(_MAX_DEGREE, int(math.log(_MAX_TABLE + 0.5, max(self.sizes[0], 2))) - 1)
-        chosen = self._apart(self.alive & (degrees <= limit), degrees, first, second)
+        free = self.alive & (degrees <= limit)
+        if len(threes := np.flatnonzero(free & (degrees == 3))):
+            free[threes] = left > _MIN_PLAYERS and self._in_triangles(threes, first, second)
+        chosen = self._apart(free, degrees, first, second)
         if np.count_nonzero(chosen) < max(_MIN_ROUND, _MIN_SHARE * left):
             return False
         for degree in range(limit + 1):
@@ -203,6 +207,13 @@ class Peeling:
                 around = second[group[first]].reshape(len(players), degree)
                 self._sum_out(np.column_stack([players, around]))
         return True
+
+    def _in_triangles(self, players: Indices, first: Indices, second: Indices) -> Mask:
+        """For players of degree 3, whether two of their neighbours are neighbours."""
+        around = second[np.searchsorted(first, players)[:, None] + np.arange(3)]
+        keys = first * len(self.sizes) + second
+        wanted = around * len(self.sizes) + np.roll(around, 1, axis=1)
+        return (keys.take(np.searchsorted(keys, wanted), mode="clip") == wanted).any(axis=1)
 
     def _apart(self, free: Mask, degrees: Indices, first: Indices, second: Indices) -> Mask:
         """A large set of free players of whom no two are neighbours, low degrees first."""

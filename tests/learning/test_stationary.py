@@ -2,11 +2,13 @@ import math
 import subprocess
 import sys
 
+import mpmath
 import networkx as nx
 import numpy as np
 import pytest
 
 import gameproof
+from gameproof.numeric.gibbs import peeling
 
 KNOWN = [
     (nx.path_graph(4), 1, "1", 0.2285915171662343, "1/10", 4.142614403214575),
@@ -48,6 +50,23 @@ def test_a_large_complete_graph_has_its_closed_form(beta):
     mass = math.fsum(math.comb(60, k) * math.exp(-beta * k * (60 - k) / 2) for k in range(61))
     assert (law.method, law.maximisers) == ("enumeration", 2)
     assert law.p_optimum == pytest.approx(1 / mass, rel=1e-12, abs=0)
+
+
+@pytest.mark.parametrize("peeled", [True, False])
+def test_rounding_does_not_build_up_round_a_wheel(peeled, monkeypatch):
+    rim = 5000
+    if not peeled:
+        monkeypatch.setattr(peeling, "_MIN_PLAYERS", math.inf)
+    law = gameproof.stationary(coordination(f"wheel:{rim + 1}", "0.2*N"), 1)
+    with mpmath.workdps(30):
+        edge = [[0, -mpmath.mpf("0.2")], [-mpmath.mpf("0.2"), mpmath.mpf("0.6")]]
+        steps = [
+            mpmath.matrix([[mpmath.exp(edge[x][y] + spoke[y]) for y in (0, 1)] for x in (0, 1)])
+            for spoke in edge
+        ]
+        z = sum((step**rim)[x, x] for step in steps for x in (0, 1))
+        expected = float(2 * rim * edge[1][1] - mpmath.log(z))
+    assert law.log_p_optimum == pytest.approx(expected, rel=2e-14)
 
 
 def test_a_grid_with_tied_maximisers():
