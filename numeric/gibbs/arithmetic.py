@@ -18,6 +18,9 @@ from .schedule import Step
 Table = TypeVar("Table")
 
 _MAX_LOG = 64
+_MAX_THIN = 2**8
+_STRIP = 2**10 * 3**6 * 5**4 * 7**3
+"""What a number of profiles has in common with this is about a thousand."""
 
 
 class Arithmetic(Protocol[Table]):
@@ -62,7 +65,7 @@ class Plain:
             reach, twos = reach + table.reach, twos + table.twos
         if reach > SAFE_EXPONENT:
             raise OutOfRangeError
-        values = np.matmul(*self._blocks(step, large, small))
+        values = _product(*self._blocks(step, large, small))
         if reach > SAFE_EXPONENT / 3:
             low, high = math.log2(values.min()), math.log2(values.max())
             middle = round((low + high) / 2)
@@ -85,6 +88,18 @@ class Plain:
     def _blocks(self, step: Step, large: _Weights, small: list[_Weights]) -> tuple[Floats, Floats]:
         left = step.small_block([table.values for table in small], np.multiply, float)
         return np.ascontiguousarray(left), np.ascontiguousarray(step.large_block(large.values))
+
+
+def _product(left: Floats, right: Floats) -> Floats:
+    """`left @ right`. A long thin one goes in strips, which BLAS does not wake its threads for."""
+    shared, summed, rest = right.shape
+    width = math.gcd(rest, _STRIP)
+    if width == rest or width < _MAX_THIN or left[0].size > _MAX_THIN:
+        return left @ right
+    product = np.empty((shared, left.shape[1], rest))
+    strips = product.reshape(shared, -1, rest // width, width).swapaxes(1, 2)
+    np.matmul(left[:, None], right.reshape(shared, summed, -1, width).swapaxes(1, 2), out=strips)
+    return product
 
 
 def joint_sums(step: Step, large: Integers, small: list[Integers]) -> Integers:

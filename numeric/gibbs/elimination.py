@@ -32,7 +32,7 @@ _MAX_KEPT = 2**27
 """The most entries that are kept for the way back, which marginals need."""
 _MAX_LONG_TABLE = 2**23
 """The widest table of Python integers, which take 50 bytes each."""
-_CHEAP = 2**15
+_CHEAP = 20_000
 """So many entries take about as long as a player's step takes in Python anyway."""
 _FEW_STEPS = 20
 _MAX_TRACED = 4096

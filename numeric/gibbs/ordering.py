@@ -173,6 +173,6 @@ def find_order(
         if rule(trial):
             best, swept = Order(trial.players, trial.entries), rule is _Trial.sweep
             total = min(total, trial.entries * (_SWEEP_PRICE if swept else 1))
-            if total < enough * len(graph):
+            if trial.entries < enough * len(graph):
                 break
     return best
