@@ -11,7 +11,7 @@ import re
 from dataclasses import dataclass, field
 from fractions import Fraction
 
-from fuzz.meaning import Graph, Undefined, Vector, compiled, vocabulary
+from fuzz.meaning import Graph, Undefined, Vector, compiled, player, vocabulary
 
 NUMBERS = [0, 1, -1, 2, -2, 3, 0, 1, 5, -4, Fraction(1, 2), Fraction(-1, 3), Fraction(3, 2)]
 INTEGERS = [0, 1, -1, 2, -2, 3, 4, 7]
@@ -54,6 +54,9 @@ class Case:
         exact = exact and not self.words & IRRATIONAL
         names = shared_vocabulary(point["N"], self.actions)
         names.update(point)
+        for name, sort in self.variables.items():
+            if sort.startswith("function(player"):
+                names[name] = on_players(point[name], point["N"])
         for head, body in self.define.items():
             name, parameters = head.removesuffix(")").split("(")
             names[name] = eval(compiled(f"lambda {parameters}: {body}", exact), names)
@@ -69,6 +72,10 @@ class Case:
             return self.evaluate(self._whole, point, exact=exact)
         except Undefined:
             return "undefined"
+
+
+def on_players(function, players):
+    return lambda *arguments: function(*(player(k, players) for k in arguments))
 
 
 shared_vocabulary = functools.cache(vocabulary)
