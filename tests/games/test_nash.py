@@ -95,6 +95,15 @@ def test_a_hundred_players_are_counted():
     assert found.price_of_anarchy == Fraction(83, 75) and found.price_of_stability == 1
 
 
+def test_an_objective_hardly_widens_a_sweep():
+    game = gameproof.game("grid:6x6", parameters={"theta": 18})
+    plain, weighed = (
+        max(map(len, planning.Plan(game, listing.best_replies, objective).diagram().layers))
+        for objective in (None, "welfare")
+    )
+    assert weighed < 2 * plain
+
+
 def test_a_dense_anonymous_game_is_counted_through_its_load():
     found = gameproof.nash(gameproof.game(None, CONGESTION, players=24), limit=1)
     assert found.count == math.comb(24, 12) == found.maximisers.count

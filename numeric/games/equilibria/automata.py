@@ -2,10 +2,12 @@
 
 A state is all that must be remembered of the actions so far. For a player who already has enough
 neighbours on its side, that is nothing. Whatever the payoffs' size, the states are small integers.
+An objective is paid out as early as it is certain, so that what is already earned is forgotten.
 """
 
 from collections.abc import Callable, Hashable
 from dataclasses import dataclass
+from operator import itemgetter
 from typing import Any
 
 import numpy as np
@@ -27,12 +29,12 @@ class Automaton:
     """The players that it reads, in order."""
     moves: Moves
     """For each member, entry [state, action] is the next state, or REJECTED."""
-    worth: Integers | None
-    """What each final state adds to an objective."""
+    gains: Moves
+    """For each member, what each of those moves adds to an objective. Empty for a condition."""
 
     def rest(self) -> "Automaton":
         """What is left to read after the first member."""
-        return Automaton(self.members[1:], self.moves[1:], self.worth)
+        return Automaton(self.members[1:], self.moves[1:], self.gains[1:])
 
 
 class Compiler:
@@ -41,7 +43,7 @@ class Compiler:
     def __init__(self, game: Game, order: list[int]) -> None:
         self.game, self.order, self.ranks = game, order, np.argsort(order)
         self._reached: dict[Hashable, Reach] = {}
-        self._moves: dict[Hashable, Moves] = {}
+        self._layers: dict[Hashable, _Layers] = {}
         self._room = MAX_SUMS
 
     def condition(
@@ -51,11 +53,9 @@ class Compiler:
         return self._compile(player, seen, lambda options: (test(options) - np.int64(1), None))
 
     def objective(self, player: int, seen: View, pay: Callable[[Integers], Integers]) -> Automaton:
-        def classes(options: Integers) -> tuple[Indices, Integers]:
-            worth, codes = np.unique(pay(options), return_inverse=True)
-            return codes.reshape(options.shape), worth
-
-        return self._compile(player, seen, classes)
+        return self._compile(
+            player, seen, lambda options: (np.zeros(options.shape, np.int64), pay(options))
+        )
 
     def _compile(
         self, player: int, seen: View, judge: Callable[[Integers], tuple[Indices, Integers | None]]
@@ -70,35 +70,61 @@ class Compiler:
         found = self._reached[key]
         classes, worth = judge(seen.options(found.sums))
         place = int((self.ranks[members] < self.ranks[player]).sum())
-        case = id(found), place, classes.tobytes()
-        if case not in self._moves:
-            self._moves[case] = _minimal(found, place, classes)
+        paid = None if worth is None else tuple(worth.ravel().tolist())
+        case = id(found), place, classes.tobytes(), paid
+        if case not in self._layers:
+            self._layers[case] = _minimal(found, place, classes, worth)
         members = members.tolist()
-        return Automaton([*members[:place], player, *members[place:]], self._moves[case], worth)
+        return self._layers[case].reading([*members[:place], player, *members[place:]])
 
 
-def _merged(futures: Indices, layers: list[NDArray[Any]]) -> Indices:
-    """A state for each distinct row of successors. Their moves become the first layer."""
-    rows = futures.reshape(-1, futures.shape[-1])
-    alive = rows.max(axis=1) != REJECTED
-    places, codes = distinct_rows(rows[alive])
-    # A condition that nothing meets has no live state, but it still needs its start.
-    moves = rows[alive][places] if len(places) else np.full((1, rows.shape[1]), REJECTED)
-    layers.insert(0, moves.astype(np.min_scalar_type(-2 - moves.max())))
-    states = np.full(len(rows), REJECTED)
-    states[alive] = codes
-    return states.reshape(futures.shape[:-1])
+class _Layers:
+    """An automaton's layers, made from the last to the first by merging cases with one future."""
+
+    def __init__(self, count: int, states: Indices, owed: Integers | None) -> None:
+        self.count, self.states = count, states
+        self.owed = owed
+        """For each case, the part of the objective that the layers so far do not pay."""
+        self.moves: list[NDArray[Any]] = []
+        self.gains: list[Integers] = []
+
+    def prepend(self, follow: Callable[[Any], Any], gains: Integers | int = 0) -> None:
+        """`follow` takes a table by case to one by earlier case and action."""
+        futures = follow(self.states)
+        shape, size = futures.shape[:-1], futures.shape[-1]
+        rows = futures.reshape(-1, size)
+        live = rows != REJECTED
+        if self.owed is not None:
+            due = (follow(self.owed) + gains).reshape(-1, size)
+            owed = due[np.arange(len(due)), live.argmax(axis=1)]
+            if len(self.moves) + 1 == self.count:
+                owed = owed * 0  # No earlier layer is left to pay it.
+            rows, self.owed = np.hstack([rows, (due - owed[:, None]) * live]), owed.reshape(shape)
+        alive = live.any(axis=1)
+        places, codes = distinct_rows(rows[alive])
+        # A condition that nothing meets has no live state, but it still needs its start.
+        kept = rows[alive][places] if len(places) else np.full((1, rows.shape[1]), REJECTED)
+        moves = kept[:, :size]
+        self.moves.insert(0, moves.astype(np.min_scalar_type(-2 - moves.max())))
+        if self.owed is not None:
+            self.gains.insert(0, kept[:, size:])
+        states = np.full(len(rows), REJECTED)
+        states[alive] = codes
+        self.states = states.reshape(shape)
+
+    def reading(self, members: list[int]) -> Automaton:
+        return Automaton(members, tuple(self.moves), tuple(self.gains))
 
 
-def _minimal(found: Reach, place: int, classes: Indices) -> Moves:
-    """Merges states from the end backwards. The player's own action is read at `place`."""
-    layers: list[NDArray[Any]] = []
+def _minimal(found: Reach, place: int, classes: Indices, worth: Integers | None) -> _Layers:
+    """The player's own action is read at `place`, and is part of each case from there on."""
+    layers = _Layers(len(found.moves) + 1, classes, worth)
     for moves in reversed(found.moves[place:]):
-        classes = _merged(classes[moves].transpose(0, 2, 1), layers)
-    classes = _merged(classes, layers)
+        layers.prepend(lambda table, moves=moves: table[moves].transpose(0, 2, 1))
+    layers.prepend(lambda table: table)
     for moves in reversed(found.moves[:place]):
-        classes = _merged(classes[moves], layers)
-    return tuple(layers)
+        layers.prepend(itemgetter(moves))
+    return layers
 
 
 def product(
@@ -108,25 +134,24 @@ def product(
 
     The inner one reads no player that the outer one does not.
     """
-    inner_moves, pairs, forward = dict(zip(inner.members, inner.moves, strict=True)), starts, []
-    for member, moves in zip(outer.members, outer.moves, strict=True):
+    inner_layers = {member: layer for layer, member in enumerate(inner.members)}
+    pairs, forward = starts, []
+    for layer, (member, moves) in enumerate(zip(outer.members, outer.moves, strict=True)):
         if len(pairs) > limit:
             return None
         following = np.empty((len(pairs), moves.shape[1], 2), np.int64)
-        following[..., 0] = moves[pairs[:, 0]]
-        following[..., 1] = (
-            inner_moves[member][pairs[:, 1]] if member in inner_moves else pairs[:, 1:]
-        )
+        following[..., 0], following[..., 1] = moves[pairs[:, 0]], pairs[:, 1:]
+        gains = outer.gains[layer][pairs[:, 0]] if outer.gains else 0
+        if (its := inner_layers.get(member)) is not None:
+            following[..., 1] = inner.moves[its][pairs[:, 1]]
+            gains = gains + (inner.gains[its][pairs[:, 1]] if inner.gains else 0)
         alive = following.min(axis=2) != REJECTED
         places, codes = distinct_rows(following[alive])
-        forward.append(np.full(alive.shape, REJECTED))
-        forward[-1][alive], pairs = codes, following[alive][places]
-    parts = zip((outer.worth, inner.worth), pairs.T, strict=True)
-    worths = [worth[states] for worth, states in parts if worth is not None]
-    worth, classes = None, np.zeros(len(pairs), np.int64)
-    if worths and len(pairs):
-        worth, classes = np.unique(sum(worths), return_inverse=True)
-    layers: list[NDArray[Any]] = []
-    for moves in reversed(forward):
-        classes = _merged(np.append(classes, REJECTED)[moves], layers)
-    return Automaton(outer.members, tuple(layers), worth), classes
+        onward = np.full(alive.shape, REJECTED)
+        onward[alive], pairs = codes, following[alive][places]
+        forward.append((onward, gains))
+    ends = np.zeros(len(pairs), np.int64)
+    layers = _Layers(len(forward), ends, ends if outer.gains or inner.gains else None)
+    for onward, gains in reversed(forward):
+        layers.prepend(lambda table, onward=onward: np.append(table, REJECTED)[onward], gains)
+    return layers.reading(outer.members), layers.states

@@ -56,13 +56,14 @@ class _Front:
             moves = run.rest.moves[0]
             following = moves if run.states is None else moves.take(run.states, axis=0)
             alive &= following != REJECTED
+            for gains in run.rest.gains[:1]:
+                gained = gains if run.states is None else gains.take(run.states, axis=0)
+                weight = gained if weight is None else weight + gained
             run.rest, run.states, run.fresh = run.rest.rest(), None, True
             if run.rest.members:
                 self.waiting[run.rest.members[0]].append(run)
                 if len(run.rest.moves[0]) > 1:
                     moved[run] = np.broadcast_to(following, shape)
-            elif run.rest.worth is not None:
-                weight = run.rest.worth[following] + (0 if weight is None else weight)
         steps = np.flatnonzero(alive)
         self.remembering = [run for run in self.remembering if run.states is not None]
         self.keep(steps // shape[1])
@@ -90,7 +91,7 @@ class _Front:
                 ):
                     joined |= _absorb(outer, inner, alive)
                     # A condition may be repeated, but an objective counts once.
-                    if joined and (inner.rest.worth is not None or left[inner] == left[outer]):
+                    if joined and (inner.rest.gains or left[inner] == left[outer]):
                         break
             if joined:
                 self.remembering.remove(inner)
