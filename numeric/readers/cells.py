@@ -41,7 +41,7 @@ class Table:
     def __init__(self, text: str, name: str, *, titles: bool = True) -> None:
         self.text, self.name = text, name
         self.notes: list[str] = []
-        lines = (line for line in self._lines() if line.strip())
+        lines = (line for line in self.lines() if line.strip())
         top = list(takewhile(lambda line: line.lstrip(' "')[:1] in ("#", "%"), lines))
         self.comments = [line.strip().strip('",;') for line in top]
         self._marked_names = self._has_marked_names()
@@ -62,7 +62,7 @@ class Table:
 
     def rows(self, start: int = 1) -> Iterator[Row]:
         """The rows from this line on."""
-        lines = islice(self._lines(), start - 1, None)
+        lines = islice(self.lines(), start - 1, None)
         kept = ("\n" if self._is_comment(line) else line for line in lines)
         for row in self._split(kept, start):
             while row.cells and not row.cells[-1]:
@@ -123,7 +123,7 @@ class Table:
             return body
         return re.sub(r"\n[ \t]*[#%/`].*", lambda x: "" if self._is_comment(x[0]) else x[0], body)
 
-    def _lines(self) -> Iterator[str]:
+    def lines(self) -> Iterator[str]:
         return (line[0] for line in _LINE.finditer(self.text))
 
     def _is_comment(self, line: str) -> bool:
@@ -135,9 +135,9 @@ class Table:
 
     def _has_marked_names(self) -> bool:
         """Whether `#tag` at the start of a line is a name. Among numbers, it is a comment."""
-        lines = (line for line in self._lines() if line.strip() and not _COMMENT.match(line))
+        lines = (line for line in self.lines() if line.strip() and not _COMMENT.match(line))
         bare = list(islice((line for line in lines if line.lstrip()[0] not in "#%"), SAMPLE_ROWS))
-        numbers = re.compile(r'[-+\d.eE"]+[\s,;|]+[-+\d.eE"]+([\s,;|]|$)')
+        numbers = re.compile(r'[-+\d.eE"]+[\s,;|]+[-+\d.eE"]+([\s,;|]|$)|\d+$')
         return not (bare and numbers.match(bare[-1].strip()))
 
     def _split(self, lines: Iterator[str], start: int) -> Iterator[Row]:
@@ -172,7 +172,7 @@ class Table:
 
     def _find_separator(self) -> str | None:
         """The mark that cuts most lines into equally many cells. None stands for spaces."""
-        kept = (line for line in self._lines() if line.strip() and not self._is_comment(line))
+        kept = (line for line in self.lines() if line.strip() and not self._is_comment(line))
         lines = [re.sub(r'"[^"]*"', "0", line).strip(" \n") for line in islice(kept, SAMPLE_ROWS)]
 
         def agreement(separator: str | None) -> int:

@@ -2,6 +2,7 @@
 
 import re
 from collections import Counter
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -10,9 +11,9 @@ from numpy.typing import NDArray
 from ...errors import InputError, suggestion
 from ..network import counted
 from .assembly import Draft, Options, check_size
-from .cells import Table
+from .cells import Row, Table
 from .columns import named_ends, numbered_ends, plain, role
-from .headers import has_header, stated_size
+from .headers import check_first_edge, has_blank_corner, has_header, has_index, stated_size
 from .labels import clean, players_of
 from .weights import Weights, exact_weights, is_number
 
@@ -26,13 +27,16 @@ _DIRECTED = {"directed": True, "true": True, "undirected": False, "false": False
 
 
 def edge_list(table: Table, options: Options) -> Draft:
+    top = table.sample[0]
     heads, nodes = _header(table, options)
     if not table.sample:
         raise InputError(f"{table.name}: has a header, but lists no edges.")
     start = table.sample[0].line
     common = Counter(len(row.cells) for row in table.sample).most_common(1)[0][0]
     if len(heads) == common - 1 > 1:
-        heads = _with_row_numbers(table, heads)
+        heads = _with_row_numbers(table, top, heads)
+    if not heads and common > 2 and options.header is options.weight is None:
+        _check_first_column(table)
     heads = heads if len(heads) > 1 else [f"column {k + 1}" for k in range(max(common, 2))]
     width = len(heads)
     ends = _ends(table, heads)
@@ -48,6 +52,8 @@ def edge_list(table: Table, options: Options) -> Draft:
     labels, players = players_of(names, table.notes)
     draft = Draft(labels, players.reshape(-1, 2), place, notes=table.notes)
     _check_names(draft, [heads[k] for k in ends])
+    if options.header is None and top.line == start:
+        check_first_edge(table, labels, draft.pairs)
     others = {k: column for k, column in enumerate(columns) if k not in ends}
     if (weight := _weight_column(table, heads, others, options)) is not None:
         draft.weights = exact_weights(others.pop(weight), place)
@@ -73,14 +79,16 @@ def _header(table: Table, options: Options) -> tuple[list[str], int | None]:
         table.notes.append(f"line {first.line} is a header")
     if table.separator is None and table.sample and len(first.cells) > len(table.sample[-1].cells):
         first = first._replace(cells=[])  # Names with spaces cannot be matched to columns.
-    if len(first.cells) == 2 and all(map(str.isdecimal, first.cells)):
+    if len(first.cells) == 2 and all(map(str.isdecimal, first.cells)) and first.cells[0] != "0":
         return [], int(first.cells[0][:18]) or None
     return first.cells, None
 
 
-def _with_row_numbers(table: Table, heads: list[str]) -> list[str]:
+def _with_row_numbers(table: Table, header: Row, heads: list[str]) -> list[str]:
     """R numbers its rows, in quotes, and leaves that column out of the header."""
-    if re.search(r'"\n"\d+"\W', table.text[:10_000]):
+    if re.search(r'"\n"\d+"\W', table.text[:10_000]) or has_blank_corner(
+        table, header, table.sample
+    ):
         return ["", *heads]
     first = table.sample[0]
     if first.cells[0] in ("0", "1") and table.separator != ",":
@@ -90,6 +98,19 @@ def _with_row_numbers(table: Table, heads: list[str]) -> list[str]:
             "column: `id` in front if it numbers the rows, or `weight` at the end.",
         )
     return heads
+
+
+def _check_first_column(table: Table) -> None:
+    """Rows that count 0, 1, 2 have an index, unless they walk along a path or round a star."""
+    rows = [row.cells for row in table.sample if len(row.cells) > 2]
+    walk = all(row[1] == following[0] for row, following in pairwise(rows))
+    star = len({row[1] for row in rows}) == 1
+    ends = all(row[2].isdecimal() for row in rows)
+    if len(rows) > 3 and has_index(table.sample) and ends and not (walk or star):
+        raise InputError(
+            f"{table.name}: its first column counts 0, 1, 2, so it may number the rows. If so, add "
+            "a header such as `id,source,target`. If it holds nodes, give --no-header."
+        )
 
 
 def _ends(table: Table, heads: list[str]) -> tuple[int, int]:

@@ -35,6 +35,7 @@ _OPENINGS = {
     "pajek": r"\*(vertices|network)\b",
     "gml": r"((creator|version)\b.*\s+)*graph\s*\[",
     "graph6": r">>(graph|sparse)6<<",
+    "adjlist": r"# GMT \w{3} \w{3} ",  # The time at which NetworkX wrote it.
 }
 _SUFFIXES = {".g6": "graph6", ".s6": "graph6", ".adjlist": "adjlist"} | {
     f".{name}": name for name in ("gml", "graphml", "graph6")

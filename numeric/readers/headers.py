@@ -1,7 +1,12 @@
 """Whether the first row of an edge list is a header or an edge."""
 
 import re
-from itertools import islice
+from collections.abc import Hashable, Sequence
+from itertools import dropwhile, islice
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
 
 from .cells import Row, Table
 from .columns import named_ends, numbered_ends, role
@@ -9,6 +14,30 @@ from .labels import as_integers, clean
 from .weights import is_number
 
 CHOOSE_HEADER = "Choose --header or --no-header (header=True or False)."
+_COLUMN_NUMBERS = f"may be an edge, or the numbers of a data frame's columns. {CHOOSE_HEADER}"
+_TYPED_ROWS = 10
+
+
+def counts_from_zero(cells: list[str]) -> bool:
+    return cells == [str(k) for k in range(len(cells))]
+
+
+def has_index(rows: list[Row]) -> bool:
+    return bool(rows) and counts_from_zero([row.cells[0] for row in rows])
+
+
+def has_blank_corner(table: Table, header: Row, rows: list[Row]) -> bool:
+    """Between spaces, the unnamed cell above an index shows only as an indent."""
+    indented = next(islice(table.lines(), header.line - 1, None)).startswith(" ")
+    return indented and has_index(rows) and len(header.cells) == len(rows[0].cells) - 1
+
+
+def frame_columns(table: Table) -> int:
+    """The number of columns, if they are headed 0, 1, ... after a data frame's index. Or else 0."""
+    first, *rest = table.sample
+    names = list(dropwhile(lambda cell: role(cell) == "id", first.cells))
+    indexed = len(names) < len(first.cells) or has_blank_corner(table, first, rest)
+    return len(names) if indexed and counts_from_zero(names) else 0
 
 
 def has_header(table: Table) -> bool:
@@ -16,22 +45,21 @@ def has_header(table: Table) -> bool:
     cells = first.cells
     if named_ends(cells):
         return True
+    if frame_columns(table) > 1:
+        return True
     if not cells[0]:  # pandas and R leave their index without a name.
-        names = cells[1:]
-        counting = names == [str(k) for k in range(len(names))]
-        return len(names) > 1 and (counting or not any(map(is_number, names)))
+        return len(cells) > 2 and (has_index(rest) or not any(map(is_number, cells)))
     if not rest:
         return numbered_ends(cells) is not None and len(cells[0]) > 2
     below = rest[-1].cells
     if all(map(is_number, cells[:2])):
         # pandas numbers the columns that have no names.
-        if cells != [str(k) for k in range(len(cells))]:
+        if not counts_from_zero(cells):
             return False
         if not any(is_number(cell) for row in rest for cell in row.cells[:2]):
             return True
         if len(cells) > 2 and len(rest) > 2 and all("." in row.cells[-1] for row in rest):
-            problem = "may be an edge, or the numbers of a data frame's columns."
-            raise table.error(first.line, f"{problem} {CHOOSE_HEADER}")
+            raise table.error(first.line, _COLUMN_NUMBERS)
         return False
     if any(map(is_number, cells)):
         return False
@@ -52,6 +80,23 @@ def has_header(table: Table) -> bool:
     )
 
 
+def check_first_edge(table: Table, labels: Sequence[Hashable], pairs: NDArray[Any]) -> None:
+    """`0,1` opens many a list of edges, but it is also pandas' header for unnamed columns."""
+    first = table.sample[0]
+    if not (table.separator and counts_from_zero(first.cells) and len(pairs) > 2):
+        return
+    if table.comments or list(labels[:2]) != [0, 1]:
+        return
+    zeros, ones = (np.count_nonzero(pairs == player) for player in (0, 1))
+    # In a tree, or in a few typed rows, a node with one edge is no surprise.
+    stray = zeros == 1 and len(pairs) >= max(len(labels), _TYPED_ROWS)
+    if stray or (zeros == ones == 1 and list(labels[2:3]) != [2]):
+        raise table.error(first.line, f"names node 0, as no other line does. It {_COLUMN_NUMBERS}")
+    table.notes.append(
+        f"line {first.line} is an edge; if pandas wrote it as a header, give --header"
+    )
+
+
 def stated_size(table: Table) -> int | None:
     """The number of nodes, if the first row is `NODES EDGES` and the rest bear it out."""
     first, *rest = table.sample
@@ -59,9 +104,12 @@ def stated_size(table: Table) -> int | None:
     if not rest or len(numbers) != 2:
         return None
     nodes, edges = numbers
-    if edges < 2 or not _all_below(rest, nodes) or table.text.count("\n") < edges:
+    if edges < 2 or table.text.count("\n") < edges:
         return None
     if sum(1 for _ in islice(table.rows(rest[0].line), edges + 1)) != edges:
+        return None
+    names = (cell for row in table.rows(rest[0].line) for cell in row.cells[:2])
+    if not _all_below(rest, nodes) and len(set(names)) != nodes:
         return None
     if edges > nodes or len(rest[0].cells) > 2:
         return nodes

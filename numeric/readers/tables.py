@@ -9,6 +9,7 @@ from .assembly import Draft, Options
 from .cells import SAMPLE_ROWS, Table
 from .columns import named_ends, plain
 from .edge_lists import edge_list
+from .headers import frame_columns
 from .labels import players_of
 from .matrices import adjacency_matrix, loose_name
 from .weights import is_number
@@ -16,6 +17,10 @@ from .weights import is_number
 _ATTRIBUTES = re.compile(r"([ ,;\t])\{(|'.*)\}[ \t]*$", re.MULTILINE)
 _TRUTH = re.compile(r"\b(?:(true)|false)\b", re.IGNORECASE)
 _OPEN_BRACKET = re.compile(r"(\w+ *= *|array)?(\[[^\]]*|\([^)]*)")
+_MATRIX_OR_EDGES = (
+    "may be an adjacency matrix or a list of edges. "
+    'Give --format matrix or --format edges (format="matrix" or "edges").'
+)
 
 
 def read_table(text: str, name: str, options: Options) -> Draft:
@@ -35,13 +40,18 @@ def read_matrix(text: str, name: str, options: Options) -> Draft:
 
 def read_adjacency_list(text: str, name: str, options: Options) -> Draft:
     """Each row is a node, then its neighbours."""
+    text = re.sub(r"\A#.*(?=\n# GMT )", "", text)  # NetworkX opens with its command line.
     table = Table(re.sub(r"(?m)^([^\s:#]+):(?=\s|$)", r"\1 ", text), name, titles=False)
     rows = list(table.rows())[bool(options.header) :]
     if not rows:
         raise InputError(f"{name}: has a header, but lists no nodes.")
+    for row in (row for row in rows if "".join(row.cells[1:2]).startswith("{")):
+        raise table.error(row.line, "is of a multiline adjacency list. Save a list of edges.")
     names = [cell for row in rows for cell in row.cells if cell]
     lengths = np.array([sum(map(bool, row.cells)) for row in rows], int)
     labels, players = players_of(np.array(names, object), table.notes)
+    marked = [name for name in names if name[0] in "#%"]
+    table.notes += [f"`{name}` is a node, not a comment" for name in marked[:1]]
     firsts = np.cumsum(lengths) - lengths
     pairs = np.column_stack([np.repeat(players[firsts], lengths - 1), np.delete(players, firsts)])
     lines = np.repeat([row.line for row in rows], lengths - 1)
@@ -100,6 +110,12 @@ def _is_matrix(table: Table) -> bool:
     width = max(map(len, rows))
     if not rest or named_ends(first) or "weight" in map(plain, first):
         return False
+    # A data frame numbers its rows and columns alike, be it square or not.
+    if (columns := frame_columns(table)) in (2, 3):
+        if len(rest) != columns:
+            return False
+        if any(re.search("[1-9]", "".join(row[k : k + 1])) for k, row in enumerate(rest, 1)):
+            raise InputError(f"{table.name}: {_MATRIX_OR_EDGES}")
     entries = [cell for row in rest for cell in row[1:]]
     if 2 * sum(is_number(cell) or not cell for cell in entries) < len(entries):
         return False
@@ -131,7 +147,9 @@ def _rows_bear_the_columns_names(first: list[str], rest: list[list[str]], width:
 def _is_small_matrix(table: Table, rows: list[list[str]]) -> bool:
     """A few rows of numbers in a square may be either."""
     counting = [[str(start + k) for k in range(len(rows) - 1)] for start in (0, 1)]
-    if not any(map(is_number, rows[0])) or (rows[0] in counting and len(rows) > 3):
+    hollow = all(row[k : k + 1] in (["0"], ["0.0"]) for k, row in enumerate(rows[1:]))
+    numbered = rows[0] in counting or (hollow and len(rows) == len(rows[0]) + 1)
+    if not any(map(is_number, rows[0])) or (numbered and len(rows) > 3):
         rows = rows[1:]
     if not any(is_number(row[0]) for row in rows):
         rows = [row[1:] for row in rows]
@@ -150,7 +168,4 @@ def _is_small_matrix(table: Table, rows: list[list[str]]) -> bool:
         return True
     if size == 2 and not symmetric:
         return False
-    raise InputError(
-        f"{table.name}: may be an adjacency matrix or a list of edges. "
-        'Give --format matrix or --format edges (format="matrix" or "edges").'
-    )
+    raise InputError(f"{table.name}: {_MATRIX_OR_EDGES}")

@@ -98,6 +98,8 @@ def test_tables_for_numbered_players(text, tmp_path):
         ("Zoë,1\nb,2\nb,3", "line 3.*line 2 already"),
         ("Zoë,1\nb,\nAnn Lee,3", "line 2: the value is missing"),
         ("Zoë,NaN\nb,2\nAnn Lee,3", "line 1: `NaN`"),
+        ("c\n0,5\n1,5\n2,25", "line 2: the comma may mark decimals"),
+        ("player,c,c\nZoë,1,4\nb,2,5\nAnn Lee,3,6", "two columns are named `c`"),
         ("Zoë,1,5\nb,2\nAnn Lee,3", "line 1: has 3 cells"),
     ],
 )

@@ -121,6 +121,14 @@ def _columns(
     table: Table, first: Row, header: list[str], name: str, arity: int, width: int
 ) -> tuple[list[int], int]:
     """The columns of the arguments, and that of the value."""
+    if header.count(name) > 1:
+        raise InputError(f"{table.name}: two columns are named `{name}`.")
+    if header == [name] and width == 2 and table.separator == ",":
+        raise table.error(
+            first.line,
+            f"the comma may mark decimals, as the header names only `{name}`. Write decimals with "
+            "a point, or name both columns.",
+        )
     if name in header and len(header) >= width:
         column = header.index(name)
         # A column without a name is a data frame's row number, unless it is all there is.
