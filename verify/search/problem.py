@@ -92,6 +92,14 @@ class Problem:
         return all(map(is_total, self.conditions))
 
     @cached_property
+    def has_equations(self) -> bool:
+        """Whether assumptions tie the parameters down, as `nash` does on real actions."""
+        return bool(self.parameters) and any(
+            node.op == "reals" or (node.op == "eq" and not node.free.isdisjoint(self.parameters))
+            for node in distinct(*self.statement.given)
+        )
+
+    @cached_property
     def has_ranges(self) -> bool:
         return any(node.op == "range" for node in self.nodes)
 

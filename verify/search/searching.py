@@ -25,6 +25,8 @@ LISTED_NODES = 7
 
 _QUICK = Budget(usual=1.2e7, most=6e7, rows=40, plain_steps=6_000)
 _QUICK_NODES = 5
+_QUICKLY_SOLVED = 3
+"""Samples seldom meet equations, so even the quick search solves them at so many sizes."""
 _QUICK_EFFORT = 8e7
 _NEGLIGIBLE_EFFORT = 8e6
 """After a size that cost less, the quick search goes on to the next."""
@@ -107,8 +109,7 @@ class _Search:
         effort = 0
         for players in itertools.islice(self.sizes.ascending(), 9):
             effort += (last := self._visit(players, _QUICK))
-            if len(self.levels) <= 2 and self.problem.parameters and not self._has("held"):
-                # No sample meets equations such as those of `nash` on real actions. A solver does.
+            if len(self.levels) <= _QUICKLY_SOLVED and self.problem.has_equations:
                 yield from self._symbolically(players)
             cheap = players < (_QUICK.listed_nodes if last < _NEGLIGIBLE_EFFORT else _QUICK_NODES)
             enough = not cheap or effort > _QUICK_EFFORT
