@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
+from ...symbolic.algebra.functions import array, at
 from ...symbolic.algebra.logic import (
     FALSE,
     TRUE,
@@ -12,10 +13,25 @@ from ...symbolic.algebra.logic import (
     indicator,
     negation,
     positive,
+    same,
     zero,
 )
+from ...symbolic.algebra.patterns import is_pattern
 from ...symbolic.algebra.potential import everyone
-from ...symbolic.algebra.terms import ONE, ZERO, Atom, Poly, constant, rank_of, renaming, substitute
+from ...symbolic.algebra.sums import total
+from ...symbolic.algebra.terms import (
+    ONE,
+    PLAYER,
+    ZERO,
+    Atom,
+    N,
+    Poly,
+    constant,
+    fresh,
+    rank_of,
+    renaming,
+    substitute,
+)
 from .lemmas.quantifiers import witnesses
 
 MAX_SPLITS = 3
@@ -73,13 +89,27 @@ def _is_scalar(formula: Atom) -> bool:
     return all(part.op in ("symbol", "N", "positive", "zero", "inverse") for part in formula.inside)
 
 
-def guesses_at_maxima(formula: Atom) -> Iterator[tuple[Atom, list[Poly]]]:
-    """Each maximum over all profiles, with the values at the constant profiles."""
-    for part in sorted(formula.inside, key=rank_of):
-        if part.op == "max" and part.args[0] is TRUE and part.free <= formula.free:
+def guesses(formula: Atom) -> Iterator[tuple[Atom, list[Poly]]]:
+    """Values that would make a formula much simpler, and are worth trying to prove first.
+
+    A maximum over all profiles may be at a constant one. A product over the players may have no
+    factor that is 0 or negative."""
+    parts = [part for part in sorted(formula.inside, key=rank_of) if part.free <= formula.free]
+    for part in parts:
+        if part.op == "max" and part.args[0] is TRUE:
             [profile, *_] = part.bound
             profiles = [everyone(constant(action)) for action in profile.data.domain.actions]
             yield part, list({substitute(part.args[1], {profile: p}): None for p in profiles})
+    tested = [part.args[0] for part in parts if part.op in ("floor", "holds")]
+    if any(part.op == "exp" and any(map(_sums_logarithms, part.args[0].atoms)) for part in parts):
+        for part in filter(is_pattern, parts):
+            counts = all(factor.op == "holds" for factor in part.args[0].atoms)
+            if counts and any(part in test.inside for test in tested):
+                yield part, [ZERO, N]
+
+
+def _sums_logarithms(factor: Atom) -> bool:
+    return is_pattern(factor) and any(part.op == "log" for part in factor.args[0].atoms)
 
 
 def propagated(formulas: Sequence[Atom]) -> Atom:
@@ -100,7 +130,7 @@ def fixed_by(fact: Atom) -> dict[Atom, Poly | Atom]:
     holds, core = (False, fact.args[0]) if fact.op == "not" else (True, fact)
     if core.op == "and":
         return {}
-    changes: dict[Atom, Poly | Atom] = {core: TRUE if holds else FALSE}
+    changes: dict[Atom, Poly | Atom] = {core: TRUE if holds else FALSE, **_extreme_graphs(fact)}
     if core.op in ("positive", "zero"):
         poly = core.args[0]
         if fact.op == "positive":
@@ -124,3 +154,14 @@ def fixed_by(fact: Atom) -> dict[Atom, Poly | Atom]:
             value = poly.solved_for(poly.atoms[0])
             return changes if value is None else {poly.atoms[0]: value}
     return changes
+
+
+def _extreme_graphs(fact: Atom) -> dict[Atom, Atom]:
+    """The graph that a fact gives no edge, or every edge."""
+    graphs = [part for part in fact.free if "graph" in part.kind]
+    if len(fact.free) != 1 or not graphs:
+        return {}
+    i, j = ends = fresh([PLAYER] * 2, fact)
+    arcs = total(ends, at(graphs[0], i.value, j.value))
+    entries = {zero(arcs): ZERO, zero(arcs - N * (N - 1)): 1 - same(i.value, j.value)}
+    return {graphs[0]: array(ends, entries[fact])} if fact in entries else {}

@@ -16,7 +16,7 @@ from ..exact.values import Assignment
 from ..findings import NoProof, Proof
 from .account import Account
 from .branch import Move
-from .goals import Case, cases, guesses_at_maxima, propagated
+from .goals import Case, cases, guesses, propagated
 from .moves.extremes import potential_maximisers
 from .refutation import BRIEF_WORK, MAX_WORK, Open, plainly_contradictory, refute
 
@@ -68,21 +68,21 @@ class _Argument:
     def show(self, assumptions: Sequence[Atom], goal: Atom, aim: str) -> Open | None:
         """Shows a goal, or returns the case that is left."""
         for case in cases(assumptions, goal):
-            formulas = self._with_known_maxima(case)
+            formulas = self._with_known_values(case)
             if left := self._refute(formulas, self._work, aim, case):
                 return left
         return None
 
-    def _with_known_maxima(self, case: Case) -> tuple[Atom, ...]:
-        """Replaces each maximum over profiles that a constant profile can be shown to attain."""
+    def _with_known_values(self, case: Case) -> tuple[Atom, ...]:
+        """Replaces each maximum or count whose guessed value can be shown."""
         formulas = case.formulas
-        for largest, values in guesses_at_maxima(conjunction(*formulas)):
-            known = [formula for formula in formulas if largest not in formula.inside]
-            trials = {value: (nonzero(largest.value - value), *known) for value in values}
+        for unknown, values in guesses(conjunction(*formulas)):
+            known = [formula for formula in formulas if unknown not in formula.inside]
+            trials = {value: (nonzero(unknown.value - value), *known) for value in values}
             for value in sorted(trials, key=lambda value: not self._is_refuted(trials[value])):
                 aim = negation(trials[value][0])
                 if not self._refute(trials[value], min(self._work, _GUESS_WORK), aim, case):
-                    formulas = tuple(substitute(part, {largest: value}) for part in formulas)
+                    formulas = tuple(substitute(part, {unknown: value}) for part in formulas)
                     break
         return formulas
 

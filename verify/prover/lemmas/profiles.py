@@ -5,7 +5,17 @@ from ....symbolic.algebra.functions import array, exp, inverse, log, plays, read
 from ....symbolic.algebra.logic import conjunction, for_all, implication, positive, zero
 from ....symbolic.algebra.potential import everyone, switched
 from ....symbolic.algebra.sums import total
-from ....symbolic.algebra.terms import PLAYER, Atom, Poly, add, constant, fresh, product, substitute
+from ....symbolic.algebra.terms import (
+    PLAYER,
+    Atom,
+    Poly,
+    add,
+    constant,
+    fresh,
+    product,
+    remembered,
+    substitute,
+)
 from .rules import require, rule
 
 
@@ -26,9 +36,14 @@ def mirrored(profile: Atom, summand: Poly) -> Atom:
 def redrawn(profile: Atom, summand: Poly, player: Poly) -> Atom:
     """Setting one player to each action in turn passes through every profile equally often."""
     require(profile.kind == "profile" and player.is_player)
-    actions = [constant(action) for action in profile.data.domain.actions]
-    each = add(substitute(summand, {profile: switched(profile, player, x)}) for x in actions)
-    return zero(total([profile], summand * len(actions) - each))
+    each = over_own_actions(profile, summand, player)
+    return zero(total([profile], summand * len(profile.data.domain.actions) - each))
+
+
+@remembered
+def over_own_actions(profile: Atom, summand: Poly, player: Poly) -> Poly:
+    actions = map(constant, profile.data.domain.actions)
+    return add(substitute(summand, {profile: switched(profile, player, x)}) for x in actions)
 
 
 @rule("independence")

@@ -6,7 +6,8 @@ from ....symbolic.algebra.expectations import DRAWER
 from ....symbolic.algebra.patterns import is_pattern
 from ....symbolic.algebra.terms import Atom, Poly, remembered, substitute, term, without
 from ..branch import Branch, Move
-from ..lemmas.profiles import independent, mirror_image, mirrored, redrawn
+from ..lemmas.profiles import independent, mirror_image, mirrored, over_own_actions, redrawn
+from ..lemmas.sums import termwise
 from .gathering import FIRST, MAX_NAMED, gatherings, players_in, with_rest
 
 
@@ -21,6 +22,13 @@ def profile_sums(branch: Branch) -> Iterator[Move]:
         for player in players_in(*sums)[:MAX_NAMED]:
             if player.atoms[0] not in factor.free:
                 yield Move(redrawn, (profile, summand, player), (factor, player), 3, True)
+    for fact, poly in branch.bounds():
+        for way in gatherings(poly)[:1] if branch.depth[fact] == 0 else ():
+            for player in players_in(poly)[:1] if way.variables[0].kind == "profile" else ():
+                # Terms that differ in one player's action are looked at together.
+                args = way.variables[0], way.summand, player
+                yield Move(redrawn, args, (fact,), 2, True)
+                yield Move(termwise, (way.variables, over_own_actions(*args)), (fact,), 2, True)
 
 
 @remembered

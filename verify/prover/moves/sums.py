@@ -125,9 +125,12 @@ def _termwise(branch: Branch, way: Gathered, causes: tuple[Atom, ...], cost: int
     if way.variables[0].kind == "profile":
         args = *variables, summand
         yield Move(termwise_apart, (*args, _constants(way.variables[0])), causes, cost, True)
-        for own in (vector for vector in branch.vectors if vector.kind == "profile"):
+        profiles = [vector for vector in branch.vectors if vector.kind == "profile"]
+        for own in profiles:
             extra = 2 * bool(own.data.witness_of)
             yield Move(termwise_apart, (*args, (own,)), (*causes, own), cost + extra, True)
+        if len(named := tuple(own for own in profiles if not own.data.witness_of)) == 2:
+            yield Move(termwise_apart, (*args, named), causes, cost + 1, True)
     elif len(variables) == 1:
         named = players_in(rest)[:MAX_NAMED]
         yield Move(termwise_apart, (*variables, summand, named), causes, cost + 1, True)
