@@ -21,6 +21,11 @@ from .smtlib import Script, joined
 _LINEAR_EFFORT = 2_000_000
 _NONLINEAR_EFFORT = 150_000
 _BRIEF_EFFORT = 45_000
+# Z3's `qfnra-nlsat`, less its step `factor`, which corrupts memory if the effort runs out in it.
+_NONLINEAR_METHOD = (
+    *("simplify", "propagate-values", "elim-term-ite", "solve-eqs", "elim-uncnstr"),
+    *("simplify", "tseitin-cnf", "simplify", "nlsat"),
+)
 _MAX_MINIMISED = 60
 _SECONDS_PER_EFFORT = 2e-5
 _OWN_WORD = re.compile(
@@ -111,7 +116,7 @@ def _decide(
     """Polynomials go to the method that is complete for them, and then briefly to the general one,
     which can run away on them."""
     if not linear:
-        solver = z3.Tactic("qfnra-nlsat", context).solver()
+        solver = z3.Then(*_NONLINEAR_METHOD, ctx=context).solver()
         solver.set(unsat_core=True)
         solver.from_string(text)
         if (answer := _check(solver, boost * _NONLINEAR_EFFORT, *assumed)) != "unknown":
