@@ -6,6 +6,7 @@ load that it reads is known. Most branches die there, long before all the counts
 """
 
 import itertools
+from collections.abc import Callable
 
 import numpy as np
 
@@ -22,7 +23,9 @@ _STARTS = 16
 _TURNS = 500
 
 
-def extreme_crowds(world: World, reward: Reward) -> Array | None:
+def extreme_crowds(
+    world: World, reward: Reward, replies: Callable[[Situations, Reward], Array]
+) -> Array | None:
     """The counts of the worst and the best equilibrium of an impersonal reward.
 
     No rows if there is no equilibrium, and None if a complete search would take too long.
@@ -39,7 +42,7 @@ def extreme_crowds(world: World, reward: Reward) -> Array | None:
         others = counts[playing] - np.eye(world.choices, dtype=int)[own]
         if len(playing):
             seen = Situations(world, np.zeros(len(playing), int), others, counted=True)
-            counts = np.delete(counts, playing[~best_replies(seen, reward)[:, own]], axis=0)
+            counts = np.delete(counts, playing[~replies(seen, reward)[:, own]], axis=0)
     return _extremes(world, counts)
 
 
@@ -53,8 +56,10 @@ def _extremes(world: World, counts: Array) -> Array:
 def best_replies(situations: Situations, reward: Reward) -> Array:
     """Which actions pay the most in each situation, to within rounding."""
     table = situations.table(reward, situations.world.uniform)
-    scale = np.abs(table).max(axis=1, keepdims=True)
-    return signs(table - table.max(axis=1, keepdims=True), scale) == 0
+    best, sizes = table.max(axis=1, keepdims=True), np.abs(table)
+    # Terms that cancel to 0 leave some rounding, but a huge penalty must not tie all other actions.
+    scale = np.maximum(np.maximum(sizes, np.abs(best)), sizes.max(axis=1, keepdims=True) / 1000)
+    return signs(table - best, scale) == 0
 
 
 class _Sweep:

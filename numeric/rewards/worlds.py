@@ -12,6 +12,7 @@ from typing import Any, Protocol
 
 import numpy as np
 
+from ..network import counted
 from .rules import Array, Rule
 
 BATCH = 1 << 20
@@ -52,7 +53,7 @@ class World:
     """Settings that the world's source leaves out, and that we chose."""
 
     def __repr__(self) -> str:
-        return f"{self.name}: {self.agents:,} agents, {self.choices} actions"
+        return f"{self.name}: {counted(self.agents, 'agent')}, {counted(self.choices, 'action')}"
 
     @property
     def agents(self) -> int:

@@ -202,6 +202,29 @@ def test_a_disagreement_below_float_precision_is_found():
     assert rewards.factoredness(world, "selfish").witness.world_utility == (big + 1, big)
 
 
+@pytest.mark.parametrize("gain", ["sum(a)", "a[0] + 2 * a[1]"])
+def test_a_large_constant_makes_no_equilibrium(gain):
+    world = rewards.from_formula(f"10**13 + {gain}", agents=2)
+    assert rewards.worst_equilibrium(world, "team").profile == (1, 1)
+
+
+def test_a_large_penalty_on_one_action_does_not_tie_the_others():
+    worth = np.array([0, 1e-4, -1e9])
+    world = rewards.from_function(lambda a: worth[a[:, 0].astype(int)], agents=1, actions=3)
+    assert rewards.worst_equilibrium(world, "team").profile == (1,)
+
+
+def test_a_files_own_payoffs_are_never_passed_over():
+    def world(*definitions):
+        text = "\n".join(["actions = [0, 1]", "[define]", *definitions])
+        return rewards.from_formula(gameproof.loads(text), agents=3)
+
+    own = world('"W(a)" = "sum(a)"', '"shapley(i, a)" = "-a[i]"')
+    assert rewards.factoredness(own, "shapley").verdict == "refuted"
+    with pytest.raises(gameproof.InputError, match="`U` reads a profile"):
+        rewards.factoredness(world('"phi(x)" = "-x**2"', '"U(i, a)" = "a[i]"'), "selfish")
+
+
 def test_rounding_in_a_python_function_refutes_nothing():
     world = rewards.from_function(
         lambda a: (a @ [0.1, 0.2, -0.3]) * (a.sum(axis=1) % 3 == 0) + a[:, 0] - a[:, 0] * a[:, 1],

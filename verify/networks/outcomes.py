@@ -120,7 +120,7 @@ class Design(Shown):
         ((setting, number),) = vars(self.objective).items()
         rows: dict[str, Any] = {
             "add": _pairs(list(self.added)),
-            "network": f"{network.nodes:,} nodes, {counted(network.size, 'edge')}, {spread}",
+            "network": f"{counted(network.nodes, 'node')}, {counted(network.size, 'edge')}, {spread}",
             "graph6": network.nodes <= _SHOWN and not network.weighted and self.graph6,
             "edges": not self.added and _pairs(self.edge_list),
             "value": f"{self.score} at {setting} = {number_text(number)}",

@@ -5,6 +5,7 @@ one agent can raise G. So the optimum is the team game's best equilibrium.
 """
 
 import math
+from contextlib import suppress
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import lru_cache
@@ -19,6 +20,7 @@ from ...numeric.rewards.rules import Array
 from ...numeric.rewards.situations import WORK, Situations, affordable, drawn, listed
 from ...numeric.rewards.utilities import TEAM, Reward, Utility
 from ...numeric.rewards.worlds import World, all_profiles, spelled_out, strides
+from ..exact.failures import Undecided
 from . import inputs
 from .display import abridged
 from .estimates import Estimate, mean_of
@@ -80,7 +82,9 @@ def _optimum(world: World) -> Outcome:
     return _extreme(world, found, best=True, complete=False)
 
 
-_extreme_crowds = lru_cache(maxsize=8)(equilibria.extreme_crowds)
+@lru_cache(maxsize=8)
+def _extreme_crowds(world: World, reward: Reward) -> Array | None:
+    return equilibria.extreme_crowds(world, reward, _best_replies)
 
 
 def worst_equilibrium(world: World, utility: str | Utility, *, seed: int = 0) -> Outcome:
@@ -110,10 +114,11 @@ def _worst_of(world: World, reward: Reward, seed: int) -> Outcome:
     return _extreme(world, ends[settled], best=False, complete=False)
 
 
-def _best_replies(every: Situations, reward: Reward) -> Array:
-    if every.world.tabulated and can_list_exactly(every, reward):
-        return exact_order(exact_table(every, reward)).max(axis=2) == 0
-    return equilibria.best_replies(every, reward)
+def _best_replies(seen: Situations, reward: Reward) -> Array:
+    if can_list_exactly(seen, reward):
+        with suppress(Undecided):
+            return exact_order(exact_table(seen, reward)).max(axis=2) == 0
+    return equilibria.best_replies(seen, reward)
 
 
 def _by_profile(every: Situations, table: Array) -> Array:

@@ -53,15 +53,20 @@ def require_world(world: object) -> None:
 def reward_of(world: World, utility: str | Utility) -> Reward:
     """A utility in a world. A name is a built-in one, `wl:CLAMP`, or a definition in its file."""
     require_world(world)
-    if isinstance(utility, str) and utility not in core.NAMED:
-        setting = setting_behind(world)
-        if utility.startswith("wl:"):
-            clamp = [
-                float(inputs.real(utility, inputs.exact(utility, x)))
-                for x in utility.split(":")[1:]
-            ]
-            utility = wonderful_life(clamp if len(clamp) > 1 else clamp[0], name=utility)
-        elif setting and "W" in setting.file.definitions and utility in setting.file.definitions:
+    if isinstance(utility, str) and utility.startswith("wl:"):
+        clamp = [
+            float(inputs.real(utility, inputs.exact(utility, x))) for x in utility.split(":")[1:]
+        ]
+        utility = wonderful_life(clamp if len(clamp) > 1 else clamp[0], name=utility)
+    elif isinstance(utility, str) and utility != "team" and (setting := setting_behind(world)):
+        defined = setting.file.definitions
+        own = "U" if utility == "selfish" and utility not in defined else utility
+        if own in defined and "W" not in defined:
+            raise InputError(
+                f"{setting.file.name}: `{own}` reads a profile, and a world given by `phi` has "
+                "only loads. To use it, define `W(a)`."
+            )
+        if utility in defined:
             return core.private(payoff_rule(setting, utility), utility)
     return core.reward(world, utility)
 
