@@ -85,8 +85,10 @@ class _Replayer:
             scope = self._support(claim, record)
         elif verdict != "unknown":
             raise _Mismatch(f"`{verdict}` is no verdict on a statement")
+        elif (at := record.get("undefined_at")) and self._outcome(claim, at)[1] != "undefined":
+            raise _Mismatch("it is not undefined at the point shown")
         if "repair" in record:
-            self.confirm(_stated(claim.file, claim.id, record["repair"]), record["repair"])
+            self._repair(claim, record["repair"])
         if record.get("unneeded"):
             rest = [text for text in claim.given if text not in record["unneeded"]]
             weaker = _stated(claim.file, claim.id, {"says": claim.says, "given": rest})
@@ -94,12 +96,30 @@ class _Replayer:
                 raise _Mismatch("it is not proved without the assumptions said to be unneeded")
         return scope
 
-    def _witness(self, claim: Claim, record: Record) -> None:
+    def _repair(self, claim: Claim, repair: Record) -> None:
+        self.confirm(_stated(claim.file, claim.id, repair), repair)
+        if (
+            not set(repair["given"]) - set(claim.given)
+            <= set(repair["added"])
+            <= {*repair["given"]}
+        ):
+            raise _Mismatch("its correction adds other assumptions than it says")
+        if repair["residual"] is not None:
+            left, right = (f"({side.text}\n)" for side in claim.statement.says.args[:2])
+            stated = {"says": f"{left} - {right} == {repair['residual']}", "given": claim.given}
+            if not self.judge.verdict(_stated(claim.file, claim.id, stated)):
+                raise _Mismatch("its sides do not differ by its residual")
+
+    def _outcome(self, claim: Claim, stored: Any) -> tuple[Any, str, str]:
+        """The point, what the plain evaluator finds there, and why."""
         with within("its witness cannot be read"):
-            witness = witness_json.decode(record.get("witness"), claim.statement.variables)
-        outcome, reason = self._call(
-            "verify.exact.evaluator:explained_outcome", claim.statement, witness
+            point = witness_json.decode(stored, claim.statement.variables)
+        return point, *self._call(
+            "verify.exact.evaluator:explained_outcome", claim.statement, point
         )
+
+    def _witness(self, claim: Claim, record: Record) -> None:
+        witness, outcome, reason = self._outcome(claim, record.get("witness"))
         if outcome != "fails":
             raise _Mismatch(
                 f"its witness is no counterexample: {reason or 'the claim holds there'}"
@@ -156,7 +176,7 @@ def _replayed(
         return outcome(str(problem))
     except Stopped as stop:
         return outcome(f"{stop}; try a longer timeout" if str(stop) == CUT_SHORT else str(stop))
-    except (LookupError, TypeError, AttributeError) as damage:
+    except (LookupError, TypeError, AttributeError, ValueError) as damage:
         return outcome(f"its record is damaged at {damage}")
 
 

@@ -87,6 +87,14 @@ def test_markdown_keeps_text_as_text(report, hostile):
     assert r"\sum _ {i}" in html.unescape(rendered)
 
 
+def test_markdown_sets_any_name_without_the_erratums_commands(tmp_path):
+    gameproof.check("θ_a_b == 名", variables={"θ_a_b": "real", "名": "real"}).save(
+        tmp_path / "r.md"
+    )
+    text = (tmp_path / "r.md").read_text("utf-8")
+    assert r"\text{θ\_a\_b}" in text and r"\text{名}" in text
+
+
 def test_the_erratum_keeps_text_as_text(report):
     text = render(report, "latex")
     assert r"\input" not in text and "^^" not in text and text.count(r"\end{document}") == 1

@@ -1,10 +1,11 @@
 """A report in Markdown, with mathematics between dollar signs."""
 
+import re
 from collections.abc import Iterable, Iterator
 
 from ..charts import Chart
 from ..results import Report
-from .escaping import as_code, as_markdown
+from .escaping import LATEX_SIGNS, as_code, as_latex, as_markdown
 from .notation import Math
 from .outline import MEANINGS, Field, Inline, Link, Typed, outline
 
@@ -13,6 +14,9 @@ _PORTABLE = {
     **{"_{": " _ {", "<": r"\lt ", ">": r"\gt ", "*": "", r"\allowbreak": ""},
     **{r"\,": r"\thinspace ", r"\;": r"\enspace ", r" \\ ": r" \cr "},
 }
+# In running text, a browser takes any letter as it is, and lacks the erratum's commands for them.
+_LETTERS = {as_latex(letter): letter for letter in LATEX_SIGNS}
+_FOREIGN = re.compile(r"\\foreign\{(.)\}\{\w+\}")
 
 
 def document(report: Report) -> str:
@@ -50,8 +54,8 @@ def _line(line: Iterable[Inline]) -> str:
 def _inline(piece: Inline) -> str:
     match piece:
         case Math():
-            latex = piece.latex
-            for command, portable in _PORTABLE.items():
+            latex = _FOREIGN.sub(r"\1", piece.latex)
+            for command, portable in (*_LETTERS.items(), *_PORTABLE.items()):
                 latex = latex.replace(command, portable)
             return f"${' '.join(latex.split())}$"
         case Typed(text):
