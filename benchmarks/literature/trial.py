@@ -1,4 +1,4 @@
-"""How many textbook claims get a verdict, and how soon. Run it with `first` or `second`.
+"""How many textbook claims get a verdict, and how soon. Give it the folders of some sets.
 
 A claim's `expect` is its truth, and not what gameproof reaches.
 """
@@ -10,7 +10,7 @@ from pathlib import Path
 import gameproof
 
 results = []
-for path in sorted((Path(__file__).parent / sys.argv[1]).glob("*.claims.toml")):
+for path in (path for name in sys.argv[1:] for path in sorted(Path(name).glob("*.claims.toml"))):
     for claim in gameproof.load(path).claims:
         result = gameproof.check(claim)
         results.append(result)
