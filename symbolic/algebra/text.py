@@ -67,7 +67,7 @@ class Writer:
     def _along_edges(self, universal: Atom) -> tuple[Atom, str] | None:
         """The body and the clause of a formula that says something only where there is an edge."""
         body, ends = universal.args[0], [variable.value for variable in universal.bound]
-        for link in sorted(body.inside, key=rank_of):
+        for link in sorted((part for part in body.inside if part.free <= body.free), key=rank_of):
             if link.op != "adj" or substitute(body, {link: ZERO}) is not TRUE:
                 continue
             graph, tail, head = link.args

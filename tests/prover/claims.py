@@ -65,6 +65,8 @@ TRUE = [
     "a == b; a[i] == x |- W(switch(a, i, x)) == W(b)",
     "abs(t) * size(G) >= t * size(G)",
     "mean(exp(u[k]) for k in players) >= exp(mean(u))",
+    "size(G) == N * (N - 1) / 2 |- v @ L(G) @ v == N * (v @ v) - sum(v)**2",
+    "all(0 < u[k] <= v[k] for k in players) |- prod(u) <= prod(v)",
     "d @ d >= sum(d)",
     "exp(t) >= 1 + t",
     "t != 0 |- t / t == 1",

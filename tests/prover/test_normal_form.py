@@ -5,7 +5,7 @@ import random
 from fractions import Fraction
 
 import pytest
-from hypothesis import given, settings
+from hypothesis import example, given, settings
 from hypothesis import strategies as st
 from prover.grammar import FILES, expression
 from prover.reading import InfiniteError, Point, real
@@ -62,6 +62,8 @@ def test_normal_forms_have_the_value_of_the_tree():
 
 @settings(max_examples=60)
 @given(st.integers())
+@example(2429)  # An edge in an inner sum is no range for the `all` around it.
+@example(441576214)  # A matrix's coefficient prints as a sum.
 def test_a_printed_normal_form_reads_back(seed):
     rng = random.Random(seed)
     file, sort = rng.choice(FILES), rng.choice(["number", "vector", "matrix"])
@@ -76,7 +78,7 @@ def test_a_printed_normal_form_reads_back(seed):
         file.expression(Writer(file.variables).array(value, sort))
     )
     point = Point(seed)
-    if point.players < 4:
+    if len(file.actions) ** point.players <= 16:
         assert abs(point.value(value - again)) < 1e-30
 
 

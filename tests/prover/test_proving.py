@@ -56,6 +56,7 @@ NOT_TRUE = {
     "on a digraph": [
         "v @ L(D) @ v >= 0",
         "sum(deg(D, k) for k in players) % 2 == 0",
+        "size(D) == N * (N - 1) / 2 |- deg(D, i) == N - 1",
         "connected(D); N > 1 |- deg(D, i) > 0",
         "connected(D); L(D) @ v == zeros |- v[i] == v[j]",
     ],

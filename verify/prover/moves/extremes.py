@@ -4,9 +4,9 @@ import itertools
 from collections.abc import Iterator
 from contextlib import suppress
 
-from ....symbolic.algebra.functions import array, at
+from ....symbolic.algebra.functions import at
 from ....symbolic.algebra.giving_up import UnsupportedError
-from ....symbolic.algebra.logic import conjuncts, indicator, negation
+from ....symbolic.algebra.logic import conjuncts, negation
 from ....symbolic.algebra.potential import candidate_potential, defect
 from ....symbolic.algebra.terms import (
     ONE,
@@ -40,17 +40,6 @@ def connectivity(branch: Branch) -> Iterator[Move]:
             for vector in _local(branch):
                 for sign in (1, -1):
                     yield Move(frontier, (*fact.args, vector, sign), (fact, vector), 1)
-            for other in branch.facts if _local(branch) else ():
-                for side in _sides(other) if branch.depth[other] == 0 else ():
-                    yield Move(crossing_edge, (*fact.args, side), (fact, other), 1)
-
-
-@remembered
-def _sides(fact: Atom) -> list[Atom]:
-    """For an inequality about one player, the players of whom it holds."""
-    players = [variable for variable in fact.free if variable.kind == "player"]
-    inequality = "positive" in (fact.op, negation(fact).op)
-    return [array(players, indicator(fact))] if inequality and len(players) == 1 else []
 
 
 def _local(branch: Branch) -> list[Atom]:
