@@ -22,6 +22,7 @@ _DIRECTION = re.compile(
 )
 _KONECT = re.compile(r"% *(a?sym|bip)\b")
 _MISSING = re.compile(r"(?i)nan|n/?a|null|none|-?inf|#[\w/]+[!?]|#n/a")
+_EXPORTED_BLANKS = ("NA", "N/A", "#N/A", "NaN", "nan", "NULL", "null", "None")
 _ARROW = re.compile(r"<?[-–—=]+>?|[→↔]")
 _DIRECTED = {"directed": True, "true": True, "undirected": False, "false": False, "mutual": False}
 
@@ -165,9 +166,18 @@ def _check_names(draft: Draft, heads: list[str]) -> None:
         for name in filter(_MISSING.fullmatch, words):
             raise refuse(having(name), f"`{name}` stands where a node's number should be.")
         draft.notes += [f"`{name}` is a node, though most names are numbers" for name in words[:3]]
+    for name in filter(player.__contains__, _EXPORTED_BLANKS):
+        if player[name] not in draft.pairs[:, 0]:
+            problem = (
+                f"`{name}` may stand for a missing name. Delete such rows, or rename the node."
+            )
+            raise refuse(having(name), problem)
+        draft.notes.append(f"`{name}` is a node, not a missing value")
     for name in words:
         if _ARROW.fullmatch(name):
             raise refuse(having(name), f"`{name}` is no node's name. Leave only the two names.")
+        if ("," in name or ";" in name) and set(re.split(" *[,;] *", name)) <= player.keys():
+            raise refuse(having(name), f"`{name}` lists several nodes. Give each edge its own row.")
     marked = [name for name in words if name[0] in "#%"]
     targets = set(draft.pairs[:, 1].tolist()) if marked else set()
     for name in marked:

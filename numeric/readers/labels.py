@@ -11,12 +11,14 @@ import numpy as np
 from numpy.typing import NDArray
 
 _WHOLE = re.compile(r"-?(0|[1-9]\d{0,18})(\.0*)?|-?\d(\.\d{1,20})?[eE]\+?[01]?\d")
+# Pasting leaves marks of no width, and joining two files leaves a byte-order mark inside.
+_UNSEEN = str.maketrans("\xa0", " ", "\xad\u200b\u200e\u200f\u202a\u202c\u2060\ufeff")
 
 
 def clean(name: str) -> str:
     """One spelling for names that look the same."""
     name = name.strip()
-    return name if name.isascii() else unicodedata.normalize("NFC", name).replace("\xa0", " ")
+    return name if name.isascii() else unicodedata.normalize("NFC", name.translate(_UNSEEN)).strip()
 
 
 def _whole_number(name: str) -> int | None:

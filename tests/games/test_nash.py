@@ -152,6 +152,11 @@ def test_prices_mean_what_they_say(diagonal, anarchy, stability):
     assert (found.price_of_anarchy, found.price_of_stability) == (anarchy, stability)
 
 
+def test_a_table_of_pairs_is_not_taken_for_two_matrices():
+    with pytest.raises(gameproof.InputError, match="a pair of payoffs in each cell"):
+        gameproof.game(payoffs=[[(3, 3), (0, 5)], [(5, 0), (1, 1)]])
+
+
 def test_regions_of_the_two_player_game():
     regions = [
         (region.condition("theta"), [tuple(profile.values()) for profile in region.equilibria])

@@ -45,6 +45,12 @@ def game(
     """
     if payoffs is not None:
         _refuse_extras("Payoff arrays", source=source, definition=definition, parameters=parameters)
+        match payoffs:
+            case [[tuple((_, _)), tuple((_, _))] as row, [_, _]] if isinstance(row, list):
+                raise InputError(
+                    "These may be a table with a pair of payoffs in each cell. Give one matrix a "
+                    "player, as [A, B], with lists for their rows."
+                )
         return table_game(payoffs, None if players is None else _labels(players), actions)
     if isinstance(source, Game) or is_nfg(source):
         extras = {"definition": definition, "parameters": parameters, "actions": actions}

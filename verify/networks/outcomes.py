@@ -118,9 +118,10 @@ class Design(Shown):
             f"{degrees[0]}-regular" if self.regular else f"degrees {min(degrees)} to {max(degrees)}"
         )
         ((setting, number),) = vars(self.objective).items()
+        size = f"{counted(network.nodes, 'node')}, {counted(network.size, 'edge')}"
         rows: dict[str, Any] = {
             "add": _pairs(list(self.added)),
-            "network": f"{counted(network.nodes, 'node')}, {counted(network.size, 'edge')}, {spread}",
+            "network": f"{size}, {spread}",
             "graph6": network.nodes <= _SHOWN and not network.weighted and self.graph6,
             "edges": not self.added and _pairs(self.edge_list),
             "value": f"{self.score} at {setting} = {number_text(number)}",
