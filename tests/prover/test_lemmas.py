@@ -23,7 +23,7 @@ PROMPTS = [
     "nash(G, a); connected(G); size(G) == N - 1 |- sum(a) != size(G)",
     "a == b; W(a) > W(switch(b, i, 1)) |- connected(D)",
     "mu(G, a, t) > 1/3",
-    "all(u[k] / v[k] <= t or 1 / v[k]**2 == 1 for k in players) |- t > 0",
+    "all(v[k] == 0 or u[k] / v[k] <= t or 1 / v[k]**2 == 1 for k in players) |- t > 0",
     "not any(nash(G, c) for c in profiles) or max(u) < sum(u) % 2",
     "[0, 1, 2]: regular(G) |- sum(a[k] for k in nbrs(G, i)) < deg(H, j)",
     "t != 0 |- u @ v >= sqrt(u @ u) * (v @ v) / t",
