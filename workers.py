@@ -7,6 +7,7 @@ Unlike those of `multiprocessing`, a worker never runs the caller's script, whic
 import atexit
 import contextlib
 import faulthandler
+import gc
 import importlib
 import os
 import pickle
@@ -187,6 +188,7 @@ def serve() -> None:
     os.dup2(2, 1)  # What a library prints must not enter the replies.
     sys.setrecursionlimit(_RECURSION_LIMIT)
     sys.set_int_max_str_digits(0)
+    gc.set_threshold(100_000, 50, 100)  # The engines' caches are large, and hold no cycles.
     inbox: queue.SimpleQueue[Any] = queue.SimpleQueue()
 
     def listen() -> None:

@@ -17,7 +17,7 @@ from ..errors import InputError, InternalError
 from ..numeric.claims.structure import distinct, kink
 from ..symbolic.language.claims import Claim
 from ..symbolic.language.tree import Node, Statement
-from ..workers import Stopped, Workers
+from ..workers import Stopped, WorkerDiedError, Workers
 from .exact.values import Assignment, value_text
 from .findings import Correction, NoProof, Proof, Searched, Step
 from .results import Repair, Result, Side
@@ -114,8 +114,8 @@ class Judge:
         until = self._left(_PROVER_SHARE)
         try:
             return self.workers.call(until, "verify.prover.proving:prove", statement, until)
-        except Stopped as stop:
-            return NoProof(f"The prover stopped: {stop}.")
+        except (Stopped, WorkerDiedError) as stop:  # Z3 can crash, which shows nothing.
+            return NoProof(f"the prover stopped: {stop}")
 
     def _replayed(self, claim: Claim, point: Assignment, expected: str) -> str:
         task = "verify.exact.evaluator:explained_outcome"
@@ -159,7 +159,7 @@ class Judge:
 
     def _proposals(self, claim: Claim, witness: Assignment) -> Iterator[tuple[Correction, Claim]]:
         proposals, until, task = [], self._left(_PROVER_SHARE), "verify.prover.repair:corrections"
-        with suppress(Stopped):
+        with suppress(Stopped, WorkerDiedError):
             for proposal in self.workers.stream(until, task, claim.statement, witness, until):
                 proposals.append(proposal)
         for proposal in proposals[:_REPAIR_CANDIDATES]:

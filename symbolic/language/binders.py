@@ -22,6 +22,8 @@ _ELEMENTS = {
     **dict.fromkeys(["range", "integers"], "integer"),
     **{"actions": "action", "profiles": "profile", "reals": "real"},
 }
+_TERM = "#term"
+"""Runs over the list in `any([p, q])` and the like, whose entries are read only in their turn."""
 
 
 def _actions(scope: Scope) -> Node:
@@ -76,7 +78,8 @@ def _clause(scope: Scope, part: ast.comprehension) -> tuple[Scope, Node]:
     if isinstance(part.iter, ast.List | ast.Tuple) and len(names) == 1:
         options, index = _listed(scope, part.iter.elts), scope.fresh("k", "integer")
         inside = scope.binding({names[0]: build.choice(index, options)})
-        return inside, build.each(_integer_range([build.number(len(options))]), index)
+        count = build.needing(() if names == [_TERM] else options, build.number(len(options)))
+        return inside, build.each(_integer_range([count]), index)
     values = _range(scope, part.iter)
     if len(names) != (2 if values.op == "edges" else 1):
         usage = "`for i, j in edges(G)` takes two names, and any other range one."
@@ -110,7 +113,7 @@ def _reduction(name: str, scope: Scope, arguments: Sequence[ast.expr]) -> Node:
             return _generator(scope, name, generator)
         case [ast.List(items) | ast.Tuple(items)]:
             # A list here is a collection of terms, and says nothing of N.
-            entry = ast.copy_location(ast.Name("#entry"), arguments[0])
+            entry = ast.copy_location(ast.Name(_TERM), arguments[0])
             part = ast.comprehension(entry, ast.List(items), [], 0)
             return _generator(scope, name, ast.GeneratorExp(entry, [part]))
         case [_, _, *_] if name in ("max", "min"):
@@ -154,7 +157,8 @@ def membership(scope: Scope, element: ast.expr, collection: ast.expr) -> Node:
     value = scope.read_as(element, [member.sort], "`in`")
     if values.op == "nbrs" and value.domain == "player":
         return comparison("eq", Node("adj", "number", (*values.args, value)), build.number(1))
-    return Node("any", "condition", (comparison("eq", value, member), build.each(values, member)))
+    found = build.condition("any", comparison("eq", value, member), build.each(values, member))
+    return build.needing([value], found)
 
 
 def _opened(scope: Scope, name: ast.expr, sort: str, form: str) -> tuple[Scope, Node, Node]:
@@ -190,10 +194,20 @@ def _diff(scope: Scope, arguments: Sequence[ast.expr]) -> Node:
         moved = build.switch(outer, index, binary("+", build.at(outer, index), step))
     else:
         moved = binary("+", outer, step)
-    derivative = Node("diff", "number", (step, body.substitute(variable.value, moved)))
+    shifted = _guarded_again(scope, body.substitute(variable.value, moved), step)
+    derivative = Node("diff", "number", (step, shifted))
     if build.may_be_undefined(moved):
         return build.guard(build.condition("eq", *[scope.read(target)] * 2), derivative)
     return derivative
+
+
+def _guarded_again(scope: Scope, tree: Node, step: Node) -> Node:
+    """`mu` went without its guard at a profile, which the step now moves off the actions."""
+    if step.value not in tree.free:
+        return tree
+    tree = replace(tree, args=tuple(_guarded_again(scope, arg, step) for arg in tree.args))
+    moves = tree.op == "mu" and step.value in tree.args[0].free
+    return _on_profiles(scope, tree.args[0], tree) if moves else tree
 
 
 def _limit(scope: Scope, arguments: Sequence[ast.expr]) -> Node:
@@ -203,6 +217,8 @@ def _limit(scope: Scope, arguments: Sequence[ast.expr]) -> Node:
     inside, variable, outer = _opened(scope, name, "number", "limit")
     if outer.domain in ("player", "integer"):
         raise scope.source.error(name, "`limit` needs a real variable here, not a whole number.")
+    if outer.domain == "action" and scope.names.actions is not None:
+        raise scope.source.error(name, "`limit` needs a real variable here, not an action.")
     body = inside.read_as(expression, ["number"], "`limit`")
     if variable.value not in mentioned:
         scope.notes.mentioned.discard(variable.value)
@@ -219,7 +235,7 @@ def _limit(scope: Scope, arguments: Sequence[ast.expr]) -> Node:
     centre = scope.read_as(point, ["number"], "the point of a `limit`")
     above = along(lambda far: binary("+", centre, binary("/", build.number(1), far)))
     below = along(lambda far: binary("-", centre, binary("/", build.number(1), far)))
-    return build.guard(build.condition("eq", above, below), above)
+    return build.needing([centre], build.guard(build.condition("eq", above, below), above))
 
 
 def _game_arguments(
@@ -248,7 +264,8 @@ def _on_profiles(scope: Scope, profile: Node, value: Node) -> Node:
     player, action = scope.fresh("k", "player"), scope.fresh("x", "action")
     plays = comparison("eq", build.at(profile, player), action)
     some = build.condition("any", plays, build.each(_actions(scope), action))
-    return build.guard(build.condition("all", some, build.each(build.PLAYERS, player)), value)
+    every = build.condition("all", some, build.each(build.PLAYERS, player))
+    return build.guard(replace(every, text=value.text), value)
 
 
 def _nash(scope: Scope, arguments: Sequence[ast.expr]) -> Node:

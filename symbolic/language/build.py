@@ -1,7 +1,7 @@
 """Constructors of tree nodes, which fold constants and mark what may be undefined."""
 
 import operator
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from fractions import Fraction
 from typing import Any
 
@@ -78,6 +78,14 @@ def each(values: Node, *variables: Node) -> Node:
 
 def guard(requirement: Node, value: Node) -> Node:
     return Node("guard", value.sort, (requirement, value))
+
+
+def needing(values: Iterable[Node], node: Node) -> Node:
+    """The node, undefined wherever one of the values is, even one that it does not read."""
+    for value in values:
+        if may_be_undefined(value) and not always_reads(node, value):
+            node = guard(condition("eq", value, value), node)
+    return node
 
 
 def choice(index: Node, options: Sequence[Node]) -> Node:

@@ -132,13 +132,7 @@ class Scope:
         else:
             with within(f"in the definition `{definition.head}`"):
                 body = inside.read(inside.source.tree)
-        for value in arguments:
-            # f(1/0) is undefined even where f does not read its argument.
-            if not isinstance(value, Node) or not build.may_be_undefined(value):
-                continue
-            if not build.always_reads(body, value):
-                body = build.guard(build.condition("eq", value, value), body)
-        return body
+        return build.needing((value for value in arguments if isinstance(value, Node)), body)
 
     def _read(self, expression: ast.expr) -> Node:
         match expression:

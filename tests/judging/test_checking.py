@@ -103,3 +103,28 @@ def test_a_witness_graph_keeps_its_isolated_players_in_networkx():
     result = gameproof.check("connected(G)", variables={"G": "digraph"}, given=["size(G) == 1"])
     graph = result.witness["G"].to_networkx()
     assert (graph.is_directed(), len(graph), graph.size()) == (True, 3, 1)
+
+
+MOVING = gameproof.loads("""
+[variables]
+a = "profile"
+x = "action"
+t = "real"
+
+[define]
+"U(i, a)" = "a[i]"
+"slope(y)" = "diff(y, a[0])"
+""")
+
+
+@pytest.mark.parametrize(
+    "undefined",
+    ["diff(mu(a, t), a[0])", "slope(mu(a, t))", "diff(mu(everyone(x), t), x)", "limit(0, t, 1/0)"],
+)
+def test_nothing_is_proved_of_a_derivative_or_limit_that_has_no_value(undefined):
+    assert gameproof.check(MOVING.claim(f"{undefined} == 0")).verdict == "unknown"
+
+
+def test_an_action_has_no_limit():
+    with pytest.raises(gameproof.InputError, match="not an action"):
+        MOVING.claim("limit(mu(everyone(x), t), x, inf) == 0")

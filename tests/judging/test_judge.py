@@ -9,7 +9,7 @@ from gameproof.verify.exact import evaluator, explanation
 from gameproof.verify.findings import Correction, NoProof, Proof, Searched, Step
 from gameproof.verify.judge import Judge
 from gameproof.verify.search.options import SearchOptions
-from gameproof.workers import Stopped
+from gameproof.workers import Stopped, WorkerDiedError
 
 FILE = gameproof.loads('[variables]\nx = "real"')
 CLAIM = FILE.claim("1 / x > 0")
@@ -33,6 +33,8 @@ class Scripted:
         for answer in answers[task.partition(":")[2]]():
             if answer is None:
                 raise Stopped("time ran out")
+            if isinstance(answer, Exception):
+                raise answer
             yield answer
 
     def call(self, *args):
@@ -48,6 +50,7 @@ def judge(**script):
     [
         ({"proof": PROOF}, "proved", "every real x"),
         ({}, "checked", "small cases"),
+        ({"proof": WorkerDiedError()}, "checked", "small cases"),
         ({"proof": None, "full": None}, "checked", "small cases; then time ran out"),
         ({"quick": None, "proof": None, "full": None}, "unknown", "time ran out"),
         ({"quick": None, "proof": PROOF, "full": None}, "unknown", "time ran out"),

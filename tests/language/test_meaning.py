@@ -118,6 +118,8 @@ def test_holds_and_its_negation_fails(says):
         "diff(sqrt(theta - 1), theta)",
         *["limit(beta, beta, inf)", "limit(abs(beta)/beta, beta, 0)", "diff(1/(theta-1), theta)"],
         *["(1 if all(1/(x - 33) != 0 for x in reals) else 0)", "sum(1 for k in range(1/2))"],
+        "sum(0 for k in [2, 1/0])",
+        "(1 if 1/0 in range(0) else 0)",
     ],
 )
 def test_undefined(expression):
