@@ -59,7 +59,8 @@ def read_count(value: Any, name: str, least: int, most: int = 2**64) -> int:
     """A whole number, which may be written as 1e6."""
     count = _number(value, name)
     if count.denominator != 1 or not least <= count <= most:
-        raise InputError(f"{name} must be a whole number from {least} to {most:,}, not {value}.")
+        reach = f"to {most:,}" if count > most else "up"
+        raise InputError(f"{name} must be a whole number from {least} {reach}, not {value}.")
     return int(count)
 
 
