@@ -59,7 +59,7 @@ class Run:
     """Float operations so far, roughly. Unlike the clock, it is the same on every machine."""
     rounded: bool = field(default=False, init=False)
     labels_mattered: bool = field(default=False, init=False)
-    """Whether a result was seen to depend on the order of players, or of an edge's ends."""
+    """Whether a result may have depended on the order of players, or of an edge's ends."""
 
     def scope(self, values: Mapping[str, Number]) -> Scope:
         return Scope(self, values, ROW - 1, 1, structure.repeated(tuple(self.roots)), {})
@@ -70,6 +70,11 @@ class Run:
             raise OutOfEffortError
         if time.monotonic() > self.deadline:
             raise TimeoutError
+
+    def leave_unread(self, node: Node) -> None:
+        """Note a part that is not read at every value of its variables, and so is not watched."""
+        if self.watch_labels and structure.may_depend_on_order(node, self.is_total):
+            self.labels_mattered = True
 
 
 @dataclass(frozen=True, slots=True)
@@ -228,6 +233,7 @@ class Scope:
 
     def _diff(self, node: Node) -> Value:
         if structure.kink(node):
+            self.run.leave_unread(node)
             return logic.UNREAD
         level = -self.next_axis
         moved = self.binding(node.args[0], Dual(ZERO, ONE, level)).value(node.args[1])
@@ -241,6 +247,7 @@ class Scope:
             return self.value(body)
         only_beta = body.op == "mu" and body.args[1] == variable
         if not only_beta or any(variable.value in body.args[k].free for k in (0, 4)):
+            self.run.leave_unread(node)
             return logic.UNREAD
         payoffs, state, flaw = self.game(body)
         limit = chains.frozen(payoffs, state)

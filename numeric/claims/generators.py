@@ -109,15 +109,33 @@ def _loop(scope: Scope, node: Node) -> _Loop:
     loop = _Loop(scope)
     for clause in node.args[1:]:
         loop = _enter(loop, clause)
+    if scope.run.watch_labels and (loop.sampled or _in_doubt(loop.active)):
+        scope.run.leave_unread(node)
     return loop
 
 
-def _watch_edges(loop: _Loop, *terms: Number | Array | None) -> None:
-    """Note it if a term changes when the ends of its edge are exchanged."""
-    for first, second in loop.edges if loop.scope.run.watch_labels else ():
-        for term in terms:
-            if term is not None and not _is_symmetric(term, first, second):
-                loop.scope.run.labels_mattered = True
+def _in_doubt(answers: Array | None) -> bool:
+    return answers is not None and bool((answers & (answers - 1)).any())
+
+
+def _watch_edges(node: Node, loop: _Loop, body: Value | Array) -> None:
+    """Note it unless each term and filter surely stays when the ends of its edge are exchanged."""
+    run, clauses = loop.scope.run, node.args[1:]
+    if not loop.edges or not run.watch_labels:
+        return
+    answers = [loop.scope.truth(c.args[0]) for c in clauses if c.op == "where"]
+    values: list[Number] = []
+    if isinstance(body, Value):
+        values.append(body.data)
+        answers.append(logic.flawed(logic.constant(TRUE), body.flaw))
+    else:
+        answers.append(body)
+    ends = {v.value for c in clauses if c.args[0].op == "edges" for v in c.args[1:]}
+    run.labels_mattered |= (
+        any(c.op == "for" and c.args[0].free & ends for c in clauses)
+        or any(map(_in_doubt, answers))
+        or not all(_is_symmetric(x, *axes) for axes in loop.edges for x in (*values, *answers))
+    )
 
 
 def _is_symmetric(term: Number | Array, first: int, second: int) -> bool:
@@ -129,28 +147,18 @@ def _is_symmetric(term: Number | Array, first: int, second: int) -> bool:
     return bool((array == swapped(array, first, second)).all())
 
 
-def _filters(scope: Scope, node: Node, loop: _Loop) -> list[Array]:
-    """The filters and inner ranges of a loop over edges, which must be symmetric as well."""
-    if not loop.edges or not scope.run.watch_labels:
-        return []
-    ends = {v.value for c in node.args[1:] if c.args[0].op == "edges" for v in c.args[1:]}
-    if any(c.op == "for" and c.args[0].free & ends for c in node.args[1:]):
-        scope.run.labels_mattered = True
-    return [loop.scope.truth(c.args[0]) for c in node.args[1:] if c.op == "where"]
-
-
 def quantified(scope: Scope, node: Node) -> Array:
     """`all`, or `any`, which is its mirror image."""
     loop = _loop(scope, node)
     body = loop.scope.truth(node.args[0])
-    _watch_edges(loop, body, *_filters(scope, node, loop))
+    _watch_edges(node, loop, body)
     answers = body if node.op == "all" else negation(body)
     if loop.active is not None:
         answers = logic.disjunction(negation(loop.active), answers)
     axes = tuple(axis for axis, _ in reversed(loop.axes) if length(answers, axis) > 1)
-    if loop.over_labels and (undefined := answers == UNDEFINED).any():
+    if loop.over_labels and (undefined := answers & UNDEFINED).any():
         # Whichever of the two comes first is the answer, and that depends on the labels.
-        both = undefined.any(axes) & (answers == FALSE).any(axes)
+        both = undefined.any(axes) & (answers & FALSE).any(axes)
         scope.run.labels_mattered |= bool(both.any())
     for axis in axes:
         answers = logic.every(answers, axis)
@@ -165,7 +173,7 @@ def reduced(scope: Scope, node: Node) -> Value:
     """`sum`, `prod`, `max`, `min`, `mean` or `variance`."""
     loop = _loop(scope, node)
     body = loop.scope.value(node.args[0])
-    _watch_edges(loop, body.data, body.flaw, *_filters(scope, node, loop))
+    _watch_edges(node, loop, body)
     flaw, counted = body.flaw, None
     if loop.active is not None:
         counted = loop.active == TRUE

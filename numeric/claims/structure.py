@@ -1,7 +1,7 @@
 """What can be told about a claim from its tree alone."""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import lru_cache
 from typing import Any, TypeVar
 
@@ -41,3 +41,12 @@ def kink(derivative: Node) -> Node | None:
         if variable.value in node.free and (node.op in _KINKS or node.sort == "condition"):
             return node
     return None
+
+
+def may_depend_on_order(node: Node, is_total: Callable[[Node], bool]) -> bool:
+    """Whether a part puts an edge's lower end first, or may stop short of an undefined term."""
+    return any(
+        (part.op == "edges" and part.args[0].sort == "graph")
+        or (part.op in ("all", "any") and not is_total(part))
+        for part in distinct(node)
+    )

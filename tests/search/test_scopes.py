@@ -50,6 +50,46 @@ def test_a_claim_that_fails_for_one_labelling_is_refuted(says, edges):
     assert searched(says, ["N == 3"]).counterexample["G"].edges == edges
 
 
+LEAD = "sum({} * (deg(G, u) - deg(G, v)) for u, v in edges(G))"
+
+
+@pytest.mark.parametrize("sign", [1, -1])
+@pytest.mark.parametrize(
+    "says",
+    [
+        f"limit({LEAD.format('SIGN')} + 1/x, x, inf) <= 0",
+        f"all({LEAD.format('SIGN * (1 if y == 11 else 0)')} <= 0 for y in reals)",
+        f"sum({LEAD.format('SIGN * k')} for k in range(sqrt(2)**2)) <= 0",
+        "all(any(SIGN * (deg(G, u) - deg(G, v)) == 7 * y**2 for y in reals) for u, v in edges(G))",
+        "sum(limit(SIGN * (deg(G, u) - deg(G, v)) + 1/x, x, inf) for u, v in edges(G)) <= 0",
+    ],
+)
+def test_labels_count_where_array_code_cannot_watch_them(says, sign):
+    found = searched(says.replace("SIGN", f"({sign})"), ["N == 3"])
+    assert len(found.counterexample["G"].edges) == 2
+
+
+@pytest.mark.parametrize("divisor", ["a[k]", "(1 - a[k])"])
+@pytest.mark.parametrize(
+    "says",
+    [
+        "any(limit(1/{} + 1/x, x, inf) > 0 for k in players)",
+        "any(y/{} == 11 for k in players for y in reals)",
+    ],
+)
+def test_a_quantifier_in_doubt_is_read_in_every_order(says, divisor):
+    assert searched(says.format(divisor), ["N == 2", "sum(a) == 1"]).undefined
+
+
+def test_a_size_is_not_empty_while_an_assumption_may_be_undefined_off_the_sample():
+    assert not searched("False", ["N == 100", "1 / (i - 50) != 0", "c > 5"]).whole
+    assert searched("False", ["N == 100", "i != 50", "c > 5"]).whole
+
+
+def test_a_quantifier_over_the_integers_need_not_read_its_variable():
+    assert searched("all(97 * x**2 != 2 for k in integers)").counterexample
+
+
 def test_two_graphs_are_compared_in_every_alignment():
     witness = searched("G == H", ["size(G) == 1", "size(H) == 1"]).counterexample
     assert witness["N"] == 3

@@ -89,7 +89,7 @@ class Letters:
             f"(assert {terms.text(fact)})" for fact in (*self.facts, goal) if fact is not True
         ]
         body = "\n".join(assertions)
-        if "Int" in self.sorts.values() or "to_real" in body:
+        if "Int" in self.sorts.values() or "to_real" in body or " Int)" in body:
             logic = "ALL"
         else:
             logic = "NRA" if "(exists" in body else "QF_NRA"

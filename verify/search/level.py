@@ -24,7 +24,7 @@ from . import batching, workload
 from .cases import Cases, narrowed, thinned
 from .coverage import Covered
 from .parameters import Sampler
-from .problem import Problem
+from .problem import Problem, is_total
 from .settling import Settler
 from .shrinking import shrunk
 
@@ -104,7 +104,9 @@ class _Level:
         own = [] if listed is None else [listed]
         others = [name for name in self.problem.discrete if not any(name in t.columns for t in own)]
         cases = self._narrowed([*own, *map(self.cases.table, others)])
-        vacuous = any(table.whole and not len(table) for table in cases)
+        # An assumption that was read only on a sample may be undefined elsewhere.
+        defined = all(t.whole for t in cases) or all(map(is_total, self.problem.statement.given))
+        vacuous = defined and any(table.whole and not len(table) for table in cases)
         if tables.points(cases):
             sampler = Sampler(self.problem, self.players, cases, self.budget.rows, hints)
             *cases, rows = self._narrowed([*cases, sampler.rows()])

@@ -6,7 +6,7 @@ from functools import cached_property, lru_cache
 from typing import Any
 
 from ...numeric.claims.evaluation import Run
-from ...numeric.claims.structure import distinct
+from ...numeric.claims.structure import distinct, may_depend_on_order
 from ...symbolic.language.build import may_be_undefined
 from ...symbolic.language.tree import Node, Statement
 from . import symmetry
@@ -116,7 +116,8 @@ class Problem:
 
     @cached_property
     def needs_watching(self) -> bool:
-        return symmetry.needs_watching(self.statement)
+        """Whether labels could matter in one of the two ways that the tree does not show."""
+        return any(may_depend_on_order(condition, is_total) for condition in self.conditions)
 
     def run(self, players: int, **settings: Any) -> Run:
         return Run(players, self.statement.actions, self.conditions, is_total, **settings)

@@ -6,13 +6,12 @@ in one space leaves the claim unchanged, unless a label is used as a number ther
 So in each other space one graph, or else one profile, needs only one value from each class.
 
 Two more things can make labels matter: a term over `edges` that tells an edge's ends apart, and a
-quantifier that stops before or after an undefined term. The array code watches for those.
+quantifier that stops before or after an undefined term. The array code watches for those, and
+assumes the worst of a part that it cannot read whole and for sure.
 """
 
 import itertools
 
-from ...numeric.claims.structure import distinct
-from ...symbolic.language.build import may_be_undefined
 from ...symbolic.language.tree import REDUCTIONS, Node, Statement
 
 Space = object
@@ -107,12 +106,3 @@ def unlabelled_variables(statement: Statement) -> frozenset[str]:
             if variable.domain == domain:
                 chosen.setdefault(spaces.find(name), name)
     return frozenset(name for space, name in chosen.items() if space != _FIXED)
-
-
-def needs_watching(statement: Statement) -> bool:
-    """Whether labels could matter in one of the two ways that the tree does not show."""
-    return any(
-        (node.op == "edges" and node.args[0].sort == "graph")
-        or (node.op in ("all", "any") and may_be_undefined(node))
-        for node in distinct(*statement.given, statement.says)
-    )
