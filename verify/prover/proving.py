@@ -18,32 +18,29 @@ from .account import Account
 from .branch import Move
 from .goals import Case, cases, guesses, propagated
 from .moves.extremes import potential_maximisers
-from .refutation import BRIEF_WORK, MAX_WORK, Open, plainly_contradictory, refute
+from .refutation import MAX_WORK, Open, plainly_contradictory, refute
 
 _GUESS_WORK = 150
 
 
-def prove(statement: Statement, deadline: float, *, brief: bool = False) -> Proof | NoProof:
-    """A proof that the statement is defined and true wherever its assumptions hold.
-
-    A `brief` attempt gives up after a fraction of the work, which is enough for most proofs."""
+def prove(statement: Statement, deadline: float) -> Proof | NoProof:
+    """A proof that the statement is defined and true wherever its assumptions hold."""
     try:
         with until(deadline):
-            return _prove(statement, BRIEF_WORK if brief else MAX_WORK)
+            return _prove(statement)
     except (OutOfTimeError, UnsupportedError) as error:
         return NoProof(str(error))
     except RecursionError:
         return NoProof("the claim is nested too deeply for the prover")
 
 
-def _prove(statement: Statement, work: int) -> Proof | NoProof:
+def _prove(statement: Statement) -> Proof | NoProof:
     translation, parts = Translation(statement.actions), (*statement.given, statement.says)
     *given, says = map(translation.formula, parts)
     defined = Definedness(translation).in_turn(parts)
     # A claim about one given graph is the search's to decide.
-    if any(node.op == "graph6" for part in parts for node in part.walk()):
-        work = MAX_WORK // 15
-    argument = _Argument(statement, work)
+    one_graph = any(node.op == "graph6" for part in parts for node in part.walk())
+    argument = _Argument(statement, MAX_WORK // 15 if one_graph else MAX_WORK)
     if given and plainly_contradictory(conjuncts(propagated(given)), argument.context):
         return NoProof("the assumptions contradict each other")
     if left := argument.show((), defined, "the claim is defined"):

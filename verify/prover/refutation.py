@@ -25,7 +25,6 @@ from .smtlib import smtlib_of
 
 MAX_DEPTH = 14
 MAX_WORK = 1000
-BRIEF_WORK = 250
 _HEAD_START = 150
 _ATOMS_PER_WORK = 25
 _ROUND_WORK = 3
