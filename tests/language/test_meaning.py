@@ -34,6 +34,7 @@ t = "theta / N"
 "slope(x)" = "diff(x * theta, x)"
 "ignore(x)" = "0"
 "twice(f, x)" = "f(f(x))"
+"marginal(price)" = "diff(price * theta, theta)"
 "square(x)" = "x * x"
 "reads_theta()" = "theta"
 """)
@@ -67,6 +68,7 @@ def outcome_of(says, file=FILE, point=POINT):
         "U(G, i, a) == 1/2 and Phi(G, a) == 0 and t == 1/4",
         "around(i) == 4 and all(reads_theta() == 1 for theta in range(5))",
         "twice(square, 3) == 81",
+        "marginal(10 - theta) == 10 - 2 * theta",
         "size(G) == 3 and triangles(add_edge(G, 2, 0)) == 1 and tree(G) and not regular(G)",
         "bipartite(G) and not bipartite(add_edge(G, 0, 2)) and add_edge(G, 1, 0) == G",
         "G == graph6('Ch') and sum(j - k for k, j in edges(G)) == 3",

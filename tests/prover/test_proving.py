@@ -70,6 +70,21 @@ NOT_TRUE = {
         "sum(v[k] for k, l in edges(G)) == sum(v[l] for k, l in edges(G))",
         "any(2 * k == n for k in integers)",
     ],
+    "without a rule's side condition": [
+        "t >= 0; all(f(k + 1) >= f(k) for k in integers) |- f(t) >= f(0)",
+        "all(g(k + 1) >= g(k) for k in integers) |- g(n) >= g(m)",
+        "n >= m; all(g(k + 1) >= g(k) for k in integers if k != 40) |- g(n) >= g(m)",
+        "t > 0 |- t**p >= 1 + p * (t - 1)",
+        "t != 0 |- (t - 1) * sum(t**k for k in range(n)) == t**n - 1",
+        "[0, 1, 3]: sum(W(c) for c in profiles) == sum(W(3 * ones - c) for c in profiles)",
+        "sum(exp(v @ c * c[i]) for c in profiles) == prod(1 + exp(v[k]) for k in players)",
+        "all(W(c) >= 0 for c in profiles) |- sum(W(c) for c in profiles) >= W(a) + W(b)",
+        "all(v[k] >= u[k] for k in players) |- d @ v >= d @ u",
+        "all(v[k] > 0 for k in nbrs(G, i)) |- around(i, v) > 0",
+        "sum(u) == 1 |- sum(u[k] * exp(v[k]) for k in players) >= exp(u @ v)",
+        "all(v[k] != 0 and 1 / v[k] < 1 for k in players) |- v[i] > 1",
+        "L(G) @ v == zeros |- v[i] == v[j]",
+    ],
 }
 
 
