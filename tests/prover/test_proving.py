@@ -3,6 +3,7 @@
 import math
 import random
 from functools import cache
+from pathlib import Path
 
 import cvc5
 import pytest
@@ -11,7 +12,7 @@ from hypothesis import strategies as st
 from prover.claims import TRUE, claim
 from prover.mutation import counterexample, mutated
 
-from gameproof import InputError, loads
+from gameproof import InputError, load, loads
 from gameproof.verify.findings import NoProof, Proof
 from gameproof.verify.prover import proving
 from gameproof.verify.prover.lemmas.rules import RULES
@@ -187,3 +188,9 @@ def test_the_steps_that_are_formulas_are_true():
             assert not counterexample(statement, random.Random(0), 6, ["fails"]), step.text
             tried += 1
     assert tried >= 15
+
+
+def test_an_obligation_that_one_of_z3s_methods_cannot_finish_is_confirmed():
+    path = Path(__file__).parents[2] / "benchmarks/literature/second/smoothness.claims.toml"
+    scripts = obligations(prove(load(path)["smoothness"].statement, math.inf))
+    assert scripts and all(is_unsat(smtlib, 60) for smtlib in scripts)

@@ -157,8 +157,10 @@ def is_unsat(smtlib: str, seconds: float) -> bool:
         return False
     try:
         with until(time.monotonic() + seconds):
-            for boost in (1, 10, 1000):
-                answer, _ = _decide(smtlib, z3.Context(), linear="QF_LIRA" in smtlib, boost=boost)
+            # Either method may be the one that finishes, so each gets a short turn first.
+            stated = "QF_LIRA" in smtlib
+            for linear, boost in ((stated, 1), (True, 1), (stated, 10), (stated, 1000)):
+                answer, _ = _decide(smtlib, z3.Context(), linear=linear, boost=boost)
                 if answer != "unknown":
                     return answer == "unsat"
     except (OutOfTimeError, z3.Z3Exception):
