@@ -229,9 +229,10 @@ def _limit(scope: Scope, arguments: Sequence[ast.expr]) -> Node:
 
     if scope.built_in(point) == "inf":
         return along(lambda far: far)
-    if isinstance(point, ast.UnaryOp) and scope.built_in(point.operand) == "inf":
-        falling = isinstance(point.op, ast.USub)
-        return along(lambda far: build.arithmetic("neg", "number", far) if falling else far)
+    match point:
+        case ast.UnaryOp(ast.USub() | ast.UAdd() as sign, end) if scope.built_in(end) == "inf":
+            falling = isinstance(sign, ast.USub)
+            return along(lambda far: build.arithmetic("neg", "number", far) if falling else far)
     centre = scope.read_as(point, ["number"], "the point of a `limit`")
     above = along(lambda far: binary("+", centre, binary("/", build.number(1), far)))
     below = along(lambda far: binary("-", centre, binary("/", build.number(1), far)))

@@ -36,6 +36,7 @@ def message(text, kind=gameproof.InputError):
         ("theta = 1", 7, "Write `==`"),
         ("1 < thetaa", 5, "Did you mean `theta`?"),
         ("1 ≤ 2 ≤ zzz", 9, "Declare it under [variables]"),
+        ("limit(theta, theta, not inf) > 0", 25, "`inf` is no number"),
         ("ones_k > 0", 1, "write `ones[k]`"),
         ("factorial(N) > 0", 1, "prod(k for k"),
         ("2theta > 0", 1, "2 * x"),
