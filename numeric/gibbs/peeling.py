@@ -195,9 +195,12 @@ class Peeling:
         degrees = np.bincount(first, minlength=len(self.sizes))
         left = np.count_nonzero(self.alive)
         limit = min(_MAX_DEGREE, int(math.log(_MAX_TABLE + 0.5, max(self.sizes[0], 2))) - 1)
+        # With a mean degree under 2, a third of the players can go without a look for triangles.
+        if left <= _MIN_PLAYERS or len(first) < 2 * left:
+            limit = min(limit, 2)
         free = self.alive & (degrees <= limit)
-        if len(threes := np.flatnonzero(free & (degrees == 3))):
-            free[threes] = left > _MIN_PLAYERS and self._in_triangles(threes, first, second)
+        if limit == 3 and len(threes := np.flatnonzero(free & (degrees == 3))):
+            free[threes] = self._in_triangles(threes, first, second)
         chosen = self._apart(free, degrees, first, second)
         if np.count_nonzero(chosen) < max(_MIN_ROUND, _MIN_SHARE * left):
             return False
