@@ -127,7 +127,7 @@ def read_matrix_market(text: str, name: str, options: Options) -> Draft:
         if entries > 2 * len(data):
             raise ValueError(f"it promises {entries:,} entries, and is too short for them")
         _check_entries(text, 1 if layout == "array" else 2 if field == "pattern" else 3)
-        matrix: Any = mmread(io.BytesIO(data))
+        matrix: Any = mmread(io.BytesIO(data), spmatrix=False)
     except InputError:
         raise
     except (ValueError, OverflowError) as error:
