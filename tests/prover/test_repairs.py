@@ -11,6 +11,7 @@ from gameproof.verify.prover.repair import corrections
     ("line", "right_side"),
     [
         ("sum(deg(G, k) for k in players) == size(G)", "2 * size(G)"),
+        ("sum(3 * t for k in players) == 2 * t * N", "3 * t * N"),
         ("L(G) == diag(A(G) @ ones) + A(G)", "diag(A(G) @ ones) - A(G)"),
         ("Phi(G, ones) == 3 * (size(G) - 2 * t * size(G))", "(size(G) - 2 * t * size(G))"),
         ("(t + 1)**2 == t**2 + 1", "t**2 + 1 + 2 * t"),

@@ -22,6 +22,7 @@ from .goals import fixed_by
 
 _MAX_LENGTH = 600
 _WORD = re.compile(r"\w+")
+_WITH_A_FACTOR = re.compile(r"(\d+) *\* *((?!.*(?:%|//))[\w(].*)")
 _PLAIN = ("var", "N", "number", "at", "mul", "div", "pow", "neg", "apply", "adj", "deg", "size")
 
 
@@ -35,6 +36,8 @@ class _Term(NamedTuple):
         if self.node.op == "number":
             return str(self.scale * self.node.value)
         size, text = abs(self.scale), operand(self.node.text, ast.Add, ast.Sub, ast.USub, ast.Mod)
+        if size != 1 and (typed := _WITH_A_FACTOR.fullmatch(text)):
+            size, text = size * int(typed[1]), typed[2]
         text = text if size.numerator == 1 else f"{size.numerator} * {text}"
         return "-" * (self.scale < 0) + text + f"/{size.denominator}" * (size.denominator > 1)
 
