@@ -8,8 +8,9 @@ from dataclasses import replace
 from functools import partial
 from typing import TYPE_CHECKING
 
-from ...errors import InputError
+from ...errors import InputError, TooLargeError
 from . import build
+from .limits import EXPLODES, MAX_OPERATIONS
 from .names import RANGES, REDUCERS
 from .tree import Node
 from .vocabulary import NUMERIC, RANGE_FUNCTIONS, binary, check_arity, comparison, require
@@ -176,6 +177,14 @@ def _opened(scope: Scope, name: ast.expr, sort: str, form: str) -> tuple[Scope, 
     return scope.binding({name.id: inner}), inner, meaning
 
 
+def _with(body: Node, variable: Node, value: Node) -> Node:
+    """Each substitution can double the tree, so the limit cannot wait for the last of a row."""
+    moved = body.substitute(variable.value, value)
+    if moved.size > MAX_OPERATIONS:
+        raise TooLargeError(EXPLODES)
+    return moved
+
+
 def _diff(scope: Scope, arguments: Sequence[ast.expr]) -> Node:
     if len(arguments) < 2:
         raise InputError("write `diff(e, x)`, or `diff(e, a[i], a[j])` for a second derivative.")
@@ -194,7 +203,7 @@ def _diff(scope: Scope, arguments: Sequence[ast.expr]) -> Node:
         moved = build.switch(outer, index, binary("+", build.at(outer, index), step))
     else:
         moved = binary("+", outer, step)
-    shifted = _guarded_again(scope, body.substitute(variable.value, moved), step)
+    shifted = _guarded_again(scope, _with(body, variable, moved), step)
     derivative = Node("diff", "number", (step, shifted))
     if build.may_be_undefined(moved):
         return build.guard(build.condition("eq", *[scope.read(target)] * 2), derivative)
@@ -225,7 +234,7 @@ def _limit(scope: Scope, arguments: Sequence[ast.expr]) -> Node:
 
     def along(path: Callable[[Node], Node]) -> Node:
         far = scope.fresh("t", "real")
-        return Node("limit", "number", (far, body.substitute(variable.value, path(far))))
+        return Node("limit", "number", (far, _with(body, variable, path(far))))
 
     if scope.built_in(point) == "inf":
         return along(lambda far: far)

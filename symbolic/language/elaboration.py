@@ -9,7 +9,7 @@ from dataclasses import dataclass, field, replace
 
 from ...errors import InputError, TooLargeError
 from . import binders, build, syntax, vocabulary
-from .limits import MAX_DEPTH, MAX_OPERATIONS
+from .limits import EXPLODES, MAX_DEPTH, MAX_OPERATIONS
 from .names import BUILT_IN, RANGES, Definition, Names, within
 from .numbers import rational
 from .tree import Node, Variable
@@ -27,7 +27,6 @@ _RELATIONS = {
     ast.Gt: "gt",
     ast.GtE: "ge",
 }
-_EXPLODES = f"this expands to more than {MAX_OPERATIONS:,} operations, which is the limit."
 
 
 @dataclass(frozen=True)
@@ -96,7 +95,7 @@ class Scope:
             if node.depth > MAX_DEPTH:
                 raise TooLargeError(syntax.TOO_DEEP)
             if max(node.size, self.notes.steps) > MAX_OPERATIONS:
-                raise TooLargeError(_EXPLODES)
+                raise TooLargeError(EXPLODES)
         except InputError as error:
             if "\n" in str(error):  # It shows its place already.
                 raise

@@ -8,3 +8,5 @@ MAX_OPERATIONS = 20_000
 MAX_FILE_OPERATIONS = 1_000_000
 MAX_DIGITS = 2_000
 MAX_ACTIONS = 1_000
+
+EXPLODES = f"this expands to more than {MAX_OPERATIONS:,} operations, which is the limit."

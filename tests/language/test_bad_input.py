@@ -114,11 +114,12 @@ DOUBLING = '[define]\n"f0(x)" = "x + x"\n' + "".join(
         claim_file("f40(1) > 0", DOUBLING),
         claim_file("f40(N) > 0", DOUBLING),
         claim_file("f(f, 1) > 0", '[define]\n"f(g, x)" = "g(g, x)"'),
+        *(claim_file(f"diff(a[0]{', a[0]' * order}) == 0") for order in (60, 2000)),
         "actions = " + "[" * 5000,
         "actions = [1e99999999]",
         ".".join("a" * 5000) + " = 1",
     ],
-    ids=range(10),
+    ids=range(12),
 )
 def test_what_explodes_is_refused(text):
     assert "paper.claims.toml" in message(text, gameproof.TooLargeError)
