@@ -3,7 +3,7 @@
 import math
 import time
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import ThreadPoolExecutor, wait
 from dataclasses import dataclass, field, replace
 from fractions import Fraction
 from functools import partial
@@ -59,8 +59,11 @@ def run_jobs(
     answers = []
     try:
         with Workers() as workers:
-            for answer in threads.map(lambda job: job(workers), jobs):
-                answers.append(answer)
+            for future in [threads.submit(job, workers) for job in jobs]:
+                # A Ctrl-C that comes just before an endless wait would never end it.
+                while not future.done():
+                    wait([future], timeout=0.2)
+                answers.append(future.result())
                 if progress:
                     progress(len(answers), len(jobs))
     finally:

@@ -3,12 +3,14 @@
 import signal
 import subprocess
 import sys
+import threading
 import time
 
 import psutil
 import pytest
 
 import gameproof
+from gameproof.verify.checking import run_jobs
 from gameproof.workers import Stopped, Workers
 
 ENDLESS = gameproof.loads("").claim("sum(k % 7 for k in range(10**15)) > 0").statement
@@ -57,3 +59,23 @@ def test_no_worker_outlives_an_interrupted_parent(interruption):
     while any(map(alive, workers)) and time.monotonic() < give_up:
         time.sleep(0.05)
     assert not any(map(alive, workers))
+
+
+def test_ctrl_c_is_heard_when_another_thread_receives_it():
+    ended = []
+
+    def job(workers):
+        time.sleep(0.1)
+        signal.pthread_kill(threading.get_ident(), signal.SIGINT)
+        try:
+            workers.call(time.monotonic() + 60, TASK, ENDLESS, {"N": 1})
+        except Stopped:
+            ended.append("by its deadline")
+
+    before = signal.signal(signal.SIGINT, signal.default_int_handler)
+    try:
+        with pytest.raises(KeyboardInterrupt):
+            run_jobs([job])
+    finally:
+        signal.signal(signal.SIGINT, before)
+    assert not ended
