@@ -15,6 +15,7 @@ from typing import TypeVar
 import numpy as np
 
 from ...errors import InputError
+from ...workers import cores
 from ..games.factors import Indices
 from ..games.game import Game
 from ..gibbs.law import Floats
@@ -61,10 +62,10 @@ class Learner:
 
     def each(self, work: Callable[[int], Outcome], chains: int) -> list[Outcome]:
         """`work` on each chain's number, on all cores."""
-        cores = int(os.environ.get("NUMBA_NUM_THREADS") or os.cpu_count() or 1)
-        if not self._long or min(cores, chains) == 1:
+        threads = int(os.environ.get("NUMBA_NUM_THREADS") or cores())
+        if not self._long or min(threads, chains) == 1:
             return list(map(work, range(chains)))
-        with ThreadPoolExecutor(cores) as pool:
+        with ThreadPoolExecutor(threads) as pool:
             try:
                 return list(pool.map(work, range(chains)))
             except BaseException:
