@@ -14,6 +14,7 @@ from listing.shard_work import square, square_or_trouble
 
 from gameproof import InputError, InternalError
 from gameproof.numeric.listing.running import Spread, run_shards
+from gameproof.workers import _idle
 
 # No `if __name__ == "__main__"` guard, on purpose.
 SCRIPT = """
@@ -64,8 +65,11 @@ def test_a_dead_workers_shard_is_run_again(tmp_path):
 
 @pytest.mark.parametrize(("how", "cause"), [("die", "died on"), ("raise", "ZeroDivisionError")])
 def test_a_shard_that_cannot_be_done_stops_the_search(how, cause, tmp_path):
+    before = psutil.Process().children()
     with pytest.raises(InternalError, match=cause):
         run(partial(square_or_trouble, str(tmp_path), os.getpid(), how), range(5), workers=2)
+    left = set(psutil.Process().children()) - set(before)
+    assert {process.pid for process in left} <= {worker.process.pid for worker in _idle}
 
 
 @pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGKILL])
