@@ -4,18 +4,18 @@
 <Learnability 0.9943, exact>
 """
 
+from .numeric.rewards.bar_problem import bar, bar_experiment
+from .numeric.rewards.clamps import best_clamp, noise_decomposition
+from .numeric.rewards.comparison import compare
+from .numeric.rewards.effect_sets import effects
+from .numeric.rewards.factoredness import factoredness
+from .numeric.rewards.learn import learn
+from .numeric.rewards.learnability import learnability, scaling
+from .numeric.rewards.named_utilities import aristocrat, private, wonderful_life
+from .numeric.rewards.outcomes import as_game, optimum, worst_equilibrium
+from .numeric.rewards.sources import from_formula, from_function, from_loads, from_table
 from .numeric.rewards.utilities import Utility
 from .numeric.rewards.worlds import World
-from .verify.rewards.alignment import factoredness
-from .verify.rewards.bar_problem import bar, bar_experiment
-from .verify.rewards.clamps import best_clamp, noise_decomposition
-from .verify.rewards.comparison import compare
-from .verify.rewards.effect_sets import effects
-from .verify.rewards.learning import learn
-from .verify.rewards.outcomes import as_game, optimum, worst_equilibrium
-from .verify.rewards.signal_to_noise import learnability, scaling
-from .verify.rewards.utilities import aristocrat, private, wonderful_life
-from .verify.rewards.worlds import from_formula, from_function, from_loads, from_table
 
 __all__ = [
     "Utility",

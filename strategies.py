@@ -29,12 +29,12 @@ def graphs(
     connected: bool = False,
     directed: bool = False,
     weights: st.SearchStrategy[Any] | None = None,
-) -> "st.SearchStrategy[nx.Graph[int]]":
+) -> st.SearchStrategy[nx.Graph[int]]:
     """NetworkX graphs on the nodes 0 to N - 1, without loops. A digraph is connected weakly."""
     sizes = _sizes("nodes", min_nodes, max_nodes)
 
     @st.composite
-    def graph(draw: st.DrawFn) -> "nx.Graph[int]":
+    def graph(draw: st.DrawFn) -> nx.Graph[int]:
         nodes = draw(sizes)
         result: nx.Graph[int] = nx.empty_graph(nodes, nx.DiGraph if directed else nx.Graph)
         pairs = list((itertools.permutations if directed else itertools.combinations)(result, 2))
@@ -55,7 +55,7 @@ def graphs(
 
 
 def profiles(
-    players: "int | nx.Graph[Any] | Game", *, actions: Sequence[Any] | None = None
+    players: int | nx.Graph[Any] | Game, *, actions: Sequence[Any] | None = None
 ) -> st.SearchStrategy[tuple[Any, ...]]:
     """One action a player: 0 or 1 unless `actions` are given, and a game's own for a game."""
     if isinstance(players, Game):

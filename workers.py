@@ -127,7 +127,7 @@ class Workers:
         self._closed = False
         self._lock = threading.Lock()
 
-    def __enter__(self) -> "Workers":
+    def __enter__(self) -> Workers:
         return self
 
     def __exit__(self, *_: object) -> None:

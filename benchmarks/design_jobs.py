@@ -25,8 +25,8 @@ def figure_graphs():
 
 
 def figure_ours(matrices):
+    from gameproof.numeric.design.games import edge_potential
     from gameproof.numeric.design.spectra import count_profiles
-    from gameproof.verify.networks.games import edge_potential
 
     potential = edge_potential(NODES, None, {"theta": THETA})
     next(count_profiles(matrices, potential))  # Compiling counts towards the cold time only.

@@ -9,7 +9,7 @@ from harness import THREAD_VARIABLES, Job
 
 COMMANDS = (
     "--help",
-    "check verify/papers/coordination.claims.toml --claim lemma-2",
+    "check verify/audit/papers/coordination.claims.toml --claim lemma-2",
     "stationary petersen --set theta=3 --beta 1 --delta 0.1",
     "stationary gnp:36,0.9 --set theta=16 --beta 0.1",
     "stationary grid:20x20 --set theta=180 --beta 1 --delta 0.1",

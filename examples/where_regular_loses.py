@@ -8,7 +8,7 @@ Every connected graph is covered, for all θ and all β > 0. A size that is not 
 
 import sys
 
-from gameproof.verify.experiments.regularity import survey
+from gameproof.verify.audit.experiments.regularity import survey
 
 largest = int(sys.argv[1]) if sys.argv[1:] and sys.argv[1].isdigit() else 8
 sizes = [(n, m) for n in range(2, largest + 1) for m in range(n - 1, n * (n - 1) // 2 + 1)]

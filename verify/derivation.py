@@ -1,7 +1,5 @@
 """What follows from a payoff alone, for all graphs: its potential, and that potential's moments."""
 
-from __future__ import annotations
-
 import math
 import time
 from collections.abc import Iterator
@@ -14,18 +12,15 @@ import sympy
 
 from ..errors import InputError, TooLargeError, suggestion
 from ..files import StrPath
-from ..symbolic.algebra import moments
-from ..symbolic.algebra.expressions import Converter, latex, one_line
-from ..symbolic.algebra.functions import log
-from ..symbolic.algebra.giving_up import OutOfTimeError, UnsupportedError, until
-from ..symbolic.algebra.sums import count, total
-from ..symbolic.algebra.terms import (
-    Poly,
-    add,
-)
-from ..symbolic.algebra.text import Writer
+from ..symbolic.derive.expressions import Converter, latex, one_line
 from ..symbolic.language.claim_file import load
 from ..symbolic.language.claims import ClaimFile
+from ..symbolic.normal_form import moments
+from ..symbolic.normal_form.failures import OutOfTimeError, UnsupportedError, until
+from ..symbolic.normal_form.functions import log
+from ..symbolic.normal_form.sums import count, total
+from ..symbolic.normal_form.terms import Poly, add
+from ..symbolic.normal_form.text import Writer
 from .prover.payoffs import (
     Symbols,
     cross_derivative_of,

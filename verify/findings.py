@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from .exact.values import Assignment
+from ..symbolic.exact.values import Assignment
 
 
 @dataclass(frozen=True)

@@ -4,8 +4,6 @@ A quick search of small cases comes first: it refutes most false claims, and cro
 Then the prover runs, and then the full search. No engine's word alone refutes a claim.
 """
 
-from __future__ import annotations
-
 import itertools
 import time
 from collections.abc import Callable, Iterator
@@ -15,10 +13,10 @@ from typing import cast
 
 from ..errors import InputError, InternalError
 from ..numeric.claims.structure import distinct, kink
+from ..symbolic.exact.values import Assignment, value_text
 from ..symbolic.language.claims import Claim
 from ..symbolic.language.tree import Node, Statement
 from ..workers import Stopped, WorkerDiedError, Workers
-from .exact.values import Assignment, value_text
 from .findings import Correction, NoProof, Proof, Searched, Step
 from .results import Repair, Result, Side
 from .search.options import SearchOptions
@@ -97,7 +95,7 @@ class Judge:
     ) -> Searched:
         found, until = Searched(""), self._left(1 - _REPLAY_SHARE)
         options = SearchOptions() if quick else self.options
-        task = "verify.search.searching:search"
+        task = "verify.search.smallest:search"
         try:
             for latest in self.workers.stream(
                 until, task, statement, until, quick=quick, hints=hints, options=options
@@ -113,12 +111,12 @@ class Judge:
     def _prove(self, statement: Statement) -> Proof | NoProof:
         until = self._left(_PROVER_SHARE)
         try:
-            return self.workers.call(until, "verify.prover.proving:prove", statement, until)
+            return self.workers.call(until, "verify.prover.prove:prove", statement, until)
         except (Stopped, WorkerDiedError) as stop:  # Z3 can crash, which shows nothing.
             return NoProof(f"the prover stopped: {stop}")
 
     def _replayed(self, claim: Claim, point: Assignment, expected: str) -> str:
-        task = "verify.exact.evaluator:explained_outcome"
+        task = "symbolic.exact.evaluator:explained_outcome"
         outcome, reason = self.workers.call(self.deadline, task, claim.statement, point)
         if outcome != expected:
             raise InternalError(
@@ -135,7 +133,7 @@ class Judge:
         self._replayed(claim, witness, "fails")
         sides = []
         with suppress(Stopped):
-            task = "verify.exact.explanation:sides"
+            task = "symbolic.exact.explanation:sides"
             sides = self.workers.call(self.deadline, task, claim.statement, witness)
         shown = tuple(itertools.starmap(Side, sides))
         return Result(claim, "refuted", found.scope, witness=witness, sides=shown)

@@ -3,8 +3,6 @@
 Every run of pytest loads this module, so the rest of gameproof waits until a claim file is met.
 """
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -14,7 +12,7 @@ import pytest
 if TYPE_CHECKING:
     from ..symbolic.language.claims import Claim
     from ..workers import Workers
-    from .checking import Settings
+    from .check import Settings
 
 _WORKERS: pytest.StashKey[Workers] = pytest.StashKey()
 
@@ -39,8 +37,8 @@ class ClaimCollector(pytest.File):
     def collect(self) -> Iterator[ClaimItem]:
         from ..errors import InputError
         from ..symbolic.language.claim_file import load
-        from .checking import DEFAULT_TIMEOUT, Settings
-        from .cli.output import printable
+        from ..terminal import printable
+        from .check import DEFAULT_TIMEOUT, Settings
 
         seconds = self.config.getoption("claim_timeout") or self.config.getini("claim_timeout")
         try:
@@ -65,7 +63,7 @@ class ClaimItem(pytest.Item):
         self.add_marker("claim")
 
     def runtest(self) -> None:
-        from .checking import judged
+        from .check import judged
 
         result = judged(self.claim, self.settings, _workers(self.config))
         self.user_properties.append(("verdict", result.verdict))

@@ -1,16 +1,14 @@
 """Verdicts as frozen records. They are rendered in `reports`."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import Literal
 
+from ..charts import Chart
 from ..errors import InputError, suggestion
 from ..files import StrPath
+from ..symbolic.exact.values import Assignment
 from ..symbolic.language.claims import Claim, ClaimFile
-from .charts import Chart
-from .exact.values import Assignment
 from .findings import Correction, Step
 
 Verdict = Literal["proved", "checked", "refuted", "reproduced", "not-reproduced", "unknown"]
@@ -118,7 +116,7 @@ class Report:
 
     def save(self, path: StrPath) -> None:
         """Write the report in the format that the name ends in: .json, .html, .md or .tex."""
-        from .reports.saving import save
+        from .reports.formats import save
 
         save(self, path)
 

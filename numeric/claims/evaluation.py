@@ -7,8 +7,6 @@
 and undefinedness are tracked.
 """
 
-from __future__ import annotations
-
 import time
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
@@ -19,7 +17,7 @@ from typing import Any
 
 import numpy as np
 
-from ..tree import Node
+from ...symbolic.language.tree import Node
 from . import chains, functions, generators, logic, matrices, numbers, scalars, structure
 from .graphs import graph_property
 from .layout import BATCH, COLUMN, ROW, Array, along, fit, require_room, summed, swapped

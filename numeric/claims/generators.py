@@ -1,14 +1,12 @@
 """Sums, products, extremes and quantifiers. Each bound variable runs along an axis of its own."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass, replace
 from fractions import Fraction
 from typing import TYPE_CHECKING
 
 import numpy as np
 
-from ..tree import Node
+from ...symbolic.language.tree import Node
 from . import logic, numbers, scalars
 from .layout import COLUMN, ROW, Array, along, gather, length, lifted, require_room, swapped
 from .logic import FALSE, TRUE, UNDEFINED, Value, conjunction, negation, worst

@@ -1,13 +1,11 @@
 """The operations on vectors, matrices and graphs. A graph is its adjacency matrix."""
 
-from __future__ import annotations
-
 from functools import partial
 from typing import TYPE_CHECKING
 
 import numpy as np
 
-from ..tree import Node
+from ...symbolic.language.tree import Node
 from . import logic, numbers, scalars
 from .graphs import graph_property
 from .layout import BATCH, COLUMN, ROW, Array, fit, require_room, swapped

@@ -6,8 +6,6 @@ one is a `Ball`: a middle and a radius that covers every rounding error. A `Dual
 derivative along. Where an operation is undefined its result is arbitrary, and the caller marks it.
 """
 
-from __future__ import annotations
-
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from fractions import Fraction

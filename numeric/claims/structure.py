@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator
 from functools import lru_cache
 from typing import Any, TypeVar
 
-from ..tree import Node
+from ...symbolic.language.tree import Node
 
 REDUCTIONS = ("sum", "prod", "max", "min", "mean", "variance", "all", "any")
 ORDERINGS = ("lt", "le", "gt", "ge")
@@ -15,7 +15,7 @@ _KINKS = ("abs", "greatest", "least", "max", "min", "mod", "apply", "player", "w
 _Tree = TypeVar("_Tree", bound=Node)
 
 
-def distinct(*roots: _Tree) -> Iterator[_Tree]:
+def distinct[Tree: Node](*roots: _Tree) -> Iterator[_Tree]:
     """Each different subtree once, parents first."""
     seen: set[Node] = set()
     pending: list[Any] = list(reversed(roots))

@@ -10,7 +10,7 @@ from math import prod
 
 import numpy as np
 
-from ..tree import Node
+from ...symbolic.language.tree import Node
 from . import logic
 from .evaluation import Run
 from .layout import BATCH, COMFORTABLE, Array, TooWideError, require_room

@@ -1,7 +1,5 @@
 """Tables of values for free variables. A search reads a claim on a product of tables."""
 
-from __future__ import annotations
-
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
 from fractions import Fraction

@@ -6,8 +6,6 @@ two matrix products. Floats give them exactly while the sum of their terms' size
 and to within 10⁻¹² of that sum above it; a coefficient that is left in doubt fails the test.
 """
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 from functools import cache
 from math import gcd

@@ -15,8 +15,8 @@ from fractions import Fraction
 
 import numpy as np
 
-from ..gibbs.law import Floats, scaled
-from ..gibbs.rationality import allowed_log_mass
+from ..learning.gibbs.law import Floats, scaled
+from ..learning.gibbs.rationality import allowed_log_mass
 from .objectives import Objective, Success
 from .spectra import EdgePotential
 

@@ -14,12 +14,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..games.factors import MAX_ENTRIES
-from ..listing.counting import count
-from ..listing.graph6 import from_graph6, matrix_graph6
-from ..listing.running import Spread, run_shards
-from ..listing.shards import MAX_NODES, MAX_SHARDS, LostShardError, Shard, shards
-from ..listing.unlabelled import Columns, adjacency
-from . import screening
+from ..graphs.listing.counts import count
+from ..graphs.listing.graph6 import from_graph6, matrix_graph6
+from ..graphs.listing.runner import Spread, run_shards
+from ..graphs.listing.shards import MAX_NODES, MAX_SHARDS, LostShardError, Shard, shards
+from ..graphs.listing.unlabelled import Columns, adjacency
+from . import screen as screening
 from .objectives import Objective
 from .polynomial import spectrum
 from .spectra import EdgePotential, Spectra, count_profiles

@@ -41,7 +41,7 @@ class Signs:
         """A simple β in each of the stretches that `signs` describes."""
         starts = [Fraction(0), *(high for _, high in self.roots)]
         ends = [*(low for low, _ in self.roots), starts[-1] + 2]
-        return tuple(map(_simplest, starts, ends))
+        return tuple(map(_simplest, starts, ends, strict=False))
 
 
 def ball(number: Rational) -> arb:

@@ -13,11 +13,11 @@ import numpy as np
 
 from ...errors import TooLargeError
 from ..games.factors import FactorSum, Indices
-from ..gibbs.exact import exact_law
+from ..learning.gibbs.exact import exact_law
+from .edge_moves import Pair, Wiring
+from .estimates import Value, law_cost
 from .objectives import Objective
 from .polynomial import joint_spectra
-from .rewiring import Pair, Wiring
-from .valuing import Value, law_cost
 
 MAX_GRAPHS = 10**6
 _MAX_PROFILES = 2**16

@@ -14,14 +14,14 @@ from itertools import islice
 import numpy as np
 
 from ..games.factors import Indices
-from ..listing.graph6 import from_graph6
+from ..graphs.listing.graph6 import from_graph6
 from .complete import batch_leaders, best_of
+from .edge_moves import Move, Wiring
+from .estimates import Value, affordable_law, deciding_beta, value
 from .labelled import LabelledPotential, Progress
 from .objectives import Objective, Success
-from .rewiring import Move, Wiring
 from .shapes import random_connected, starting_shapes
 from .spectra import EdgePotential
-from .valuing import Value, affordable_law, deciding_beta, value
 
 _FINALISTS = 2
 _BATCH = 64

@@ -15,7 +15,7 @@ from flint import fmpz_mpoly_ctx
 
 from ...errors import TooLargeError
 from ..games.factors import MAX_ENTRIES, FactorSum, Integers, profile_count, spread
-from ..gibbs.ordering import find_order
+from ..learning.gibbs.elimination_order import find_order
 from .spectra import MAX_SPAN, Spectra, binned, from_bins, from_values
 
 MAX_LISTED = 2**34

@@ -11,7 +11,7 @@ from itertools import chain, combinations
 
 import numpy as np
 
-from .rewiring import Move, Pair, Wiring, members
+from .edge_moves import Move, Pair, Wiring, members
 
 _SWEEPS = 60
 _MAX_VISITS = 1_000_000

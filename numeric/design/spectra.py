@@ -4,8 +4,6 @@ With nₖ profiles at gap gₖ, one maximiser has stationary probability 1 / S(�
 S(β) = Σ nₖ·exp(−β·gₖ). The counts are exact, and every β follows from them.
 """
 
-from __future__ import annotations
-
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
@@ -15,7 +13,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from ..games.factors import Factors, FactorSum, Integers, integer_type, magnitude
-from ..gibbs.law import scaled
+from ..learning.gibbs.law import scaled
 
 MAX_SPAN = 1 << 22
 """Potentials that differ by less than this are counted in bins, and the others by sorting."""

@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from ...errors import InputError
-from ..readers.weights import exact_weights
+from ..graphs.readers.weights import exact_weights
 from .factors import Indices, Integers, add_by, compact, integer_type, magnitude, take
 from .game import Game, Lookups
 
@@ -123,7 +123,7 @@ def _numerators(payoffs: Any) -> tuple[Integers, int, tuple[int, ...]]:
     try:
         # Numpy would round large integers to floats in order to put them beside others.
         arrays = [np.asarray(p, None if isinstance(p, np.ndarray) else object) for p in payoffs]
-    except (TypeError, ValueError):
+    except TypeError, ValueError:
         raise InputError(f"The payoffs are not arrays of numbers. {layout}") from None
     shapes = [array.shape for array in arrays]
     if len(set(shapes)) != 1 or len(shapes[0]) != len(arrays) or 0 in shapes[0]:

@@ -12,7 +12,7 @@ from fractions import Fraction
 import numpy as np
 
 from ...errors import InputError, TooLargeError
-from ..readers.labels import as_integers, clean
+from ..graphs.readers.labels import as_integers, clean
 from .assembly import integer_table_game, over_one_denominator
 from .factors import Integers
 from .game import Game

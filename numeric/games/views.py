@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 from ...errors import InputError, TooLargeError
 from .factors import Indices, Integers
 from .game import Game
-from .grouping import distinct_rows
+from .groups import distinct_rows
 
 MAX_SUMS = 2**25
 """The most numbers that are held while one player's sums are listed."""
@@ -100,7 +100,7 @@ class View:
         steps[theirs] = self.steps[ours]
         return steps
 
-    def only(self, kept: NDArray[np.bool_]) -> "View":
+    def only(self, kept: NDArray[np.bool_]) -> View:
         """The view when the other members stay at action 0."""
         return replace(self, members=self.members[kept], steps=self.steps[kept])
 

@@ -57,7 +57,7 @@ class LoadWorld(World):
         return None
 
     @cached_property
-    def grid(self) -> "ResourceSeats":
+    def grid(self) -> ResourceSeats:
         others = self.agents - 1
         low, high = others * self.actions.min(axis=0), others * self.actions.max(axis=0)
         rows = np.arange(round((high - low).max()) + 1)

@@ -34,7 +34,7 @@ class Situations:
     def __len__(self) -> int:
         return len(self.agents)
 
-    def __getitem__(self, rows: Array | slice | list[int]) -> "Situations":
+    def __getitem__(self, rows: Array | slice | list[int]) -> Situations:
         return Situations(self.world, self.agents[rows], self.others[rows], self.counted)
 
     def table(self, reward: Reward, policy: Array, *, exact: bool = False) -> Array:

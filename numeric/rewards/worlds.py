@@ -12,7 +12,7 @@ from typing import Any, Protocol
 
 import numpy as np
 
-from ..network import counted
+from ..graphs.network import counted
 from .rules import Array, Rule
 
 BATCH = 1 << 20
@@ -153,7 +153,7 @@ class CrowdSeats:
     exact: bool = False
 
     @classmethod
-    def of_all(cls, world: World, profiles: Array, exact: bool = False) -> "CrowdSeats":
+    def of_all(cls, world: World, profiles: Array, exact: bool = False) -> CrowdSeats:
         """Every agent's seat in each profile. Those who act alike are evaluated once."""
         cells = profiles + world.choices * np.arange(len(profiles))[:, None]
         counts = np.bincount(cells.ravel(), minlength=len(profiles) * world.choices)

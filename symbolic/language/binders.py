@@ -1,7 +1,5 @@
 """The forms that bind a variable: generators, vectors, `diff`, `limit`, `nash` and `mu`."""
 
-from __future__ import annotations
-
 import ast
 from collections.abc import Callable, Sequence
 from dataclasses import replace

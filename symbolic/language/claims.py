@@ -1,7 +1,5 @@
 """A claim file in memory, and the rule by which its assumptions join a claim."""
 
-from __future__ import annotations
-
 import itertools
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace

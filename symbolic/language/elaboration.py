@@ -1,7 +1,5 @@
 """From syntax to the sort-checked tree: names are resolved and definitions expanded."""
 
-from __future__ import annotations
-
 import ast
 import itertools
 from collections.abc import Iterator, Mapping, Sequence

@@ -21,6 +21,6 @@ def rational(text: str) -> Fraction:
     try:
         if len(typed) <= 2 * MAX_DIGITS and not (exponent and int(exponent[1]) > MAX_DIGITS):
             return Fraction(typed)
-    except (ValueError, ZeroDivisionError):
+    except ValueError, ZeroDivisionError:
         raise InputError(f"`{text}` is not a number. Write it as 3, 0.25 or 13/4.") from None
     raise TooLargeError(f"{TOO_LONG}.")

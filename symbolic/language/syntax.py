@@ -132,7 +132,7 @@ def parse(text: str) -> Source:
     except SyntaxError as error:
         before = code[: error.offset - 1] if error.offset else code
         raise located(text, origins[len(before.encode())], _advice(error)) from None
-    except (RecursionError, MemoryError):
+    except RecursionError, MemoryError:
         raise located(text, 0, TOO_DEEP, too_large=True) from None
     for node in ast.walk(tree):
         if isinstance(node, ast.Name) and node.id == _LAMBDA:

@@ -40,8 +40,6 @@ functions and analysis
     and the profile is a true one (the parser guards it).
 """
 
-from __future__ import annotations
-
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from fractions import Fraction

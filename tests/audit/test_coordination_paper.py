@@ -4,7 +4,7 @@ from pathlib import Path
 import pytest
 
 import gameproof
-from gameproof.verify import papers
+from gameproof.verify.audit import papers
 
 PAPER = gameproof.load(Path(papers.__file__).with_name("coordination.claims.toml"))
 ITEMS = [*PAPER.claims, *PAPER.listed]

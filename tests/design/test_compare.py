@@ -6,9 +6,9 @@ import pytest
 from design import brute_force
 
 import gameproof
-from gameproof.verify.experiments import coordination
-from gameproof.verify.experiments.regularity import survey
-from gameproof.verify.networks.games import edge_potential
+from gameproof.numeric.design.games import edge_potential
+from gameproof.verify.audit.experiments import coordination
+from gameproof.verify.audit.experiments.regularity import survey
 
 
 def test_each_crossing_is_certified(cli, tmp_path):

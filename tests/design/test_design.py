@@ -10,9 +10,10 @@ import pytest
 from design import brute_force
 
 import gameproof
-from gameproof.numeric.design import adding, complete
-from gameproof.numeric.listing.shards import find_geng
-from gameproof.verify.networks.games import edge_potential
+from gameproof.numeric.design import complete
+from gameproof.numeric.design import edge_search as adding
+from gameproof.numeric.design.games import edge_potential
+from gameproof.numeric.graphs.listing.shards import find_geng
 
 COLOURING = """
 actions = [0, 1, 2]
@@ -119,7 +120,7 @@ def test_a_local_search_gives_a_connected_graph_and_its_true_value(nodes, edges)
 
 def test_a_large_design_says_that_its_value_is_an_estimate(cli, monkeypatch):
     monkeypatch.setattr("gameproof.numeric.design.shapes._SWEEPS", 4)
-    monkeypatch.setattr("gameproof.numeric.design.valuing._FINE_SWEEPS", 400)
+    monkeypatch.setattr("gameproof.numeric.design.estimates._FINE_SWEEPS", 400)
     found = cli(*shlex.split("design --nodes 130 --edges 520 --set theta=30 --beta 1 --json")).json
     assert (found["optimal"], found["estimated"], found["regular"]) == (False, True, True)
     low, high = found["interval"]
@@ -216,7 +217,7 @@ def test_a_cluster_that_loses_a_worker_gives_the_same_answer(cluster, monkeypatc
 KILLED = """
 import os, sys, gameproof
 from gameproof.numeric.design import complete
-from gameproof.numeric.listing import checkpoints
+from gameproof.numeric.graphs.listing import checkpoints
 
 complete._SHARD_PROFILES = 2**8 * 40
 checkpoints._REST = 0

@@ -14,8 +14,8 @@ from gameproof.numeric.design.bernstein import Cell, keeps_sign
 from gameproof.numeric.design.bounds import least_log_mass
 from gameproof.numeric.design.objectives import Success, Threshold
 from gameproof.numeric.design.spectra import EdgePotential, Spectra, count_profiles
-from gameproof.numeric.listing.running import Spread
-from gameproof.numeric.listing.shards import LostShardError, shards
+from gameproof.numeric.graphs.listing.runner import Spread
+from gameproof.numeric.graphs.listing.shards import LostShardError, shards
 
 HERE = Spread(workers=1)
 SCALES = (1, 10**7, 10**30)

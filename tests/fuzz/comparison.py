@@ -9,8 +9,8 @@ from fuzz.brute_force import MAX_PLAYERS, edges, is_finite, survey
 from fuzz.meaning import Graph, Vector, real
 
 import gameproof
-from gameproof.verify.checking import Settings, judged
-from gameproof.verify.exact import values
+from gameproof.symbolic.exact import values
+from gameproof.verify.check import Settings, judged
 from gameproof.verify.findings import Proof
 from gameproof.verify.judge import Judge
 from gameproof.verify.search.options import SearchOptions
@@ -112,7 +112,7 @@ def fault(case, result, known):
 def proves(workers, claim, seconds):
     deadline = time.monotonic() + seconds
     try:
-        answer = workers.call(deadline, "verify.prover.proving:prove", claim.statement, deadline)
+        answer = workers.call(deadline, "verify.prover.prove:prove", claim.statement, deadline)
     except Stopped:
         return False
     return isinstance(answer, Proof)

@@ -55,13 +55,13 @@ class Vector(tuple):
         return tuple.__getitem__(self, player(k, len(self)))
 
     def __add__(self, other):
-        return Vector(map(operator.add, self, other))
+        return Vector(map(operator.add, self, other, strict=False))
 
     def __radd__(self, zero):
         return self
 
     def __sub__(self, other):
-        return Vector(map(operator.sub, self, other))
+        return Vector(map(operator.sub, self, other, strict=False))
 
     def __mul__(self, scalar):
         return Vector(entry * scalar for entry in self)
@@ -74,7 +74,7 @@ class Vector(tuple):
     def __matmul__(self, other):
         if isinstance(self[0], Vector):
             return Vector(row @ other for row in self)
-        return sum(map(operator.mul, self, other))
+        return sum(map(operator.mul, self, other, strict=False))
 
 
 class Graph:
@@ -114,7 +114,9 @@ class Graph:
 
 def compare(name, left, right):
     if isinstance(left, Vector):
-        return all(map(functools.partial(compare, "eq"), left, right)) == (name == "eq")
+        return all(map(functools.partial(compare, "eq"), left, right, strict=False)) == (
+            name == "eq"
+        )
     if isinstance(left, Real) or isinstance(right, Real):
         left, right = real(left), real(right)
         if abs(left - right) <= TOLERANCE * (1 + abs(left)):

@@ -11,9 +11,9 @@ from games.cases import NEIGHBOURS, claim_file
 
 import gameproof
 from gameproof import InputError, TooLargeError
-from gameproof.verify.exact.evaluator import evaluate
-from gameproof.verify.exact.failures import Undefined
-from gameproof.verify.exact.values import FunctionTable, Graph
+from gameproof.symbolic.exact.evaluator import evaluate
+from gameproof.symbolic.exact.failures import Undefined
+from gameproof.symbolic.exact.values import FunctionTable, Graph
 
 PAIRWISE = [
     "sum(a[i] * (a[j] - t/N) for j in nbrs(G, i))",

@@ -11,9 +11,13 @@ from hypothesis import strategies as st
 
 import gameproof
 from gameproof import InputError, TooLargeError, nash_regions
-from gameproof.numeric.games.equilibria import listing, planning, propagation, solving, sweeping
+from gameproof.numeric.games.equilibria import enumeration as listing
+from gameproof.numeric.games.equilibria import methods as solving
+from gameproof.numeric.games.equilibria import propagation
+from gameproof.numeric.games.equilibria import sweep as sweeping
+from gameproof.numeric.games.equilibria import sweep_plan as planning
 from gameproof.numeric.games.exact_potential import exact_potential
-from gameproof.numeric.games.grouping import distinct_rows
+from gameproof.numeric.games.groups import distinct_rows
 
 
 def by_definition(game):

@@ -8,8 +8,8 @@ from games.cases import NEIGHBOURS, claim_file, payoffs_of
 
 import gameproof
 from gameproof import InputError
+from gameproof.numeric.design.games import edge_potential
 from gameproof.numeric.games.exact_potential import exact_potential
-from gameproof.verify.networks.games import edge_potential
 
 NAMED = nx.path_graph(["Zoë", "Ann Lee", "b"])
 COSTS = {"Zoë": Fraction(1, 10), "Ann Lee": Fraction(5, 2), "b": -3}

@@ -156,13 +156,13 @@ def test_large_games_are_settled_by_their_structure(graph, payoff, kind):
 
 @pytest.mark.parametrize("payoff", [BEST_SHOT, f"a[i] * ({NEIGHBOURS}**2 - 1)"])
 def test_a_threshold_potential_holds_on_every_profile(payoff, monkeypatch):
-    monkeypatch.setattr("gameproof.numeric.games.potentials.classifying._FEW_PROFILES", 0)
+    monkeypatch.setattr("gameproof.numeric.games.potentials.classification._FEW_PROFILES", 0)
     assert check(gameproof.game(nx.gnm_random_graph(7, 11, seed=2), payoff)) == "ordinal"
 
 
 def test_an_open_question_is_refused_with_what_is_known(monkeypatch):
-    monkeypatch.setattr("gameproof.numeric.games.potentials.hunting._SUBGAMES", 10)
-    monkeypatch.setattr("gameproof.numeric.games.potentials.hunting._MAX_TURNS", 500)
+    monkeypatch.setattr("gameproof.numeric.games.potentials.cycle_search._SUBGAMES", 10)
+    monkeypatch.setattr("gameproof.numeric.games.potentials.cycle_search._MAX_TURNS", 500)
     game = gameproof.game("cycle:30", claim_file(f"(a[i] * {NEIGHBOURS} - a[i])**3", (0, 1, 2)))
     with pytest.raises(TooLargeError, match="no exact or weighted potential"):
         gameproof.potential(game)

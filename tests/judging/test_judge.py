@@ -5,7 +5,7 @@ import time
 import pytest
 
 import gameproof
-from gameproof.verify.exact import evaluator, explanation
+from gameproof.symbolic.exact import evaluator, explanation
 from gameproof.verify.findings import Correction, NoProof, Proof, Searched, Step
 from gameproof.verify.judge import Judge
 from gameproof.verify.search.options import SearchOptions

@@ -10,14 +10,14 @@ import psutil
 import pytest
 
 import gameproof
-from gameproof.verify.checking import run_jobs
+from gameproof.verify.check import run_jobs
 from gameproof.workers import Stopped, Workers
 
 ENDLESS = gameproof.loads("").claim("sum(k % 7 for k in range(10**15)) > 0").statement
-TASK = "verify.exact.evaluator:outcome"
+TASK = "symbolic.exact.evaluator:outcome"
 PARENT = f"""
 import time, gameproof
-from gameproof.verify.checking import run_jobs
+from gameproof.verify.check import run_jobs
 statement = gameproof.loads("").claim("{ENDLESS.says.text}").statement
 run_jobs([lambda w: w.call(time.monotonic() + 600, "{TASK}", statement, {{"N": 1}})] * 4, at_once=2)
 """

@@ -9,8 +9,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import gameproof
-from gameproof.verify.exact.evaluator import evaluate, outcome
-from gameproof.verify.exact.values import Algebraic, FunctionTable, Graph
+from gameproof.symbolic.exact.evaluator import evaluate, outcome
+from gameproof.symbolic.exact.values import Algebraic, FunctionTable, Graph
 
 FILE = gameproof.loads("""
 [variables]

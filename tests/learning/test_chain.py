@@ -10,8 +10,8 @@ from hypothesis import strategies as st
 from learning.oracles import directed_game, law_of, table_games, times_to, transitions
 
 import gameproof
-from gameproof.numeric.dynamics.chain import REVISIONS, Chain
-from gameproof.numeric.dynamics.stability import resistances
+from gameproof.numeric.learning.dynamics.chain import REVISIONS, Chain
+from gameproof.numeric.learning.dynamics.stability import resistances
 
 RULES = st.sampled_from(REVISIONS)
 

@@ -13,20 +13,20 @@ import gameproof
 from gameproof import TooLargeError
 from gameproof.numeric.games.exact_potential import exact_potential
 from gameproof.numeric.games.factors import Factors, FactorSum
-from gameproof.numeric.gibbs import peeling
-from gameproof.numeric.gibbs.blocks import Blocks
-from gameproof.numeric.gibbs.branching import Branching
-from gameproof.numeric.gibbs.ceiling import Ceiling
-from gameproof.numeric.gibbs.coarsening import hopeless
-from gameproof.numeric.gibbs.dense import Dense
-from gameproof.numeric.gibbs.elimination import Elimination
-from gameproof.numeric.gibbs.exact import exact_law
-from gameproof.numeric.gibbs.listing import Listing
-from gameproof.numeric.gibbs.maximising import proved_maximiser
-from gameproof.numeric.gibbs.pairwise import centred
-from gameproof.numeric.gibbs.partition import partition
-from gameproof.numeric.gibbs.rationality import LevelError, beta_min
-from gameproof.numeric.gibbs.tiles import Tiles
+from gameproof.numeric.learning.gibbs import low_degree as peeling
+from gameproof.numeric.learning.gibbs.blocks import Blocks
+from gameproof.numeric.learning.gibbs.branch_and_bound import Branching
+from gameproof.numeric.learning.gibbs.ceiling import Ceiling
+from gameproof.numeric.learning.gibbs.dense import Dense
+from gameproof.numeric.learning.gibbs.elimination import Elimination
+from gameproof.numeric.learning.gibbs.enumeration import Listing
+from gameproof.numeric.learning.gibbs.exact import exact_law
+from gameproof.numeric.learning.gibbs.maximisers import proved_maximiser
+from gameproof.numeric.learning.gibbs.pairwise import centred
+from gameproof.numeric.learning.gibbs.partition import partition
+from gameproof.numeric.learning.gibbs.rationality import LevelError, beta_min
+from gameproof.numeric.learning.gibbs.tiles import Tiles
+from gameproof.numeric.learning.gibbs.width_test import hopeless
 
 
 def digits(value):

@@ -6,8 +6,8 @@ import pytest
 from learning.oracles import directed_game
 
 import gameproof
-from gameproof.numeric.dynamics import diagnostics, layouts, learner
 from gameproof.numeric.games.exact_potential import exact_potential
+from gameproof.numeric.learning.dynamics import diagnostics, layouts, learner
 
 BEST_SHOT = "max(a[i], max(a[j] for j in nbrs(G, i))) - 0.3 * a[i]"
 

@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 
 import gameproof
-from gameproof.numeric.gibbs import peeling
+from gameproof.numeric.learning.gibbs import low_degree as peeling
 
 KNOWN = [
     (nx.path_graph(4), 1, "1", 0.2285915171662343, "1/10", 4.142614403214575),

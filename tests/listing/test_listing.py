@@ -8,15 +8,15 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from gameproof import InputError
-from gameproof.numeric.listing.counting import count
-from gameproof.numeric.listing.graph6 import (
+from gameproof.numeric.graphs.listing.counts import count
+from gameproof.numeric.graphs.listing.graph6 import (
     columns_of_lines,
     from_graph6,
     matrix_graph6,
     to_graph6,
 )
-from gameproof.numeric.listing.shards import LostShardError, Shard, find_geng, shards
-from gameproof.numeric.listing.unlabelled import adjacency, graphs
+from gameproof.numeric.graphs.listing.shards import LostShardError, Shard, find_geng, shards
+from gameproof.numeric.graphs.listing.unlabelled import adjacency, graphs
 
 needs_geng = pytest.mark.skipif(find_geng() is None, reason="nauty is not installed")
 
@@ -58,7 +58,7 @@ def test_nine_nodes_need_no_geng_and_shards_hold_every_graph(monkeypatch):
 @needs_geng
 def test_geng_and_our_own_list_agree(monkeypatch):
     ours = graphs(8, 13, connected=True)
-    monkeypatch.setattr("gameproof.numeric.listing.unlabelled.MAX_NODES", 7)
+    monkeypatch.setattr("gameproof.numeric.graphs.listing.unlabelled.MAX_NODES", 7)
     pieces = shards(8, 13, connected=True, size=400)
     theirs = np.concatenate([batch for piece in pieces for batch in piece.batches(100)])
     assert degree_sequences(theirs) == degree_sequences(ours)

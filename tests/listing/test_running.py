@@ -13,14 +13,14 @@ import pytest
 from listing.shard_work import square, square_or_trouble
 
 from gameproof import InputError, InternalError
-from gameproof.numeric.listing.running import Spread, run_shards
+from gameproof.numeric.graphs.listing.runner import Spread, run_shards
 from gameproof.workers import _idle
 
 # No `if __name__ == "__main__"` guard, on purpose.
 SCRIPT = """
 import functools, sys
 from listing.shard_work import slow_square
-from gameproof.numeric.listing.running import Spread, run_shards
+from gameproof.numeric.graphs.listing.runner import Spread, run_shards
 
 open(sys.argv[1] + "/starts", "a").write("x")
 work = functools.partial(slow_square, sys.argv[1])
@@ -133,7 +133,7 @@ def test_bad_options_are_refused_before_any_work(tmp_path):
 
 def test_a_scheduler_that_does_not_answer_is_named(monkeypatch):
     pytest.importorskip("distributed")
-    monkeypatch.setattr("gameproof.numeric.listing.cluster._CONNECT_SECONDS", 0.2)
+    monkeypatch.setattr("gameproof.numeric.graphs.listing.cluster._CONNECT_SECONDS", 0.2)
     with socket.socket() as silent:
         silent.bind(("127.0.0.1", 0))
         with pytest.raises(InputError, match="No Dask scheduler answers"):

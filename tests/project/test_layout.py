@@ -30,9 +30,9 @@ def imports(path):
     ("folder", "forbidden"),
     [
         ("symbolic", ("gameproof.numeric", "gameproof.verify")),
-        ("numeric", ("gameproof.symbolic", "gameproof.verify")),
-        ("symbolic/language", ("sympy", "gameproof.symbolic.algebra")),
-        ("verify/exact", ("gameproof.numeric", "gameproof.symbolic.algebra", "sympy", "z3")),
+        ("numeric/claims", ("gameproof.symbolic.exact", "gameproof.symbolic.normal_form")),
+        ("symbolic/language", ("sympy", "gameproof.symbolic.normal_form")),
+        ("symbolic/exact", ("gameproof.numeric", "gameproof.symbolic.normal_form", "sympy", "z3")),
     ],
 )
 def test_independent_parts_do_not_import_each_other(folder, forbidden):
@@ -62,4 +62,3 @@ def test_the_wheel_holds_every_source_file(tmp_path):
     files = [path for folder in FOLDERS for path in (source / folder).rglob("*") if path.is_file()]
     expected = {f"gameproof/{path.relative_to(source).as_posix()}" for path in files}
     assert expected - set(packed) == set()
-    assert "gameproof/__init__.pyi" in packed

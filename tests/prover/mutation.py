@@ -4,9 +4,9 @@ import itertools
 from dataclasses import replace
 from fractions import Fraction
 
+from gameproof.symbolic.exact.evaluator import outcome
+from gameproof.symbolic.exact.values import FunctionTable, Graph
 from gameproof.symbolic.language import build
-from gameproof.verify.exact.evaluator import outcome
-from gameproof.verify.exact.values import FunctionTable, Graph
 
 SWAPS = [
     ("lt", "le", "gt", "ge", "eq", "ne"),

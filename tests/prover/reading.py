@@ -8,7 +8,7 @@ from functools import cache
 import mpmath
 import networkx as nx
 
-from gameproof.symbolic.algebra.terms import Poly
+from gameproof.symbolic.normal_form.terms import Poly
 
 reals = mpmath.mp.clone()
 reals.dps = 80

@@ -10,13 +10,14 @@ import pytest
 from prover.claims import claim
 from prover.reading import NUMBERS, InfiniteError, Point
 
-from gameproof.symbolic.algebra.logic import TRUE, negation
-from gameproof.symbolic.algebra.terms import constant, substitute
-from gameproof.verify.prover import proving, refutation
-from gameproof.verify.prover.lemmas.analysis import first_order
-from gameproof.verify.prover.lemmas.quantifiers import witness, witnesses
-from gameproof.verify.prover.lemmas.ranges import induction, termwise_in_range
-from gameproof.verify.prover.lemmas.rules import RULE_OF, RULES
+from gameproof.symbolic.normal_form.logic import TRUE, negation
+from gameproof.symbolic.normal_form.terms import constant, substitute
+from gameproof.verify.kernel.rules.analysis import first_order
+from gameproof.verify.kernel.rules.quantifiers import witness, witnesses
+from gameproof.verify.kernel.rules.ranges import induction, termwise_in_range
+from gameproof.verify.kernel.rules.registry import RULE_OF, RULES
+from gameproof.verify.prover import prove as proving
+from gameproof.verify.prover import refutation
 
 # False claims, so that each search goes on until it has tried many lemmas.
 PROMPTS = [

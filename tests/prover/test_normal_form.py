@@ -10,14 +10,14 @@ from hypothesis import strategies as st
 from prover.grammar import FILES, expression
 from prover.reading import InfiniteError, Point, real
 
-from gameproof.symbolic.algebra.definedness import Definedness
-from gameproof.symbolic.algebra.giving_up import UnsupportedError
-from gameproof.symbolic.algebra.logic import TRUE
-from gameproof.symbolic.algebra.text import Writer
-from gameproof.symbolic.algebra.translation import Translation
+from gameproof.symbolic.exact.evaluator import outcome
+from gameproof.symbolic.exact.values import Graph
 from gameproof.symbolic.language.build import variable
-from gameproof.verify.exact.evaluator import outcome
-from gameproof.verify.exact.values import Graph
+from gameproof.symbolic.normal_form.definedness import Definedness
+from gameproof.symbolic.normal_form.failures import UnsupportedError
+from gameproof.symbolic.normal_form.logic import TRUE
+from gameproof.symbolic.normal_form.text import Writer
+from gameproof.symbolic.normal_form.translation import Translation
 
 
 def assignment(point, file):
@@ -51,7 +51,7 @@ def compare(seed):
                 verdict = outcome(claim.statement, assignment(point, file))
                 assert verdict in ("holds", "undecided"), (text, near, assignment(point, file))
                 compared += verdict == "holds"
-    except (UnsupportedError, InfiniteError):
+    except UnsupportedError, InfiniteError:
         pass
     return compared
 

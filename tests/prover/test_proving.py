@@ -14,10 +14,10 @@ from prover.mutation import counterexample, mutated
 
 from gameproof import InputError, load, loads
 from gameproof.verify.findings import NoProof, Proof
-from gameproof.verify.prover import proving
-from gameproof.verify.prover.lemmas.rules import RULES
-from gameproof.verify.prover.proving import prove
-from gameproof.verify.prover.smt import is_unsat
+from gameproof.verify.kernel.rules.registry import RULES
+from gameproof.verify.kernel.smt import is_unsat
+from gameproof.verify.prover import prove as proving
+from gameproof.verify.prover.prove import prove
 
 NOT_TRUE = {
     "only at large N": [

@@ -4,8 +4,8 @@ from fractions import Fraction
 import pytest
 
 import gameproof
-from gameproof.verify.charts import Chart, Curve
-from gameproof.verify.exact.values import FunctionTable, Graph
+from gameproof.charts import Chart, Curve
+from gameproof.symbolic.exact.values import FunctionTable, Graph
 from gameproof.verify.findings import Correction, Step
 from gameproof.verify.results import Experiment, Repair, Report, Result, Side
 

@@ -13,9 +13,9 @@ from markdown_it import MarkdownIt
 import gameproof
 from gameproof import InputError, Report
 from gameproof.strategies import graphs
-from gameproof.verify.exact.values import Graph
+from gameproof.symbolic.exact.values import Graph
 from gameproof.verify.reports.drawing import NODE_RADIUS, drawings
-from gameproof.verify.reports.saving import render
+from gameproof.verify.reports.formats import render
 
 BROWSER = next(
     filter(None, map(shutil.which, ["chromium", "chromium-browser", "google-chrome"])), None

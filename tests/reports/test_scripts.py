@@ -9,8 +9,8 @@ import pytest
 
 import gameproof
 from gameproof import InputError, witness_script
-from gameproof.verify.exact.evaluator import outcome
-from gameproof.verify.exact.values import Algebraic, FunctionTable, Graph
+from gameproof.symbolic.exact.evaluator import outcome
+from gameproof.symbolic.exact.values import Algebraic, FunctionTable, Graph
 from gameproof.verify.results import Result
 
 NAMES = """

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from gameproof import rewards
-from gameproof.verify.experiments import wonderful_life
+from gameproof.verify.audit.experiments import wonderful_life
 
 OPTIMA = [6.621865, 11.090784, 12.108318, 12.228119, 11.924571, 13.614809]
 UNIFORM = [3.751109, 7.202831, 7.533693, 8.018655, 8.592114, 11.755481]

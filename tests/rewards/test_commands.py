@@ -6,7 +6,7 @@ import pytest
 
 import gameproof
 from gameproof import rewards
-from gameproof.verify.auditing import bundled_files
+from gameproof.verify.audit.run import bundled_files
 
 ROADS = """
 title = "<b>Roads</b>"

@@ -6,8 +6,8 @@ import time
 from fractions import Fraction
 
 import gameproof
-from gameproof.verify.exact.values import Graph
-from gameproof.verify.search.searching import search
+from gameproof.symbolic.exact.values import Graph
+from gameproof.verify.search.smallest import search
 
 DECLARATIONS = """
 [variables]

@@ -21,8 +21,8 @@ from search.claim_grammar import (
 )
 
 from gameproof.numeric.claims import logic, numbers, tables
-from gameproof.verify.exact import reals
-from gameproof.verify.exact.evaluator import evaluate, outcome
+from gameproof.symbolic.exact import reals
+from gameproof.symbolic.exact.evaluator import evaluate, outcome
 from gameproof.verify.search import points, terms
 from gameproof.verify.search.cases import Cases
 from gameproof.verify.search.grounding import Grounder

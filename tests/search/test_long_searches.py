@@ -10,10 +10,10 @@ import pytest
 from search.claim_grammar import searched
 
 import gameproof
-from gameproof.numeric.listing.shards import find_geng
+from gameproof.numeric.graphs.listing.shards import find_geng
 from gameproof.verify.search import long
 from gameproof.verify.search.options import SearchOptions
-from gameproof.verify.search.searching import search
+from gameproof.verify.search.smallest import search
 
 # Two triangles and three more nodes, all joined up, need 10 edges. The first claim fails there.
 CLAIMS = """
@@ -30,7 +30,7 @@ says = "N != 9 or not connected(G)"
 """
 KILLED_AT_THE_EIGHTH_SHARD = """
 import os, sys
-from gameproof.numeric.listing import checkpoints
+from gameproof.numeric.graphs.listing import checkpoints
 from gameproof import workers
 from gameproof.verify.cli.main import main
 

@@ -6,7 +6,7 @@ import pytest
 from search.claim_grammar import FILES, searched, statement_of
 
 import gameproof
-from gameproof.verify.search import searching
+from gameproof.verify.search import smallest as searching
 from gameproof.verify.search.coverage import sizes_text
 from gameproof.verify.search.problem import prepared
 

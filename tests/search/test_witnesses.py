@@ -6,12 +6,12 @@ from math import inf
 import pytest
 from search.claim_grammar import searched, statement_of
 
+from gameproof.symbolic.exact.evaluator import outcome
+from gameproof.symbolic.exact.values import Algebraic
 from gameproof.symbolic.language.claim_file import declared
-from gameproof.verify.exact.evaluator import outcome
-from gameproof.verify.exact.values import Algebraic
-from gameproof.verify.search import simplifying
+from gameproof.verify.search import simplify as simplifying
 from gameproof.verify.search.problem import prepared
-from gameproof.verify.search.searching import search
+from gameproof.verify.search.smallest import search
 
 
 def degrees(graph):

@@ -2,9 +2,9 @@
 
 import argparse
 
-from ..auditing import run_audit
+from ...terminal import progress
+from ..audit.run import run_audit
 from . import verdicts
-from .output import progress
 
 
 def configure(parser: argparse.ArgumentParser) -> None:

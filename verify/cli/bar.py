@@ -2,8 +2,8 @@
 
 import argparse
 
+from ...terminal import progress, show, show_json
 from . import world_options as options
-from .output import progress, show, show_json
 
 RUNS = 200
 
@@ -21,8 +21,8 @@ def run(arguments: argparse.Namespace) -> int:
         options.read_learning(arguments),
         options.numbers("--nights", arguments.nights),
     )
-    from ..rewards.bar_problem import TEMPERATURES, bar_experiment
-    from ..rewards.display import write_csv
+    from ...numeric.rewards.bar_problem import TEMPERATURES, bar_experiment
+    from ...numeric.rewards.display import write_csv
 
     settings |= options.present({"agents": arguments.agents, "capacity": arguments.capacity})
     settings["utilities"] = options.read_utilities(arguments)

@@ -3,9 +3,9 @@
 import argparse
 
 from ...symbolic.language.claim_file import load
-from ..checking import check_files
+from ...terminal import progress
+from ..check import check_files
 from . import verdicts
-from .output import progress
 
 
 def configure(parser: argparse.ArgumentParser) -> None:

@@ -3,10 +3,10 @@
 import argparse
 from dataclasses import asdict
 
-from ..charts import image_format
-from ..networks.comparison import compare
+from ...charts import image_format
+from ...numeric.design.compare import compare
+from ...terminal import show, show_json
 from . import game_options, graph_options
-from .output import show, show_json
 
 
 def configure(parser: argparse.ArgumentParser) -> None:

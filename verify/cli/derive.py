@@ -2,8 +2,8 @@
 
 import argparse
 
+from ...terminal import show, show_json
 from ..derivation import derive
-from .output import show, show_json
 
 
 def configure(parser: argparse.ArgumentParser) -> None:

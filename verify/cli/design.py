@@ -5,13 +5,13 @@ from dataclasses import asdict
 from typing import Any
 
 from ...errors import InputError
-from ..analysis.learning_display import finite
-from ..networks.designing import design
-from ..networks.extending import best_edges
-from ..networks.outcomes import Design, Score
-from ..networks.questions import METHODS
+from ...numeric.design.best_edges import best_edges
+from ...numeric.design.best_graph import design
+from ...numeric.design.outcomes import Design, Score
+from ...numeric.design.questions import METHODS
+from ...numeric.learning.text import finite
+from ...terminal import progress, show, show_json
 from . import game_options, graph_options, spread_options
-from .output import progress, show, show_json
 
 _FOR_NEW_NETWORKS = ("nodes", "edges", "at_most", "workers", "scheduler", "checkpoint")
 

@@ -10,9 +10,9 @@ from typing import Any
 
 from ...errors import InputError
 from ...numeric.games.game import Game
-from ...numeric.network import Network, counted
-from ..analysis.game import is_nfg, network_for, read_nfg
-from ..analysis.payoff import Payoff
+from ...numeric.games.payoff import Payoff
+from ...numeric.games.sources import is_nfg, network_for, read_nfg
+from ...numeric.graphs.network import Network, counted
 from . import graph_options
 
 
@@ -94,7 +94,7 @@ def _value(setting: str, text: str) -> Any:
         return text
     try:
         return json.loads(re.sub(r"[^\[\],\s][^\[\],]*", lambda x: json.dumps(x[0]), text))
-    except (ValueError, RecursionError):
+    except ValueError, RecursionError:
         raise InputError(f"--set {setting}: write a list as [1, 0.5] or [[4,0],[3,2]].") from None
 
 

@@ -2,9 +2,9 @@
 
 import argparse
 
-from ...numeric.network import Network
-from ...numeric.readers.assembly import REPEATS
-from ...numeric.readers.graphs import FORMATS, read_graph
+from ...numeric.graphs.network import Network
+from ...numeric.graphs.read import FORMATS, read_graph
+from ...numeric.graphs.readers.assembly import REPEATS
 
 
 def add_options(parser: argparse.ArgumentParser) -> None:

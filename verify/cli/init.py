@@ -7,7 +7,7 @@ from pathlib import Path
 
 from ...errors import InputError
 from ...files import write_whole
-from .output import show, show_json
+from ...terminal import show, show_json
 
 _SUFFIX = ".claims.toml"
 _DEFAULT = f"paper{_SUFFIX}"

@@ -2,8 +2,8 @@
 
 import argparse
 
+from ...terminal import progress, show, show_json
 from . import world_options as options
-from .output import progress, show, show_json
 
 RUNS = 20
 
@@ -18,8 +18,8 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 def run(arguments: argparse.Namespace) -> int:
     settings, world = options.read_learning(arguments), options.read_world(arguments)
-    from ..rewards.display import write_csv
-    from ..rewards.learning import learn
+    from ...numeric.rewards.display import write_csv
+    from ...numeric.rewards.learn import learn
 
     utilities = options.read_utilities(arguments)
     with progress("Learning") as advance:

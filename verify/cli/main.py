@@ -10,7 +10,7 @@ import sys
 from collections.abc import Sequence
 
 from ...errors import InputError, InternalError, suggestion
-from .output import show_error
+from ...terminal import show_error
 
 COMMANDS = {
     "init": "write a commented claim file to start from",

@@ -4,19 +4,19 @@ import argparse
 from typing import Any
 
 from ...errors import InputError, TooLargeError
-from ...numeric.dynamics.chain import REVISIONS
 from ...numeric.games.game import Game
-from ..analysis.display import tuple_text
-from ..analysis.learning_display import finite, from_log, short_profile
-from ..analysis.learning_inputs import read_beta, read_chance, read_profile
-from ..analysis.learning_time import (
+from ...numeric.games.text import tuple_text
+from ...numeric.learning.dynamics.chain import REVISIONS
+from ...numeric.learning.inputs import read_beta, read_chance, read_profile
+from ...numeric.learning.learning_time import (
     LearningTime,
     StableStates,
     learning_time,
     stochastically_stable,
 )
+from ...numeric.learning.text import finite, from_log, short_profile
+from ...terminal import show, show_json
 from .game_options import add_game_options, read_game
-from .output import show, show_json
 
 
 def configure(parser: argparse.ArgumentParser) -> None:

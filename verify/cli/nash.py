@@ -6,14 +6,14 @@ from collections.abc import Iterable
 from typing import Any
 
 from ...errors import InputError
+from ...numeric.games import text as display
 from ...numeric.games.factors import profile_count
-from ..analysis import display
-from ..analysis.display import Profile
-from ..analysis.equilibria import Equilibria, nash
-from ..analysis.game import is_nfg
-from ..analysis.welfare import Maximisers
+from ...numeric.games.nash import Equilibria, nash
+from ...numeric.games.sources import is_nfg
+from ...numeric.games.text import Profile
+from ...numeric.games.welfare import Maximisers
+from ...terminal import show, show_json
 from .game_options import add_game_options, read_game, read_request
-from .output import show, show_json
 
 _ALWAYS_JUDGED = 2**16
 """The number of profiles up to which welfare costs so little that it needs no asking."""
@@ -93,7 +93,7 @@ def _welfare(found: Equilibria) -> dict[str, Any]:
 
 
 def _run_regions(arguments: argparse.Namespace) -> int:
-    from ..analysis.regions import regions_of
+    from ...numeric.games.regions import regions_of
 
     if is_nfg(arguments.source):
         raise InputError(f"{arguments.source}: an .nfg file has no parameter to vary.")

@@ -6,9 +6,9 @@ import sys
 from typing import Any
 
 from ...numeric.games.factors import profile_count
-from ..analysis.potentials import Cycle, Potential, potential
+from ...numeric.games.potential import Cycle, Potential, potential
+from ...terminal import show, show_json
 from .game_options import add_game_options, read_game
-from .output import show, show_json
 
 _TABLE_PROFILES = 4096
 _MAX_TERMS = 100_000

@@ -3,9 +3,9 @@
 import argparse
 from dataclasses import asdict
 
-from ..replaying import Replayed, replay
+from ...terminal import progress, show, show_json
+from ..replay import Replayed, replay
 from ..reports.text import one_line
-from .output import progress, show, show_json
 from .verdicts import add_timeout
 
 

@@ -4,8 +4,8 @@ import argparse
 from typing import Any
 
 from ...errors import InputError
+from ...terminal import progress, show, show_json
 from . import world_options as options
-from .output import progress, show, show_json
 
 
 def configure(parser: argparse.ArgumentParser) -> None:

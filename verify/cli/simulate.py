@@ -3,12 +3,12 @@
 import argparse
 from typing import Any
 
-from ..analysis.learning_display import finite
-from ..analysis.learning_inputs import read_beta
-from ..analysis.simulation import Simulation, simulate
-from ..charts import image_format
+from ...charts import image_format
+from ...numeric.learning.inputs import read_beta
+from ...numeric.learning.simulation import Simulation, simulate
+from ...numeric.learning.text import finite
+from ...terminal import progress, show, show_json
 from .game_options import add_game_options, read_game
-from .output import progress, show, show_json
 
 
 def configure(parser: argparse.ArgumentParser) -> None:

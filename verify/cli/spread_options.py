@@ -2,8 +2,8 @@
 
 import argparse
 
-from ...numeric.listing.running import Spread
-from .output import Progress
+from ...numeric.graphs.listing.runner import Spread
+from ...terminal import Progress
 
 
 def add_options(parser: argparse.ArgumentParser) -> None:

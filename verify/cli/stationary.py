@@ -5,13 +5,13 @@ import math
 from typing import Any
 
 from ...errors import InputError
-from ..analysis.display import tuple_text
-from ..analysis.learning_display import finite, short_profile
-from ..analysis.learning_inputs import read_beta, read_profile
-from ..analysis.stationary_law import Stationary, stationary
-from ..analysis.stationary_solver import METHODS
+from ...numeric.games.text import tuple_text
+from ...numeric.learning.inputs import read_beta, read_profile
+from ...numeric.learning.stationary import Stationary, stationary
+from ...numeric.learning.stationary_solver import METHODS
+from ...numeric.learning.text import finite, short_profile
+from ...terminal import progress, show, show_json
 from .game_options import add_game_options, read_game
-from .output import progress, show, show_json
 
 
 def configure(parser: argparse.ArgumentParser) -> None:

@@ -7,11 +7,11 @@ from pathlib import Path
 
 from ...errors import InputError
 from ...files import write_whole
-from ..checking import DEFAULT_TIMEOUT, Settings
+from ...terminal import show, show_json
+from ..check import DEFAULT_TIMEOUT, Settings
 from ..reports.text import report_text
 from ..results import Report, Result
 from ..search.options import SearchOptions
-from .output import show, show_json
 
 _DOCUMENTS = {
     "report": ("json", "the JSON report, which `replay` reads"),
@@ -96,7 +96,7 @@ def deliver(report: Report, arguments: argparse.Namespace) -> int:
         show(report_text(report, steps=arguments.steps))
     for option, (kind, _) in _DOCUMENTS.items():
         if path := getattr(arguments, option):
-            from ..reports.saving import render
+            from ..reports.formats import render
 
             write_whole(path, render(report, kind))
     for name, result in _named(report):

@@ -5,9 +5,9 @@ import os
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from ...charts import image_format
 from ...errors import InputError
 from ...symbolic.language.numbers import rational
-from ..charts import image_format
 
 if TYPE_CHECKING:
     from ...numeric.rewards.worlds import World
@@ -54,9 +54,10 @@ def add_world_options(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--nights", type=int, metavar="L", help="for the bar (default: 1)")
 
 
-def read_world(arguments: argparse.Namespace, agents: int | None = None) -> "World":
+def read_world(arguments: argparse.Namespace, agents: int | None = None) -> World:
     """The world, with the number of agents that the options give unless `agents` overrides it."""
-    from ..rewards import bar_problem, worlds
+    from ...numeric.rewards import bar_problem
+    from ...numeric.rewards import sources as worlds
 
     source, agents = arguments.world, arguments.agents if agents is None else agents
     if source == "bar":
@@ -136,6 +137,6 @@ def present(options: dict[str, Any]) -> dict[str, Any]:
     return {name: value for name, value in options.items() if value is not None}
 
 
-def world_facts(world: "World") -> dict[str, Any]:
+def world_facts(world: World) -> dict[str, Any]:
     facts = {"world": world.name, "agents": world.agents, "actions": world.choices}
     return {**facts, "assumptions": world.assumptions}

@@ -2,7 +2,7 @@
 
 from collections.abc import Collection, Sequence
 
-from ...symbolic.algebra.logic import (
+from ...symbolic.normal_form.logic import (
     conjunction,
     disjunction,
     disjuncts,
@@ -10,10 +10,10 @@ from ...symbolic.algebra.logic import (
     nonnegative,
     zero,
 )
-from ...symbolic.algebra.terms import Atom
-from ...symbolic.algebra.text import Writer
+from ...symbolic.normal_form.terms import Atom
+from ...symbolic.normal_form.text import Writer
 from ..findings import Obligation, Step
-from .lemmas.rules import RULES
+from ..kernel.rules.registry import RULES
 from .refutation import Refuted
 
 _ROUTINE = ("quantifiers", "signs", "congruence")

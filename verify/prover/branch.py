@@ -4,9 +4,9 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple
 
-from ...symbolic.algebra.logic import negation
-from ...symbolic.algebra.terms import Atom, Poly, rank_of, remembered
-from .lemmas.signs import clearing
+from ...symbolic.normal_form.logic import negation
+from ...symbolic.normal_form.terms import Atom, Poly, rank_of, remembered
+from ..kernel.rules.signs import clearing
 
 Cause = Atom | Poly
 _VECTORS = ("profile", "vector", "integer-vector")
@@ -78,7 +78,7 @@ class Branch:
                         inner = thing.args[0]
                         self.take(inner if self.holds(inner) else negation(inner), depth)
 
-    def within(self, depth: int) -> "Branch":
+    def within(self, depth: int) -> Branch:
         """The part that is at most so far from the claim."""
         names = ("facts", "factors", "players", "vectors")
         near = {name: [x for x in getattr(self, name) if self.depth[x] <= depth] for name in names}

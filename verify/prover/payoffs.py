@@ -1,18 +1,18 @@
 """Whether a payoff has an exact potential, for all graphs: the conditions, and the potential."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 from fractions import Fraction
 
 import z3
 
-from ...symbolic.algebra.calculus import derivative
-from ...symbolic.algebra.functions import at
-from ...symbolic.algebra.giving_up import UnsupportedError
-from ...symbolic.algebra.logic import conjunction, negation, nonzero, zero
-from ...symbolic.algebra.potential import candidate_potential, defect, everyone, switched
-from ...symbolic.algebra.terms import (
+from ...symbolic.language.claims import ClaimFile
+from ...symbolic.language.tree import Formula
+from ...symbolic.normal_form.calculus import derivative
+from ...symbolic.normal_form.failures import UnsupportedError
+from ...symbolic.normal_form.functions import at
+from ...symbolic.normal_form.logic import conjunction, negation, nonzero, zero
+from ...symbolic.normal_form.potential import candidate_potential, defect, everyone, switched
+from ...symbolic.normal_form.terms import (
     PLAYER,
     REAL,
     ZERO,
@@ -24,10 +24,8 @@ from ...symbolic.algebra.terms import (
     substitute,
     symbol,
 )
-from ...symbolic.algebra.translation import Translation, require_smooth
-from ...symbolic.language.claims import ClaimFile
-from ...symbolic.language.tree import Formula
-from .goals import fixed_by
+from ...symbolic.normal_form.translation import Translation, require_smooth
+from ..kernel.cases import fixed_by
 from .refutation import MAX_WORK, Refuted, refute
 
 

@@ -12,16 +12,16 @@ from functools import partial
 
 import z3
 
-from ...symbolic.algebra.giving_up import UnsupportedError
-from ...symbolic.algebra.logic import TRUE, clauses
-from ...symbolic.algebra.terms import Atom, remembered
+from ...symbolic.normal_form.failures import UnsupportedError
+from ...symbolic.normal_form.logic import TRUE, clauses
+from ...symbolic.normal_form.terms import Atom, remembered
+from ..kernel.rules.counting import handshake, inhabited
+from ..kernel.rules.registry import RULE_OF
+from ..kernel.rules.sums import summation, termwise, termwise_apart
+from ..kernel.smt import Answer, Model, Problem
+from ..kernel.smtlib import smtlib_of
 from .branch import Branch, Move
-from .lemmas.counting import handshake, inhabited
-from .lemmas.rules import RULE_OF
-from .lemmas.sums import summation, termwise, termwise_apart
 from .moves.sources import moves
-from .smt import Answer, Model, Problem
-from .smtlib import smtlib_of
 
 MAX_DEPTH = 14
 MAX_WORK = 1000

@@ -6,12 +6,12 @@ from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
 
-from ...symbolic.algebra.giving_up import OutOfTimeError, UnsupportedError, until
+from ...symbolic.exact.evaluator import evaluate, outcome
+from ...symbolic.exact.values import Assignment, Graph
 from ...symbolic.language import build
 from ...symbolic.language.syntax import parse
 from ...symbolic.language.tree import Node, Statement
-from ..exact.evaluator import evaluate, outcome
-from ..exact.values import Assignment, Graph
+from ...symbolic.normal_form.failures import OutOfTimeError, UnsupportedError, until
 from ..findings import Correction
 from .right_sides import operand, right_sides
 from .thresholds import parameter_conditions

@@ -7,18 +7,18 @@ from dataclasses import replace
 from fractions import Fraction
 from typing import NamedTuple
 
-from ...symbolic.algebra.logic import conjunction, conjuncts
-from ...symbolic.algebra.patterns import is_pattern
-from ...symbolic.algebra.terms import Poly, substitute
-from ...symbolic.algebra.text import Writer, signed_sum
-from ...symbolic.algebra.translation import Translation
+from ...symbolic.exact.evaluator import outcome
+from ...symbolic.exact.values import Assignment
 from ...symbolic.language import build
 from ...symbolic.language.syntax import parse
 from ...symbolic.language.tree import Node, Statement
-from ..exact.evaluator import outcome
-from ..exact.values import Assignment
+from ...symbolic.normal_form.logic import conjunction, conjuncts
+from ...symbolic.normal_form.patterns import is_pattern
+from ...symbolic.normal_form.terms import Poly, substitute
+from ...symbolic.normal_form.text import Writer, signed_sum
+from ...symbolic.normal_form.translation import Translation
 from ..findings import Correction
-from .goals import fixed_by
+from ..kernel.cases import fixed_by
 
 _MAX_LENGTH = 600
 _WORD = re.compile(r"\w+")

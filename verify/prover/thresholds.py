@@ -8,14 +8,14 @@ import itertools
 from collections.abc import Iterator, Mapping, Sequence
 from fractions import Fraction
 
-from ...symbolic.algebra.factoring import denominator_power, factors
-from ...symbolic.algebra.notation import groups
-from ...symbolic.algebra.terms import Atom, N, Poly, Rational, constant, rank_of, substitute
-from ...symbolic.algebra.text import Writer
-from ...symbolic.algebra.translation import Translation
+from ...symbolic.exact.evaluator import outcome
+from ...symbolic.exact.values import Assignment
 from ...symbolic.language.tree import Statement
-from ..exact.evaluator import outcome
-from ..exact.values import Assignment
+from ...symbolic.normal_form.factors import denominator_power, factors
+from ...symbolic.normal_form.notation import groups
+from ...symbolic.normal_form.terms import Atom, N, Poly, Rational, constant, rank_of, substitute
+from ...symbolic.normal_form.text import Writer
+from ...symbolic.normal_form.translation import Translation
 from ..findings import Correction
 
 _STEPS = (Fraction(1, 97), Fraction(1, 3), 1, 7)

@@ -6,8 +6,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from fractions import Fraction
 
+from ...symbolic.exact.values import Assignment, Graph, value_text
 from ...symbolic.language.claims import Claim
-from ..exact.values import Assignment, Graph, value_text
 
 MAX_NODES = 40
 _MAX_PICTURES = 6

@@ -4,10 +4,10 @@ import base64
 from collections.abc import Iterable
 from pathlib import Path
 
-from ..charts import Chart
+from ...charts import Chart
+from ...escaping import as_html
 from ..results import Report, Result
 from .drawing import NODE_RADIUS, Drawing
-from .escaping import as_html
 from .notation import Math
 from .outline import MEANINGS, Field, Inline, Link, Outline, Section, Typed, outline, section
 

@@ -3,10 +3,10 @@ with the claims that correct it."""
 
 from collections.abc import Iterable
 
+from ...escaping import as_latex
 from ...symbolic.language.claims import Claim
 from ..results import Report
 from .drawing import NODE_RADIUS, Drawing
-from .escaping import as_latex
 from .notation import Math
 from .outline import MEANINGS, UNTITLED, Field, Inline, Link, Section, Typed, outline
 

@@ -3,9 +3,9 @@
 import re
 from collections.abc import Iterable, Iterator
 
-from ..charts import Chart
+from ...charts import Chart
+from ...escaping import LATEX_SIGNS, as_code, as_latex, as_markdown
 from ..results import Report
-from .escaping import LATEX_SIGNS, as_code, as_latex, as_markdown
 from .notation import Math
 from .outline import MEANINGS, Field, Inline, Link, Typed, outline
 

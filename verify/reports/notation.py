@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
-from .escaping import GREEK, LATEX_SIGNS, as_html, as_latex
+from ...escaping import GREEK, LATEX_SIGNS, as_html, as_latex
 
 _BREAK = "\n"
 

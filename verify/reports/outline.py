@@ -6,9 +6,9 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from importlib.metadata import version
 
+from ...charts import Chart
+from ...symbolic.exact.values import Assignment, FunctionTable, Value, value_text
 from ...symbolic.language.claims import Claim, ClaimFile
-from ..charts import Chart
-from ..exact.values import Assignment, FunctionTable, Value, value_text
 from ..results import Repair, Report, Result
 from . import notation
 from .drawing import Drawing, drawings

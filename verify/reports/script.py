@@ -12,10 +12,10 @@ from functools import cache
 from pathlib import Path
 
 from ...errors import InputError
+from ...symbolic.exact.values import Algebraic, Assignment, FunctionTable, Graph, Value
 from ...symbolic.language import build, syntax
 from ...symbolic.language.claims import Claim
-from ..cli.output import printable
-from ..exact.values import Algebraic, Assignment, FunctionTable, Graph, Value
+from ...terminal import printable
 from ..results import Result
 from .script_translation import Translator, claim_nodes, number
 from .text import one_line

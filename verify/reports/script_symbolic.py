@@ -14,17 +14,7 @@ import sympy
 from sympy import Rational as Q
 from sympy.polys.fields import sfield
 
-from .script_rational import (
-    Array,
-    Graph,
-    N,
-    actions,
-    largest,
-    players,
-    profiles,
-    require,
-    switch,
-)
+from .script_rational import Array, Graph, N, actions, largest, players, profiles, require, switch
 
 probes = {}
 

@@ -66,7 +66,7 @@ class Translator:
         # Every operand is bracketed on the way, and Python's printer drops what is not needed.
         try:
             return ast.unparse(ast.parse(_Reading(self, source, frozenset(local)).code(node)))
-        except (SyntaxError, RecursionError, MemoryError):
+        except SyntaxError, RecursionError, MemoryError:
             raise TooLargeError(f"{self.file.name}: nests too deeply for a script.") from None
 
     def define(self, definition: Definition) -> str:

@@ -4,8 +4,8 @@ import itertools
 from collections import Counter
 from collections.abc import Iterator
 
-from ..cli.output import printable
-from ..exact.values import value_text
+from ...symbolic.exact.values import value_text
+from ...terminal import printable
 from ..results import Experiment, Repair, Report, Result
 
 __all__ = ["one_line", "remark", "report_text", "source", "tally", "value_text"]

@@ -72,7 +72,7 @@ def typeset(
     try:
         source = syntax.parse(text)
         return _Typesetter(source, file, parameters).set(source.tree, Binding.CASES if side else 0)
-    except (InputError, RecursionError):
+    except InputError, RecursionError:
         return None
 
 

@@ -5,15 +5,15 @@ from fractions import Fraction
 from typing import Any
 
 from ...errors import InputError
+from ...symbolic.exact.values import Algebraic, Assignment, FunctionTable, Graph, Value
 from ...symbolic.language.numbers import rational
 from ...symbolic.language.tree import Variable
-from ..exact.values import Algebraic, Assignment, FunctionTable, Graph, Value
 
 _GRAPH6_NODES = 5_000
 
 
 def _graph6(graph: Graph) -> str | None:
-    from ...numeric.listing.graph6 import to_graph6
+    from ...numeric.graphs.listing.graph6 import to_graph6
 
     fits = not graph.directed and graph.nodes <= _GRAPH6_NODES
     return to_graph6(graph.nodes, sorted(graph.edges)) if fits else None
@@ -79,6 +79,6 @@ def decode(data: Any, variables: Mapping[str, Variable]) -> Assignment:
         values = {name: _decoded(data[name], sort, players) for name, sort in variables.items()}
     except InputError:
         raise
-    except (LookupError, TypeError, ValueError):
+    except LookupError, TypeError, ValueError:
         raise InputError(f"it does not give a value to each of N, {', '.join(variables)}") from None
     return {"N": players, **values}

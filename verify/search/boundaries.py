@@ -21,7 +21,7 @@ from ...numeric.claims.logic import Value
 from ...numeric.claims.numbers import Exact, Number
 from ...numeric.claims.structure import COMPARISONS
 from ...numeric.claims.tables import Table
-from ...numeric.tree import Node
+from ...symbolic.language.tree import Node
 from .problem import Problem
 
 _PROBES = (1, 2, 3, 4)

@@ -15,8 +15,8 @@ from ...errors import InternalError
 from ...numeric.claims import tables
 from ...numeric.claims.evaluation import OutOfEffortError
 from ...numeric.claims.sweep import TooLargePointError
-from ..exact.evaluator import Outcome, explained_outcome
-from ..exact.values import Assignment, FunctionTable, Value
+from ...symbolic.exact.evaluator import Outcome, explained_outcome
+from ...symbolic.exact.values import Assignment, FunctionTable, Value
 from ..findings import Obligation, Step
 from . import points, terms
 from .cases import Cases, narrowed
@@ -48,7 +48,7 @@ def cover(problem: Problem, covered: Covered, allowance: int, deadline: float) -
     cover = _Cover(problem, covered, allowance, deadline)
     try:
         cover.run()
-    except (UnsupportedError, TooLargePointError, OutOfEffortError, RecursionError):
+    except UnsupportedError, TooLargePointError, OutOfEffortError, RecursionError:
         cover.is_whole = False
     if not cover.is_whole:
         return Attempt(cover.found, 0)
@@ -163,7 +163,7 @@ class _Cover:
         letters, unknowns = self.grounder.letters, self.grounder.unknowns
         if any(_TRANSCENDENTAL.search(terms.text(each)) for each in (goal, *letters.facts)):
             return self._by_roots(goal, outcome)
-        from .solving import solve
+        from .solver import solve
 
         solution = solve(letters, goal, self.seconds, self.deadline)
         if solution is None:

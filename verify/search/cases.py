@@ -14,7 +14,7 @@ from ...numeric.claims.layout import COMFORTABLE, LARGEST, Array
 from ...numeric.claims.logic import FALSE
 from ...numeric.claims.sweep import TooLargePointError, answers
 from ...numeric.claims.tables import Table
-from ...numeric.listing import unlabelled
+from ...numeric.graphs.listing import unlabelled
 from ...symbolic.language.tree import Node
 from . import families
 from .problem import Problem, is_total

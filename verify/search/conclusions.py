@@ -5,7 +5,7 @@ from collections.abc import Mapping, Set
 from dataclasses import dataclass
 from functools import cached_property
 
-from ..exact.values import Assignment
+from ...symbolic.exact.values import Assignment
 from ..findings import Searched, Step
 from .coverage import Covered, doubts_text, listing, scope_text, sizes_text
 from .problem import Problem

@@ -4,8 +4,8 @@ import itertools
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
-from ...numeric.listing.counting import count
-from ..exact.values import Assignment
+from ...numeric.graphs.listing.counts import count
+from ...symbolic.exact.values import Assignment
 from ..findings import Step
 from .problem import Problem
 

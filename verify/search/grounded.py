@@ -5,8 +5,8 @@ from fractions import Fraction
 from functools import reduce
 from typing import Any
 
-from ..exact import operations
-from ..exact.values import Graph
+from ...symbolic.exact import operations
+from ...symbolic.exact.values import Graph
 from . import terms
 from .letters import flattened
 from .terms import Formula, Scalar, Truth, UnsupportedError, both, compared, either, negated

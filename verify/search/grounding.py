@@ -13,11 +13,11 @@ from math import prod
 from typing import Any
 
 from ...numeric.claims.structure import COMPARISONS, kink
+from ...symbolic.exact import operations
+from ...symbolic.exact.evaluator import Evaluator
+from ...symbolic.exact.failures import Undecided, Undefined
+from ...symbolic.exact.values import Graph
 from ...symbolic.language.tree import REDUCTIONS, Node
-from ..exact import operations
-from ..exact.evaluator import Evaluator
-from ..exact.failures import Undecided, Undefined
-from ..exact.values import Graph
 from . import terms
 from .exponentials import decided
 from .grounded import Grounded, chosen, comparison, extreme, flipped, in_order, is_plain, scaled

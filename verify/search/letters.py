@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from math import prod
 from typing import Any
 
-from ..exact.values import Graph
+from ...symbolic.exact.values import Graph
 from . import terms
 from .terms import Scalar, Term, Truth, UnsupportedError, both, compared, either, negated
 

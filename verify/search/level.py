@@ -18,15 +18,16 @@ from ...numeric.claims.evaluation import OutOfEffortError
 from ...numeric.claims.structure import ORDERINGS
 from ...numeric.claims.sweep import Tally, TooLargePointError, order, sweep
 from ...numeric.claims.tables import Table
+from ...symbolic.exact.values import Assignment
 from ...symbolic.language.tree import Node
-from ..exact.values import Assignment
-from . import batching, workload
+from . import denominators as batching
+from . import workload
 from .cases import Cases, narrowed, thinned
+from .confirmation import Settler
 from .coverage import Covered
 from .parameters import Sampler
 from .problem import Problem, is_total
-from .settling import Settler
-from .shrinking import shrunk
+from .shrink import shrunk
 
 _FIRST_ROWS = 4
 _MOST_CASES_FOR_WILD_ROWS = 3000
@@ -53,7 +54,7 @@ class Budget:
     scatterings: int = 0
     """How often the closest calls are read at random values."""
 
-    def divided(self, parts: int) -> "Budget":
+    def divided(self, parts: int) -> Budget:
         usual, most, steps = self.usual / parts, self.most / parts, self.plain_steps // parts
         return replace(self, usual=usual, most=most, plain_steps=steps)
 
@@ -81,7 +82,7 @@ def explore(
             return _Level(cases, budget, deadline).covered(hints, listed)
         except _LabelsMatteredError:
             unlabelled = frozenset()
-        except (OutOfEffortError, TooLargePointError):
+        except OutOfEffortError, TooLargePointError:
             if not budget.listed_nodes or listed is not None:
                 return None
             budget = replace(budget, listed_nodes=0)

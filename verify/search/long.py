@@ -16,9 +16,9 @@ import numpy as np
 
 from ...errors import InternalError
 from ...numeric.claims import tables
-from ...numeric.listing.counting import count
-from ...numeric.listing.running import Spread, run_shards
-from ...numeric.listing.shards import Shard, shards
+from ...numeric.graphs.listing.counts import count
+from ...numeric.graphs.listing.runner import Spread, run_shards
+from ...numeric.graphs.listing.shards import Shard, shards
 from .cases import labelled_graphs, numbers_of_edges, pairs
 from .coverage import Covered
 from .level import Budget, explore

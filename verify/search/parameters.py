@@ -18,10 +18,10 @@ from ...numeric.claims.layout import COMFORTABLE, Array
 from ...numeric.claims.numbers import Exact
 from ...numeric.claims.sweep import TooLargePointError
 from ...numeric.claims.tables import Table
-from ..exact.values import Assignment
-from .batching import GRID, LARGEST_TAME
+from ...symbolic.exact.values import Assignment
 from .boundaries import boundaries
 from .cases import narrowed
+from .denominators import GRID, LARGEST_TAME
 from .equations import on_equations
 from .problem import Problem
 

@@ -12,10 +12,10 @@ from ...numeric.claims.layout import ROW, TooWideError
 from ...numeric.claims.logic import Value as Batched
 from ...numeric.claims.numbers import Exact
 from ...numeric.claims.tables import Table
+from ...symbolic.exact.evaluator import evaluate
+from ...symbolic.exact.failures import Undecided, Undefined
+from ...symbolic.exact.values import Argument, Assignment, FunctionTable, Graph, Value
 from ...symbolic.language.build import SORT_OF_DOMAIN
-from ..exact.evaluator import evaluate
-from ..exact.failures import Undecided, Undefined
-from ..exact.values import Argument, Assignment, FunctionTable, Graph, Value
 from .problem import Problem
 
 

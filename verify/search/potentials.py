@@ -9,8 +9,8 @@ import numpy as np
 from ...numeric.claims import numbers
 from ...numeric.claims.layout import BATCH, TooWideError, gather
 from ...numeric.claims.numbers import Exact
+from ...symbolic.exact.values import Graph
 from ...symbolic.language.tree import Node
-from ..exact.values import Graph
 from .problem import Problem
 from .terms import UnsupportedError
 

@@ -5,9 +5,9 @@ from functools import cached_property
 from math import ceil, floor, isqrt
 
 from ...numeric.claims.structure import COMPARISONS, distinct
+from ...symbolic.exact.evaluator import outcome
+from ...symbolic.exact.values import Assignment
 from ...symbolic.language.tree import Node, Statement
-from ..exact.evaluator import outcome
-from ..exact.values import Assignment
 from .problem import TRUE, Problem, is_total
 
 _SCANNED = 1200

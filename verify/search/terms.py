@@ -3,8 +3,6 @@
 Whatever does not depend on a letter is folded to a Fraction or a bool at once.
 """
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
 from fractions import Fraction

@@ -4,8 +4,6 @@ An operation runs in Python once for each distinct combination of arguments, and
 results. So any kind of exact number works, and a million rows with few distinct values are fast.
 """
 
-from __future__ import annotations
-
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -13,7 +11,7 @@ from typing import Any
 import numpy as np
 
 from ..factors import Indices
-from ..grouping import distinct, unfold
+from ..groups import distinct, unfold
 
 
 @dataclass(frozen=True, eq=False)
@@ -72,7 +70,7 @@ def combine(function: Callable[..., Any], *columns: Column) -> Column:
         map(column.values.__getitem__, part.tolist())
         for column, part in zip(columns, parts, strict=True)
     )
-    results = Column.listing(list(map(function, *arguments)))
+    results = Column.listing(list(map(function, *arguments, strict=False)))
     if len(results.values) == 1:
         return Column.of(results.values[0])
     return Column(results.values, results.codes[codes])

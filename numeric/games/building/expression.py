@@ -6,15 +6,13 @@ the profile. Every parameter is an `apply`. Graph operations lose their graph, a
 becomes `opaque(values...)`, and is left to the plain evaluator.
 """
 
-from __future__ import annotations
-
 import itertools
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
-from ...tree import Formula, Node
+from ....symbolic.language.tree import Formula, Node
 from .scalars import NOTHING, Undefined, simplest
 
 PLAYER = "#player"

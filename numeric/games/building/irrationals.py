@@ -5,8 +5,6 @@ ties, such as log 4 - log 2 = log 2, are seen exactly. Other signs come from bal
 that still holds 0 decides nothing, and the game is refused.
 """
 
-from __future__ import annotations
-
 import math
 import random
 from collections.abc import Iterable, Sequence

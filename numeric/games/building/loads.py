@@ -20,7 +20,7 @@ import numpy as np
 from ....errors import TooLargeError
 from ..assembly import over_one_denominator
 from ..factors import Indices, add_by
-from ..grouping import unfold
+from ..groups import unfold
 from .columns import Column, joined
 from .expression import FOLDS, ZERO, Expression, make, variable
 from .rows import Rows, require_rows

@@ -7,11 +7,11 @@ from dataclasses import dataclass, field, replace
 
 import numpy as np
 
-from ...tree import Formula
+from ....symbolic.language.tree import Formula
 from ..assembly import merge_arcs
 from ..factors import Indices, Integers, add_by, compact, integer_type, magnitude
 from ..game import Game, Lookups
-from ..grouping import unfold
+from ..groups import unfold
 from .columns import Column
 from .expression import Expression, lower
 from .irrationals import rounded

@@ -1,7 +1,5 @@
 """An expression's exact values on many rows at once: one for each player, arc or local profile."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property, reduce
@@ -10,10 +8,10 @@ from typing import Any
 import numpy as np
 
 from ....errors import InputError, TooLargeError
-from ...network import Network
-from ...tree import Node
+from ....symbolic.language.tree import Node
+from ...graphs.network import Network
 from ..factors import MAX_ENTRIES, Indices
-from ..grouping import unfold
+from ..groups import unfold
 from .columns import Column, combinations, combine
 from .expression import FOLDS, PLAYER, Expression, constant
 from .ratios import Ratios, calculate, total

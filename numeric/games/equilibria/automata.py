@@ -15,7 +15,7 @@ from numpy.typing import NDArray
 
 from ..factors import Indices, Integers
 from ..game import Game
-from ..grouping import distinct_rows
+from ..groups import distinct_rows
 from ..views import MAX_SUMS, Reach, View, reach
 
 REJECTED = -1
@@ -32,7 +32,7 @@ class Automaton:
     gains: Moves
     """For each member, what each of those moves adds to an objective. Empty for a condition."""
 
-    def rest(self) -> "Automaton":
+    def rest(self) -> Automaton:
         """What is left to read after the first member."""
         return Automaton(self.members[1:], self.moves[1:], self.gains[1:])
 

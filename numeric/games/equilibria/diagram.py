@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 from ..factors import Integers, integer_type, magnitude
 from ..views import decided
 from .automata import REJECTED
-from .listing import in_order
+from .enumeration import in_order
 
 
 @dataclass(frozen=True, eq=False)
@@ -53,7 +53,7 @@ class Diagram:
             profiles[player], rows = actions[rows], parents[rows]
         return in_order(profiles)
 
-    def best(self, sign: int, error: int) -> tuple[int, "Diagram"]:
+    def best(self, sign: int, error: int) -> tuple[int, Diagram]:
         """The greatest objective, or the least for sign -1, and the paths that reach it."""
         bound = sum(magnitude(weights) for weights in self.weights if weights is not None)
         values: Integers = np.zeros(1, integer_type(bound))

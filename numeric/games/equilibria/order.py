@@ -86,7 +86,7 @@ class _Prefix(NamedTuple):
     boundary: tuple[int, ...]
     cut: int
     cost: float
-    trail: tuple[int, "_Prefix"] | None
+    trail: tuple[int, _Prefix] | None
 
 
 def _beam(neighbours: Neighbours, width: int) -> list[int] | None:

@@ -16,8 +16,8 @@ from numpy.typing import NDArray
 from ....errors import TooLargeError
 from ..factors import Indices, add_by, magnitude
 from ..game import Game
+from .enumeration import MAX_LISTED_ACTIONS, best_replies, in_order
 from .inequalities import inequalities
-from .listing import MAX_LISTED_ACTIONS, best_replies, in_order
 
 _PROBES = 1000
 _VISITS_PER_CALL = 2**18

@@ -6,7 +6,7 @@ import numpy as np
 
 from ....errors import InputError, TooLargeError
 from ..game import Game
-from ..grouping import distinct_rows
+from ..groups import distinct_rows
 from ..views import reach, view
 
 MAX_THRESHOLDS = 2_000

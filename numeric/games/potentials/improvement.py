@@ -12,7 +12,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from ..factors import Indices, Integers
-from ..grouping import unfold
+from ..groups import unfold
 from ..views import decided
 from .walks import Walk
 

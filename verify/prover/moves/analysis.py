@@ -3,10 +3,10 @@
 import itertools
 from collections.abc import Iterator
 
-from ....symbolic.algebra.factoring import denominator_power, factors
-from ....symbolic.algebra.functions import exp, inverse
-from ....symbolic.algebra.logic import negation
-from ....symbolic.algebra.terms import (
+from ....symbolic.normal_form.factors import denominator_power, factors
+from ....symbolic.normal_form.functions import exp, inverse
+from ....symbolic.normal_form.logic import negation
+from ....symbolic.normal_form.terms import (
     ONE,
     ZERO,
     Atom,
@@ -20,9 +20,15 @@ from ....symbolic.algebra.terms import (
     substitute,
     term,
 )
+from ...kernel.rules.analysis import (
+    enclosure,
+    first_order,
+    increasing,
+    logarithm_of_product,
+    tangent,
+)
+from ...kernel.rules.signs import some_part
 from ..branch import Branch, Move
-from ..lemmas.analysis import enclosure, first_order, increasing, logarithm_of_product, tangent
-from ..lemmas.signs import some_part
 
 
 def coefficients(branch: Branch) -> Iterator[Move]:

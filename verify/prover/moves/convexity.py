@@ -3,10 +3,10 @@
 import itertools
 from collections.abc import Iterator
 
-from ....symbolic.algebra.functions import inverse
-from ....symbolic.algebra.patterns import is_pattern
-from ....symbolic.algebra.sums import total
-from ....symbolic.algebra.terms import (
+from ....symbolic.normal_form.functions import inverse
+from ....symbolic.normal_form.patterns import is_pattern
+from ....symbolic.normal_form.sums import total
+from ....symbolic.normal_form.terms import (
     ONE,
     Atom,
     Monomial,
@@ -18,9 +18,9 @@ from ....symbolic.algebra.terms import (
     term,
     without,
 )
+from ...kernel.rules.convexity import cauchy_schwarz, jensen, squares
 from ..branch import Branch, Move
-from ..lemmas.convexity import cauchy_schwarz, jensen, squares
-from .gathering import FIRST, INDICES, SECOND, from_each_index, gatherings
+from .single_sum import FIRST, INDICES, SECOND, from_each_index, gatherings
 
 
 def convexity(branch: Branch) -> Iterator[Move]:

@@ -4,20 +4,13 @@ import itertools
 import math
 from collections.abc import Iterator
 
-from ....symbolic.algebra.functions import plays
-from ....symbolic.algebra.logic import same
-from ....symbolic.algebra.patterns import is_pattern
-from ....symbolic.algebra.terms import (
-    Atom,
-    Poly,
-    rank_of,
-    remembered,
-    renaming,
-    substitute,
-)
+from ....symbolic.normal_form.functions import plays
+from ....symbolic.normal_form.logic import same
+from ....symbolic.normal_form.patterns import is_pattern
+from ....symbolic.normal_form.terms import Atom, Poly, rank_of, remembered, renaming, substitute
+from ...kernel.rules.counting import counted, inhabited
 from ..branch import Branch, Move
-from ..lemmas.counting import counted, inhabited
-from .gathering import FIRST, INDICES, MAX_NAMED, SECOND, is_count, players_in
+from .single_sum import FIRST, INDICES, MAX_NAMED, SECOND, is_count, players_in
 
 _MAX_CELLS = 36
 

@@ -2,12 +2,12 @@
 
 from collections.abc import Iterator
 
-from ....symbolic.algebra.functions import array, at
-from ....symbolic.algebra.logic import TRUE, conjuncts
-from ....symbolic.algebra.terms import Atom, Poly, opened, remembered, substitute
+from ....symbolic.normal_form.functions import array, at
+from ....symbolic.normal_form.logic import TRUE, conjuncts
+from ....symbolic.normal_form.terms import Atom, Poly, opened, remembered, substitute
+from ...kernel.rules.equality import congruence, replacement
+from ...kernel.rules.sums import bounds
 from ..branch import Branch, Move
-from ..lemmas.equality import congruence, replacement
-from ..lemmas.sums import bounds
 
 
 def replacements(branch: Branch) -> Iterator[Move]:

@@ -4,11 +4,12 @@ import itertools
 from collections.abc import Iterator
 from contextlib import suppress
 
-from ....symbolic.algebra.functions import at
-from ....symbolic.algebra.giving_up import UnsupportedError
-from ....symbolic.algebra.logic import conjuncts, negation
-from ....symbolic.algebra.potential import candidate_potential, defect
-from ....symbolic.algebra.terms import (
+from ....symbolic.language.tree import Node
+from ....symbolic.normal_form.failures import UnsupportedError
+from ....symbolic.normal_form.functions import at
+from ....symbolic.normal_form.logic import conjuncts, negation
+from ....symbolic.normal_form.potential import candidate_potential, defect
+from ....symbolic.normal_form.terms import (
     ONE,
     Atom,
     Poly,
@@ -19,13 +20,18 @@ from ....symbolic.algebra.terms import (
     remembered,
     term,
 )
-from ....symbolic.algebra.translation import Translation
-from ....symbolic.language.tree import Node
+from ....symbolic.normal_form.translation import Translation
+from ...kernel.rules.graphs import (
+    component,
+    connected_degrees,
+    crossing_edge,
+    frontier,
+    tree_is_bipartite,
+)
+from ...kernel.rules.quantifiers import maximiser
+from ...kernel.rules.sums import bounds
 from ..branch import Branch, Move
-from ..lemmas.graphs import component, connected_degrees, crossing_edge, frontier, tree_is_bipartite
-from ..lemmas.quantifiers import maximiser
-from ..lemmas.sums import bounds
-from .gathering import FIRST, players_in
+from .single_sum import FIRST, players_in
 
 
 def connectivity(branch: Branch) -> Iterator[Move]:

@@ -4,10 +4,10 @@ import itertools
 from collections.abc import Iterator
 from fractions import Fraction
 
-from ....symbolic.algebra.functions import inverse
-from ....symbolic.algebra.logic import TRUE
-from ....symbolic.algebra.potential import everyone, switched
-from ....symbolic.algebra.terms import (
+from ....symbolic.normal_form.functions import inverse
+from ....symbolic.normal_form.logic import TRUE
+from ....symbolic.normal_form.potential import everyone, switched
+from ....symbolic.normal_form.terms import (
     ONE,
     ZERO,
     Atom,
@@ -17,8 +17,8 @@ from ....symbolic.algebra.terms import (
     remembered,
     substitute,
 )
+from ...kernel.rules.quantifiers import in_domain, instance
 from ..branch import Branch, Cause, Move
-from ..lemmas.quantifiers import in_domain, instance
 
 Candidate = tuple[Poly | Atom, tuple[Cause, ...], int]
 """A value for a variable, what suggested it, and its cost."""

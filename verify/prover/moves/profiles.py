@@ -2,13 +2,13 @@
 
 from collections.abc import Iterator
 
-from ....symbolic.algebra.expectations import DRAWER
-from ....symbolic.algebra.patterns import is_pattern
-from ....symbolic.algebra.terms import Atom, Poly, remembered, substitute, term, without
+from ....symbolic.normal_form.expectations import DRAWER
+from ....symbolic.normal_form.patterns import is_pattern
+from ....symbolic.normal_form.terms import Atom, Poly, remembered, substitute, term, without
+from ...kernel.rules.profiles import independent, mirror_image, mirrored, over_own_actions, redrawn
+from ...kernel.rules.sums import termwise
 from ..branch import Branch, Move
-from ..lemmas.profiles import independent, mirror_image, mirrored, over_own_actions, redrawn
-from ..lemmas.sums import termwise
-from .gathering import FIRST, MAX_NAMED, gatherings, players_in, with_rest
+from .single_sum import FIRST, MAX_NAMED, gatherings, players_in, with_rest
 
 
 def profile_sums(branch: Branch) -> Iterator[Move]:

@@ -3,10 +3,10 @@
 import itertools
 from collections.abc import Iterator
 
-from ....symbolic.algebra.functions import inverse
-from ....symbolic.algebra.logic import implication, negation, nonnegative, zero
-from ....symbolic.algebra.sums import prefix
-from ....symbolic.algebra.terms import (
+from ....symbolic.normal_form.functions import inverse
+from ....symbolic.normal_form.logic import implication, negation, nonnegative, zero
+from ....symbolic.normal_form.sums import prefix
+from ....symbolic.normal_form.terms import (
     INTEGER,
     ONE,
     ZERO,
@@ -21,8 +21,8 @@ from ....symbolic.algebra.terms import (
     term,
     without,
 )
+from ...kernel.rules.ranges import induction, termwise_in_range
 from ..branch import Branch, Move
-from ..lemmas.ranges import induction, termwise_in_range
 
 STEP = symbol("#step", INTEGER)
 

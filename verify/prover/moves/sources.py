@@ -3,12 +3,12 @@
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 
-from ....symbolic.algebra.giving_up import UnsupportedError
+from ....symbolic.normal_form.failures import UnsupportedError
+from ...kernel.rules.analysis import meaning
+from ...kernel.rules.equality import no_loop
+from ...kernel.rules.quantifiers import attained, witness
+from ...kernel.rules.signs import sign_form, without_divisor
 from ..branch import Branch, Move
-from ..lemmas.analysis import meaning
-from ..lemmas.equality import no_loop
-from ..lemmas.quantifiers import attained, witness
-from ..lemmas.signs import sign_form, without_divisor
 from .analysis import coefficients, elementary, stationary_points
 from .convexity import convexity
 from .counting import counting
@@ -17,7 +17,7 @@ from .extremes import connectivity, maximisers
 from .instances import instances
 from .profiles import profile_sums
 from .ranges import chains, inductions, range_terms
-from .summing import summed_facts
+from .summation import summed_facts
 from .sums import combinations, single_sums, strictness, term_by_term
 
 

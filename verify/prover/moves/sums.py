@@ -4,10 +4,10 @@ import itertools
 from collections.abc import Callable, Iterator
 from fractions import Fraction
 
-from ....symbolic.algebra.logic import negation
-from ....symbolic.algebra.patterns import is_pattern
-from ....symbolic.algebra.potential import everyone
-from ....symbolic.algebra.terms import (
+from ....symbolic.normal_form.logic import negation
+from ....symbolic.normal_form.patterns import is_pattern
+from ....symbolic.normal_form.potential import everyone
+from ....symbolic.normal_form.terms import (
     ONE,
     ZERO,
     Atom,
@@ -17,19 +17,11 @@ from ....symbolic.algebra.terms import (
     substitute,
     term,
 )
+from ...kernel.rules.counting import handshake
+from ...kernel.rules.signs import simplified, trichotomy
+from ...kernel.rules.sums import termwise, termwise_apart
 from ..branch import Branch, Move
-from ..lemmas.counting import handshake
-from ..lemmas.signs import simplified, trichotomy
-from ..lemmas.sums import termwise, termwise_apart
-from .gathering import (
-    MAX_NAMED,
-    Gathered,
-    gatherings,
-    has_sums,
-    is_count,
-    players_in,
-    with_rest,
-)
+from .single_sum import MAX_NAMED, Gathered, gatherings, has_sums, is_count, players_in, with_rest
 
 _MAX_PARTNERS = 6
 _MAX_TESTS = 4

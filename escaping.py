@@ -1,0 +1,80 @@
+"""Users' text as text, in each format that a report is written in."""
+
+import html
+import re
+import unicodedata
+
+from .terminal import printable
+
+_SMALL = "alpha beta gamma delta epsilon zeta eta theta iota kappa lambda mu nu xi pi rho sigma tau"
+_CAPITAL = "Gamma Delta Theta Lambda Xi Pi Sigma Upsilon Phi Psi Omega"
+GREEK: dict[str, str] = dict(
+    zip(
+        f"{_SMALL} upsilon phi chi psi omega {_CAPITAL}".split(),
+        "αβγδεζηθικλμνξπρστυφχψωΓΔΘΛΞΠΣΥΦΨΩ",
+        strict=True,
+    )
+)
+"""The letters that LaTeX has a command for, by the command's name."""
+
+_COMMANDS = r"""
+    ≤ \le  ≥ \ge  ≠ \ne  ≈ \approx  ≡ \equiv  ∼ \sim  ∝ \propto  ∈ \in  ∉ \notin  ⊆ \subseteq
+    ∑ \sum  ∏ \prod  ∂ \partial  ∞ \infty  √ \surd  ⊤ \top  … \ldots  ⌊ \lfloor  ⌋ \rfloor
+    ∀ \forall  ∃ \exists  ∧ \land  ∨ \lor  ¬ \lnot  → \to  ↦ \mapsto
+    ⇒ \Rightarrow  ⇔ \Leftrightarrow  ⇎ \nLeftrightarrow
+    ⋅ \cdot  · \cdot  × \times  ± \pm  ÷ \div  − -  ′ '  ᵀ ^\top  ⁻ ^-  ϕ \phi  ϵ \epsilon  µ \mu
+    ℝ \mathbb{R}  ℤ \mathbb{Z}  𝒜 \mathcal{A}  𝒩 \mathcal{N}
+    𝟏 \mathbf{1}  𝟎 \mathbf{0}  𝐞 \mathbf{e}  𝐈 \mathbf{I}
+""".split()  # noqa: SIM905
+LATEX_SIGNS: dict[str, str] = dict(zip(_COMMANDS[::2], _COMMANDS[1::2], strict=True))
+LATEX_SIGNS |= {letter: f"\\{name}" for name, letter in GREEK.items()}
+LATEX_SIGNS |= {raised: f"^{digit}" for digit, raised in enumerate("⁰¹²³⁴⁵⁶⁷⁸⁹")}
+LATEX_SIGNS |= {lowered: f"_{digit}" for digit, lowered in enumerate("₀₁₂₃₄₅₆₇₈₉")}
+
+_LATEX_TEXT = {
+    **{mark: f"\\{mark}" for mark in "#$%&_{}"},
+    **{mark: f"{{{mark}}}" for mark in "[]*"},
+    **{"\\": r"\textbackslash{}", "^": r"\textasciicircum{}", "~": r"\textasciitilde{}"},
+    **{"<": r"\textless{}", ">": r"\textgreater{}", "|": r"\textbar{}", "`": r"\textasciigrave{}"},
+    **{"–": "--", "—": "---", "‘": "`", "’": "'", "“": "``", "”": "''", "§": r"\S{}"},
+    '"': r"\textquotedbl{}",
+}
+_NOT_IN_T1 = "ĦħĸĿŀŉŦŧſ"
+
+
+def _plain(text: str) -> str:
+    return unicodedata.normalize("NFC", printable(re.sub(r"\s+", " ", text)))
+
+
+def as_html(text: str) -> str:
+    return html.escape(_plain(text))
+
+
+def as_markdown(text: str) -> str:
+    text = html.escape(_plain(text), quote=False)
+    # Also what starts a list or a heading, and what GitHub would turn into a link.
+    return re.sub(
+        r"[\\`*_\[\]#|~$@]|^[-+=]|(?<=\d)[.)](?= |$)|:(?=//)|(?<=www)\.", r"\\\g<0>", text
+    )
+
+
+def as_code(text: str) -> str:
+    """A span of code in Markdown, inside more backquotes than it holds in a row."""
+    fence = "`" * (1 + max(map(len, re.findall("`+", text)), default=0))
+    padding = " " * (len(fence) > 1)
+    return f"{fence}{padding}{_plain(text).strip()}{padding}{fence}"
+
+
+def as_latex(text: str) -> str:
+    """pdfLaTeX has Latin letters and mathematical signs. For the rest, see `\\foreign`."""
+
+    def escaped(letter: str) -> str:
+        if letter in _LATEX_TEXT:
+            return _LATEX_TEXT[letter]
+        if letter in LATEX_SIGNS:
+            return f"\\ensuremath{{{{}}{LATEX_SIGNS[letter]}}}"
+        if letter.isascii() or ("À" <= letter <= "ž" and letter not in _NOT_IN_T1):
+            return letter
+        return f"\\foreign{{{letter}}}{{{ord(letter):04X}}}"
+
+    return "".join(map(escaped, _plain(text)))

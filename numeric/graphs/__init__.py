@@ -1,0 +1,1 @@
+"""Networks: their type, readers and families, and the listing of all graphs of a size."""

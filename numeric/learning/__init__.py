@@ -1,0 +1,1 @@
+"""Log-linear learning: partition functions and dynamics."""

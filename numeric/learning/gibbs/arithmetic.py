@@ -1,0 +1,151 @@
+"""Two ways to hold the weights exp(beta Phi) of an elimination. In both, a maximiser weighs 1.
+
+`Plain` holds floats, and each step is a matrix product. It gives up before anything can underflow.
+`Split` holds a weight as exp(rate * top + log), where `top` is an exact integer and `log` is of the
+size of a logarithm of a number of profiles. It is several times slower, and right at every beta.
+"""
+
+import math
+from fractions import Fraction
+from typing import NamedTuple, Protocol, TypeVar
+
+import numpy as np
+
+from ...games.factors import Integers
+from .law import SAFE_EXPONENT, Floats, OutOfRangeError, log_add, scaled
+from .schedule import Step
+
+Table = TypeVar("Table")
+
+_MAX_LOG = 64
+_MAX_THIN = 2**8
+_STRIP = 2**10 * 3**6 * 5**4 * 7**3
+"""What a number of profiles has in common with this is about a thousand."""
+
+
+class Arithmetic(Protocol[Table]):
+    def tables(self, tops: Integers, logs: Floats, places: list[slice]) -> list[Table]:
+        """The weights exp(rate * tops + logs), cut into tables."""
+        ...
+
+    def step(self, step: Step, large: Table, small: list[Table]) -> Table: ...
+
+    def shares(
+        self, step: Step, large: Table, small: list[Table], chances: Floats
+    ) -> tuple[Floats, Floats]:
+        """The laws of the large and the small block's players, from that of the result's."""
+        ...
+
+    def log(self, number: Table) -> float: ...
+
+
+class _Weights(NamedTuple):
+    values: Floats
+    twos: int
+    """The values are to be multiplied by this power of 2."""
+    reach: float
+    """A bound on the size of their logarithms."""
+
+
+class Plain:
+    def __init__(self, rate: Fraction) -> None:
+        self.rate = rate
+
+    def tables(self, tops: Integers, logs: Floats, places: list[slice]) -> list[_Weights]:
+        exponents = scaled(tops, self.rate) + logs
+        reaches = np.maximum.reduceat(np.abs(exponents), [place.start for place in places])
+        if reaches.max() > SAFE_EXPONENT:
+            raise OutOfRangeError
+        values = np.exp(exponents)
+        return [_Weights(values[p], 0, r) for p, r in zip(places, reaches.tolist(), strict=True)]
+
+    def step(self, step: Step, large: _Weights, small: list[_Weights]) -> _Weights:
+        reach, twos = large.reach + math.log(step.blocks[2]), large.twos
+        for table in small:
+            reach, twos = reach + table.reach, twos + table.twos
+        if reach > SAFE_EXPONENT:
+            raise OutOfRangeError
+        values = _product(*self._blocks(step, large, small))
+        if reach > SAFE_EXPONENT / 3:
+            low, high = math.log2(values.min()), math.log2(values.max())
+            middle = round((low + high) / 2)
+            values *= 2.0**-middle
+            twos, reach = twos + middle, (high - low + 1) / 2 * math.log(2)
+        return _Weights(values, twos, reach)
+
+    def shares(
+        self, step: Step, large: _Weights, small: list[_Weights], chances: Floats
+    ) -> tuple[Floats, Floats]:
+        left, right = self._blocks(step, large, small)
+        ratios = left @ right
+        np.divide(chances.reshape(ratios.shape), ratios, out=ratios)
+        return right * (left.mT @ ratios), left * (ratios @ right.mT)
+
+    def log(self, number: _Weights) -> float:
+        fraction, twos = math.frexp(number.values.item())
+        return math.log(fraction) + (twos + number.twos) * math.log(2)
+
+    def _blocks(self, step: Step, large: _Weights, small: list[_Weights]) -> tuple[Floats, Floats]:
+        left = step.small_block([table.values for table in small], np.multiply, float)
+        return np.ascontiguousarray(left), np.ascontiguousarray(step.large_block(large.values))
+
+
+def _product(left: Floats, right: Floats) -> Floats:
+    """`left @ right`. A long thin one goes in strips, which BLAS does not wake its threads for."""
+    shared, summed, rest = right.shape
+    width = math.gcd(rest, _STRIP)
+    if width == rest or width < _MAX_THIN or left[0].size > _MAX_THIN:
+        return left @ right
+    product = np.empty((shared, left.shape[1], rest))
+    strips = product.reshape(shared, -1, rest // width, width).swapaxes(1, 2)
+    np.matmul(left[:, None], right.reshape(shared, summed, -1, width).swapaxes(1, 2), out=strips)
+    return product
+
+
+def joint_sums(step: Step, large: Integers, small: list[Integers]) -> Integers:
+    """The sum of a step's tables, with the axes summed, shared, new, rest."""
+    left = step.small_block(small, np.add, large.dtype).transpose(2, 0, 1)
+    right = step.large_block(large).transpose(1, 0, 2)
+    return np.add(left[:, :, :, None], right[:, :, None, :], order="C")
+
+
+class _Parts(NamedTuple):
+    top: Integers
+    log: Floats
+    whole: int = 0
+    """It is to be added to every log. Kept apart, it leaves their digits for later steps."""
+
+
+class Split:
+    def __init__(self, rate: Fraction) -> None:
+        self.rate = rate
+
+    def tables(self, tops: Integers, logs: Floats, places: list[slice]) -> list[_Parts]:
+        return [_Parts(tops[place], logs[place]) for place in places]
+
+    def step(self, step: Step, large: _Parts, small: list[_Parts]) -> _Parts:
+        top, terms = self._terms(step, large, small)
+        log, whole = log_add(terms), large.whole + sum([table.whole for table in small])
+        if np.abs(log).max() > _MAX_LOG:
+            heaviest = int(log.flat[(scaled(top - top.max(), self.rate) + log).argmax()])
+            log, whole = log - heaviest, whole + heaviest
+        return _Parts(top, log, whole)
+
+    def shares(
+        self, step: Step, large: _Parts, small: list[_Parts], chances: Floats
+    ) -> tuple[Floats, Floats]:
+        top, terms = self._terms(step, large, small)
+        joint = np.exp(terms - terms.max(axis=0))
+        joint *= chances.reshape(top.shape) / joint.sum(axis=0)
+        return joint.sum(axis=2).transpose(1, 0, 2), joint.sum(axis=3).transpose(1, 2, 0)
+
+    def log(self, number: _Parts) -> float:
+        return scaled(number.top, self.rate).item() + number.log.item() + number.whole
+
+    def _terms(self, step: Step, large: _Parts, small: list[_Parts]) -> tuple[Integers, Floats]:
+        tops = joint_sums(step, large.top, [table.top for table in small])
+        top = tops.max(axis=0)
+        tops -= top
+        terms = joint_sums(step, large.log, [table.log for table in small])
+        terms += scaled(tops, self.rate)
+        return top, terms

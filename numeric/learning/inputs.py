@@ -1,0 +1,109 @@
+"""What a user gives to the analyses of learning, checked."""
+
+from collections.abc import Mapping
+from fractions import Fraction
+from typing import Any
+
+import numpy as np
+
+from ...errors import InputError, suggestion
+from ...symbolic.language.numbers import rational
+from ..games.assembly import exact
+from ..games.factors import Indices
+from ..games.game import Game
+
+MAX_STEPS = 10**13
+_SMALLEST = Fraction(1, 10**100)
+
+
+def _number(value: Any, name: str) -> Fraction:
+    if not isinstance(value, str):
+        return exact(value, name)
+    try:
+        return rational(value)
+    except InputError as error:
+        raise InputError(f"{name}: {error}") from None
+
+
+def read_beta(value: Any) -> Fraction:
+    beta = _number(value, "beta")
+    if beta and not _SMALLEST <= beta <= 1 / _SMALLEST:
+        raise InputError(f"beta must be 0 or lie between 1e-100 and 1e100, not {value}.")
+    return beta
+
+
+def rounding(game: Game) -> int:
+    """The most, in numerators, that rounding irrational payoffs can put between two profiles."""
+    return 4 * len(game.sizes) * game.error
+
+
+def require_digits(game: Game, beta: Fraction) -> None:
+    if beta * rounding(game) * 10**14 > game.denominator:
+        raise InputError(
+            f"At beta = {float(beta):g} these irrational payoffs matter to more digits than are "
+            "kept. Lower beta."
+        )
+
+
+def read_chance(value: Any, name: str) -> Fraction:
+    """A number strictly between 0 and 1, such as delta."""
+    chance = _number(value, name)
+    if not 0 < chance < 1:
+        raise InputError(f"{name} must lie strictly between 0 and 1, not {value}.")
+    if min(chance, 1 - chance) < _SMALLEST:
+        raise InputError(f"{name} must be at least 1e-100 away from 0 and from 1.")
+    return chance
+
+
+def read_count(value: Any, name: str, least: int, most: int = 2**64) -> int:
+    """A whole number, which may be written as 1e6."""
+    count = _number(value, name)
+    if count.denominator != 1 or not least <= count <= most:
+        reach = f"to {most:,}" if count > most else "up"
+        raise InputError(f"{name} must be a whole number from {least} {reach}, not {value}.")
+    return int(count)
+
+
+def read_profile(game: Game, profile: Any) -> Indices:
+    """Action numbers, from a mapping of labels, a sequence in the players' order, or text.
+
+    The text is "1,0,1", "101", or one action for everyone.
+    """
+    players = game.players
+    if isinstance(profile, Mapping):
+        if len(profile) != len(players) or any(player not in profile for player in players):
+            odd = next(iter(set(profile).symmetric_difference(players)))
+            fault = "is no player" if odd in profile else "has no action"
+            raise InputError(f"In the profile, {odd!r} {fault}. Give each player one action.")
+        profile = [profile[player] for player in players]
+    elif isinstance(profile, str):
+        words = [word.strip() for word in profile.strip("()[] ").split(",")]
+        packed = len(words[0]) == len(players) and words[0] not in map(str, game.actions[0])
+        profile = words if len(words) > 1 else list(words[0]) if packed else words[0]
+    if isinstance(profile, str) or not np.iterable(profile):
+        if game.actions.count(game.actions[0]) == len(players):
+            return np.full(len(players), _action(players[0], game.actions[0], profile))
+        profile = [profile] * len(players)
+    given = list(profile)
+    if len(given) != len(players):
+        raise InputError(f"The profile has {len(given):,} actions, for {len(players):,} players.")
+    known: dict[tuple[int, Any], int] = {}
+    numbers = []
+    for player, actions, action in zip(players, game.actions, given, strict=True):
+        key = id(actions), str(action)
+        if key not in known:
+            known[key] = _action(player, actions, action)
+        numbers.append(known[key])
+    return np.array(numbers, np.int64)
+
+
+def _action(player: Any, actions: tuple[Any, ...], action: Any) -> int:
+    names = [str(each) for each in actions]
+    if str(action) in names:
+        return names.index(str(action))
+    try:
+        return actions.index(_number(action, "an action"))
+    except ValueError:
+        raise InputError(
+            f"Player {player} has no action `{action}`. {suggestion(str(action), names)}"
+        ) from None

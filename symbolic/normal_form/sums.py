@@ -1,0 +1,87 @@
+"""Sums over the players, the profiles and ranges of integers, and maxima, with N symbolic.
+
+A sum of a polynomial over the profiles is q^N times an expectation under uniform play.
+"""
+
+from collections.abc import Sequence
+
+from .expectations import expectation, is_polynomial, uniform
+from .failures import UnsupportedError
+from .functions import power, reads_only_players
+from .logic import by_cases, cases, conjunction, exists, indicator, positive
+from .patterns import over_players, power_sum, separated
+from .terms import (
+    ZERO,
+    Atom,
+    Monomial,
+    N,
+    Poly,
+    add,
+    bind,
+    builds,
+    constant,
+    linearly,
+    remembered,
+    substitute,
+    term,
+)
+
+_MAX_PEELED = 8
+
+
+@builds("sum")
+def total(variables: Sequence[Atom], body: Poly) -> Poly:
+    """The sum over all values of some player variables, or of one profile variable."""
+    if variables and variables[0].kind == "profile":
+        return linearly(lambda monomial: _over_profiles(variables[0], monomial), body)
+    return over_players(variables, body)
+
+
+def count(variable: Atom) -> Poly:
+    """How many values a player or profile variable has."""
+    if variable.kind == "player":
+        return N
+    return power(constant(len(variable.data.domain.actions)), N)
+
+
+@remembered
+def _over_profiles(profile: Atom, monomial: Monomial) -> Poly:
+    fixed, varying = separated([profile], monomial)
+    if is_polynomial(profile, varying):
+        return count(profile) * expectation(uniform(profile), term(monomial))
+    if not reads_only_players(varying, profile):
+        raise UnsupportedError("a sum over profiles reads a computed index")
+    return fixed * linearly(lambda m: bind("sum", [profile], term(m)).value, varying)
+
+
+@builds("prefix")
+def prefix(variables: Sequence[Atom], body: Poly, stop: Poly) -> Poly:
+    """F(stop), where F(0) = 0 and F(k + 1) = F(k) + body(k) for every integer k."""
+    [index] = variables
+    assert index not in stop.inside, "the stop would be bound too"
+
+    def of_monomial(monomial: Monomial, end: Poly) -> Poly:
+        fixed, varying = separated(variables, monomial)
+        if varying.atoms in ((), (index,)):
+            return fixed * power_sum(dict(monomial).get(index, 0), end)
+        shift = int(end.constant_term) if abs(end.constant_term) <= _MAX_PEELED else 0
+        base = end - shift
+        steps = range(min(shift, 0), max(shift, 0))
+        peeled = add(substitute(varying, {index: base + step}) for step in steps)
+        rest = bind("prefix", variables, varying, base).value if base else ZERO
+        return fixed * (rest + (peeled if shift > 0 else -peeled))
+
+    return by_cases(lambda end: linearly(lambda m: of_monomial(m, end), body), stop)
+
+
+@builds("max")
+def maximum(variables: Sequence[Atom], condition: Atom, body: Poly) -> Poly:
+    """The largest value where a condition holds, which it may do only finitely often; else 0."""
+    if variables[0].kind == "player" and all(factor.boolean for factor in body.atoms):
+        values = {value for _, [value] in cases([body])}
+        if len(values) == 2 and all(value.is_constant for value in values):
+            low, high = sorted(value.constant_term for value in values)
+            some = indicator(exists(variables, condition))
+            reached = indicator(exists(variables, conjunction(condition, positive(body - low))))
+            return some * low + reached * (high - low)
+    return bind("max", variables, condition, body).value

@@ -1,0 +1,1 @@
+"""All that must be right for a symbolic proof to be right."""

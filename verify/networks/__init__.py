@@ -1,1 +1,0 @@
-"""Designing and comparing networks."""

@@ -1,1 +1,0 @@
-"""Designing rewards for a world utility. `gameproof.rewards` has the public names."""

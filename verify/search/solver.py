@@ -1,0 +1,110 @@
+"""Z3 on one query: no solution, a solution in exact and simple numbers, or no answer."""
+
+import time
+from collections.abc import Iterator
+from fractions import Fraction
+from math import ceil, floor, lcm
+from typing import Any
+
+import z3
+
+from ...symbolic.exact.functions import algebraic
+from ...symbolic.exact.values import Algebraic, Number
+from . import terms
+from .letters import Letters
+from .points import plain
+from .terms import Term, Truth, UnsupportedError
+
+_WORK_PER_SECOND = 2_000_000
+"""Z3's own count of work, which is the same on every machine. Its clock is only a backstop."""
+_MAX_SIMPLIFIED = 16
+_MAX_DIGITS = 200
+
+
+class Solution:
+    def __init__(self, model: z3.ModelRef, declarations: dict[str, Any]) -> None:
+        self._model, self._declarations = model, declarations
+
+    def value(self, x: Any) -> Any:
+        """A number, a tuple or a graph, with the letters in it replaced."""
+        if isinstance(x, tuple):
+            return tuple(map(self.value, x))
+        if not isinstance(x, Term):
+            return x
+        parsed: Any = z3.parse_smt2_string(
+            f"(assert (= {x.text} 0.0))", decls=self._declarations, ctx=self._model.ctx
+        )
+        return _exact(self._model.eval(parsed[0].arg(0), model_completion=True))
+
+
+def _exact(value: Any) -> Number:
+    if z3.is_int_value(value):
+        return value.as_long()
+    if z3.is_rational_value(value):
+        return plain(value.as_fraction())
+    if not z3.is_algebraic_value(value):
+        raise UnsupportedError
+    coefficients = [Fraction(c.as_string()) for c in value.poly()]
+    scale = lcm(*(c.denominator for c in coefficients))
+    poly = tuple(int(c * scale) for c in reversed(coefficients))
+    for digits in range(_MAX_DIGITS):
+        low = Fraction(floor(value.approx(2 * digits + 8).as_fraction() * 10**digits), 10**digits)
+        root = Algebraic(poly, low, low + Fraction(1, 10**digits))
+        inside = z3.And(value > str(root.low), value < str(root.high))
+        if z3.is_true(z3.simplify(inside)) and algebraic(root) is not None:
+            return root
+    raise UnsupportedError
+
+
+def _simpler(value: Number) -> Iterator[Fraction]:
+    near = value.low if isinstance(value, Algebraic) else Fraction(value)
+    candidates = [0, 1, -1, 2, *(near.limit_denominator(most) for most in (1, 2, 10, 1000))]
+    for candidate in dict.fromkeys(map(Fraction, candidates)):
+        if candidate == value:
+            return
+        yield candidate
+
+
+def solve(letters: Letters, goal: Truth, seconds: float, deadline: float) -> Solution | None:
+    """None only if there is no solution. Raises `UnsupportedError` where Z3 does not know."""
+    context, script = z3.Context(), letters.script(goal)
+    assertions = z3.parse_smt2_string(script, ctx=context)
+    logic = script.split()[1].rstrip(")")
+
+    def model_with(extra: list[Any], seconds: float) -> z3.ModelRef | z3.CheckSatResult:
+        wait = 4 * seconds
+        while (left := deadline - time.monotonic()) > 0:
+            solver = z3.Solver(ctx=context) if logic == "ALL" else z3.SolverFor(logic, ctx=context)
+            solver.set(rlimit=int(seconds * _WORK_PER_SECOND), timeout=ceil(1000 * min(left, wait)))
+            solver.add(assertions, *extra)
+            clock, processor = time.monotonic(), time.process_time()
+            if (answer := solver.check()) == z3.sat:
+                return solver.model()
+            timed_out = answer == z3.unknown and time.monotonic() - clock >= 0.9 * min(left, wait)
+            if not timed_out or time.process_time() - processor >= 3 * seconds:
+                return answer
+            wait *= 4  # The machine is busy, and Z3 did not get its share of the processor.
+        raise TimeoutError
+
+    model = model_with([], seconds)
+    if not isinstance(model, z3.ModelRef):
+        if model == z3.unsat:
+            return None
+        raise UnsupportedError
+    constants = {
+        name: (z3.Int if sort == "Int" else z3.Real)(name, context)
+        for name, sort in letters.sorts.items()
+    }
+    fixed = []
+    for constant in [c for name, c in constants.items() if name in terms.text(goal)][
+        :_MAX_SIMPLIFIED
+    ]:
+        now = _exact(model.eval(constant, model_completion=True))
+        wishes = [constant == z3.RealVal(str(candidate), context) for candidate in _simpler(now)]
+        for pinned in wishes + [constant > 0] * (isinstance(now, Algebraic) and now.low < 0):
+            if isinstance(found := model_with([*fixed, pinned], 0.05), z3.ModelRef):
+                model = found
+                break
+        if not z3.is_algebraic_value(value := model.eval(constant, model_completion=True)):
+            fixed.append(constant == value)
+    return Solution(model, constants)
