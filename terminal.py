@@ -9,6 +9,9 @@ from contextlib import ExitStack, contextmanager
 from fractions import Fraction
 from typing import Any, TextIO
 
+lazy from rich.console import Console
+lazy from rich.progress import Progress as Bar
+
 Progress = Callable[[int, int], None]
 """Told how much is done, and of how much."""
 
@@ -19,6 +22,11 @@ _QUIET_SECONDS = 1.0
 def printable(text: str) -> str:
     """The text with terminal and direction controls written out as escapes."""
     return _CONTROLS.sub(lambda control: ascii(control[0])[1:-1], text)
+
+
+def one_line(text: str) -> str:
+    """A user's label or message, which must not start a line of its own."""
+    return re.sub("[\n\u2028\u2029]", lambda end: ascii(end[0])[1:-1], printable(text))
 
 
 def show(text: str, stream: TextIO | None = None) -> None:
@@ -33,7 +41,7 @@ def _exact(number: Any) -> int | str:
     raise TypeError(f"{type(number).__name__} has no JSON form")
 
 
-def json_text(data: Mapping[str, Any]) -> str:
+def json_text(data: Any) -> str:
     """Strict JSON, with each Fraction as an integer or as a string such as "13/4"."""
     return json.dumps(data, default=_exact, allow_nan=False)
 
@@ -60,9 +68,6 @@ def progress(description: str) -> Iterator[Progress]:
             if bar is None:
                 if time.monotonic() - started < _QUIET_SECONDS or not sys.stderr.isatty():
                     return
-                from rich.console import Console
-                from rich.progress import Progress as Bar
-
                 bar = Bar(console=Console(stderr=True), transient=True, redirect_stdout=False)
                 stack.enter_context(bar).add_task(description)
             bar.update(bar.task_ids[0], completed=done, total=total)

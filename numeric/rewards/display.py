@@ -10,9 +10,10 @@ from itertools import groupby
 from pathlib import Path
 from typing import Any
 
-from ...charts import FORMATS, Chart, Curve
+from ...charts import Chart, Curve
 from ...errors import InputError
 from ...files import StrPath, write_whole
+from ...outputs import PICTURES as FORMATS
 from .estimates import Estimate
 
 

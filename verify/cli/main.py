@@ -8,9 +8,12 @@ import importlib
 import os
 import sys
 from collections.abc import Sequence
+lazy import traceback
+lazy from importlib.metadata import version
 
 from ...errors import InputError, InternalError, suggestion
 from ...terminal import show_error
+lazy from .delivery import check_destinations
 
 COMMANDS = {
     "init": "write a commented claim file to start from",
@@ -19,7 +22,7 @@ COMMANDS = {
     "replay": "re-check the witnesses and proofs in a JSON report",
     "derive": "derive a payoff's potential and its moments, for all graphs",
     "potential": "find a game's potential, or the cycle that rules one out",
-    "nash": "list a game's pure equilibria",
+    "nash": "find a game's equilibria, and how good they are",
     "stationary": "compute the long-run law of log-linear learning",
     "simulate": "run log-linear learning",
     "mixing": "compute how long learning takes, and the stochastically stable states",
@@ -55,13 +58,12 @@ def _dispatch(argv: Sequence[str]) -> int:
     parser = _parser(chosen)
     arguments = parser.parse_args(argv)
     if arguments.version:
-        from importlib.metadata import version
-
         print("gameproof", version("gameproof"))
         return 0
     if chosen is None:
         parser.print_help(sys.stderr)
         return 2
+    check_destinations(arguments)
     return arguments.run(arguments)
 
 
@@ -85,7 +87,5 @@ def main(argv: Sequence[str] | None = None) -> int:
         show_error(f"internal error, not a verdict: {error}", as_json=as_json)
         return 4
     except Exception:
-        import traceback
-
         show_error(f"internal error, not a verdict:\n{traceback.format_exc()}", as_json=as_json)
         return 4
