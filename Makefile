@@ -16,7 +16,7 @@ lint: $(VENV)/has-lint
 	$(BIN)/pyright --pythonpath $(BIN)/python
 
 bench: $(VENV)/has-bench
-	$(BIN)/python benchmarks/run.py
+	$(BIN)/python benchmarks/run.py $(if $(LONG),--long)
 
 $(BIN)/python:
 	$(PYTHON) -m venv $(VENV)

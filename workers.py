@@ -44,7 +44,7 @@ class WorkerDiedError(InternalError):
 
 
 def cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    return os.process_cpu_count() or 1
 
 
 def _items(task: Task, *args: Any, **options: Any) -> Iterator[Any]:

@@ -33,7 +33,7 @@ WARM_SECONDS = 0.6
 """Warm calls are repeated for about this long."""
 LONG_SECONDS = 4.0
 """A first call this long is not repeated: warming up is a small part of it."""
-TIMEOUT_SECONDS = 180
+TIMEOUT_SECONDS = 600
 
 
 def close(ours, theirs, tolerance=1e-9):
@@ -70,6 +70,8 @@ class Job:
     """Compares our answer with a peer's."""
     parallel: bool = False
     """Whether to time gameproof on all cores as well."""
+    long: bool = False
+    """Whether the job takes so long that it runs only with `--long`."""
 
 
 @dataclass(frozen=True)

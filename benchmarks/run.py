@@ -13,7 +13,7 @@ from pathlib import Path
 
 from harness import NoTiming, Peer, Timing, measure
 
-CORES = os.cpu_count() or 1
+CORES = os.process_cpu_count() or 1
 COLUMNS = (
     "job",
     "warm",
@@ -30,11 +30,12 @@ COLUMNS = (
 )
 
 
-def find_jobs(words):
+def find_jobs(words, long):
     for path in sorted(Path(__file__).parent.glob("*.py")):
         for job in getattr(importlib.import_module(path.stem), "JOBS", ()):
             title = f"{path.stem} {job.name}".casefold()
-            if not words or any(word.casefold() in title for word in words):
+            named = any(word.casefold() in title for word in words)
+            if (named or not words) and (long or not job.long):
                 yield job
 
 
@@ -111,9 +112,10 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("words", nargs="*", help="run only jobs with one of these in their name")
     parser.add_argument("--threads", type=int, default=1, help="for us and each peer alike")
+    parser.add_argument("--long", action="store_true", help="add the jobs that take minutes")
     parser.add_argument("--list", action="store_true", help="name the jobs and run none")
     arguments = parser.parse_args()
-    jobs = list(find_jobs(arguments.words))
+    jobs = list(find_jobs(arguments.words, arguments.long))
     if not jobs:
         parser.error("no job has such a name; --list names them")
     if arguments.list:
