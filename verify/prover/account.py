@@ -13,12 +13,19 @@ from ...symbolic.normal_form.logic import (
 from ...symbolic.normal_form.terms import Atom
 from ...symbolic.normal_form.text import Writer
 from ..findings import Obligation, Step
-from ..kernel.rules.registry import RULES
 from .refutation import Refuted
 
 _ROUTINE = ("quantifiers", "signs", "congruence")
 _RULE_OF_OPERATION = {"mu": "gibbs", "limit": "limit"}
 _MAX_SHOWN = 400
+
+
+class _Names(dict[str, str]):
+    def __missing__(self, rule: str) -> str:
+        return rule
+
+
+RULES = _Names()
 
 
 class Account:

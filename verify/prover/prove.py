@@ -17,13 +17,18 @@ from ..findings import NoProof, Proof
 from ..kernel.cases import Case, cases, guesses, propagated
 from .account import Account
 from .branch import Move
-from .moves.extremes import potential_maximisers
+from .proposals import openings
 from .refutation import MAX_WORK, Open, plainly_contradictory, refute
 
 _GUESS_WORK = 150
 
 
-def prove(statement: Statement, deadline: float) -> Proof | NoProof:
+def prove(
+    statement: Statement,
+    deadline: float,
+    lemmas: Sequence[Statement] = (),
+    facts: Sequence[Statement] = (),
+) -> Proof | NoProof:
     """A proof that the statement is defined and true wherever its assumptions hold."""
     try:
         with until(deadline):
@@ -45,7 +50,7 @@ def _prove(statement: Statement) -> Proof | NoProof:
         return NoProof("the assumptions contradict each other")
     if left := argument.show((), defined, "the claim is defined"):
         return NoProof("no rule shows that the claim is defined", _hints(left, statement))
-    argument.openings += potential_maximisers(statement.says, translation)
+    argument.openings += openings(statement, translation)
     if left := argument.show(given, says, "the claim holds"):
         return NoProof("no rule shows that the claim holds", _hints(left, statement))
     return Proof(argument.account.steps({node.op for node in translation.needs}))

@@ -21,7 +21,8 @@ from ..kernel.rules.sums import summation, termwise, termwise_apart
 from ..kernel.smt import Answer, Model, Problem
 from ..kernel.smtlib import smtlib_of
 from .branch import Branch, Move
-from .moves.sources import moves
+from .moves import sources
+from .proposals import moves as proposed
 
 MAX_DEPTH = 14
 MAX_WORK = 1000
@@ -30,6 +31,10 @@ _ATOMS_PER_WORK = 25
 _ROUND_WORK = 3
 _NONLINEAR_WORK = 10
 _EFFORT_PER_WORK = 5000
+
+
+def moves(branch: Branch, depth: int) -> list[Move]:
+    return [*getattr(sources, "moves", lambda *_: ())(branch, depth), *proposed(branch, depth)]
 
 
 @dataclass(frozen=True)

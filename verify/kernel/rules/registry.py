@@ -1,48 +1,48 @@
-"""The names of the trusted rules, and how a lemma is filed under one."""
+"""How a function becomes a trusted rule, and the types of a rule's arguments.
+
+A certificate may come from anyone, so a rule's formula must be true for all arguments that fit its
+annotations and get past its `require`s.
+"""
 
 from collections.abc import Callable
-from typing import TypeVar
+from typing import NamedTuple
 
 from ....symbolic.normal_form.failures import UnsupportedError
 from ....symbolic.normal_form.terms import Atom, Poly
 
+type Variable = Atom
+"""A symbol."""
+type Variables = tuple[Atom, ...]
+"""Symbols that differ from each other."""
+type Formula = Atom
+type Array = Atom
+"""A vector, a matrix or a graph: a symbol, or an `array`."""
 Value = Poly | Atom
-Variables = tuple[Atom, ...]
-Lemma = TypeVar("Lemma", bound=Callable[..., Atom])
+"""A number or an array."""
 
-RULES = {
-    "normal-form": "expressions are expanded into sums over connected patterns, for all N",
-    "gibbs": "with an exact potential, `mu` is the Gibbs weight",
-    "limit": "in a sum of exponentials, those of the largest rate decide the limit",
-    "cases": "a condition holds or fails, and equals may replace equals",
-    "quantifiers": "what holds for all holds for each, and what fails for all has a witness",
-    "signs": "denominators are cleared, and a product's sign follows from its factors'",
-    "congruence": "equal arguments give equal values",
-    "termwise": "a sum is at most 0 if each term is, and below 0 if some term is as well",
-    "summation": "a fact about every player may be weighted and summed",
-    "counting": "a count is not negative, and is positive exactly when something is counted",
-    "relabelling": "a sum over all profiles is the same in any order",
-    "independence": "weights that are a product over the players make their actions independent",
-    "induction": "what holds at an integer, and passes from each to the next, holds from there on",
-    "graphs": "a connected graph has an edge across every split, and a disconnected one has not",
-    "cauchy-schwarz": "Cauchy–Schwarz, with equality exactly for proportional terms",
-    "jensen": "Jensen for exp and log, with equality exactly for equal terms",
-    "maximiser": "a function on a finite set has a maximiser",
-    "first-order": "a polynomial's derivative vanishes at a minimum",
-    "elementary": "the definitions, order and tangent lines of exp, log, roots and remainders",
-    "solver": "Z3 finds that the assumptions, the lemmas and the claim's negation contradict",
-}
+
+class Rule(NamedTuple):
+    family: str
+    words: str | None
+    """What opens the step of a proof that uses the rule. `{name}` stands for an argument.
+    A rule without words is bookkeeping, which a reader skips."""
+    lemma: Callable[..., Atom]
+
+
+RULES: dict[str, Rule] = {}
+"""By the name of the function, which is its name in certificates."""
 RULE_OF: dict[Callable[..., Atom], str] = {}
 
 
-def rule(name: str) -> Callable[[Lemma], Lemma]:
-    def register(lemma: Lemma) -> Lemma:
-        RULE_OF[lemma] = name
+def rule[F: Callable[..., Atom]](family: str, words: str | None = None) -> Callable[[F], F]:
+    def register(lemma: F) -> F:
+        assert lemma.__name__ not in RULES, f"two rules are called `{lemma.__name__}`"
+        RULES[lemma.__name__], RULE_OF[lemma] = Rule(family, words, lemma), family
         return lemma
 
     return register
 
 
-def require(condition: bool) -> None:
+def require(condition: object) -> None:
     if not condition:
         raise UnsupportedError("a rule does not apply")

@@ -4,7 +4,7 @@ import itertools
 from collections.abc import Iterator
 from contextlib import suppress
 
-from ....symbolic.language.tree import Node
+from ....symbolic.language.tree import Statement
 from ....symbolic.normal_form.failures import UnsupportedError
 from ....symbolic.normal_form.functions import at
 from ....symbolic.normal_form.logic import conjuncts, negation
@@ -31,6 +31,7 @@ from ...kernel.rules.graphs import (
 from ...kernel.rules.quantifiers import maximiser
 from ...kernel.rules.sums import bounds
 from ..branch import Branch, Move
+from ..proposals import opening
 from .single_sum import FIRST, players_in
 
 
@@ -72,11 +73,12 @@ def maximisers(branch: Branch) -> Iterator[Move]:
             yield Move(maximiser, (FIRST, entries * sign), pair, 1 if {*pair} == local else 4)
 
 
-def potential_maximisers(tree: Node, translation: Translation) -> Iterator[Move]:
+@opening
+def potential_maximisers(statement: Statement, translation: Translation) -> Iterator[Move]:
     """Where a claim speaks of some equilibrium, a maximiser of the potential is one.
 
     This reads the tree, since the normal form keeps only the differences of a payoff."""
-    for search in (node for node in tree.walk() if node.op == "any"):
+    for search in (node for node in statement.says.walk() if node.op == "any"):
         profiles = [variable for variable in search.bound if variable.domain == "profile"]
         for test in search.walk() if profiles else ():
             kinds = [variable.domain for variable in test.bound]
