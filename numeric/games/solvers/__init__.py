@@ -1,0 +1,1 @@
+"""Exact linear programmes, polyhedra and complementarity problems. They know nothing of games."""
