@@ -24,7 +24,7 @@ from .files import StrPath
 from .outputs import PICTURES, check_output, write_output
 from .terminal import json_text, one_line
 lazy from .charts import Picture
-lazy from .escaping import as_html, as_latex
+lazy from .escaping import as_html, as_latex, with_accents_built
 
 SHOWN = 20
 """How many rows a text lists, unless it is asked for more."""
@@ -245,7 +245,7 @@ def latex_table(records: Iterable[Record]) -> str:
     keys = list(dict.fromkeys(key for row in rows for key in row))
     header = " & ".join(as_latex(key.replace("_", " ")) for key in keys)
     body = "".join(" & ".join(cell(row.get(key)) for key in keys) + " \\\\\n" for row in rows)
-    return (
+    return with_accents_built(
         "\\providecommand{\\foreign}[2]{#1}\n"
         f"\\begin{{tabular}}{{{'l' * max(len(keys), 1)}}}\n\\hline\n{header} \\\\\n\\hline\n"
         f"{body}\\hline\n\\end{{tabular}}\n"

@@ -23,6 +23,7 @@ _COMMANDS = r"""
     ∀ \forall  ∃ \exists  ∧ \land  ∨ \lor  ¬ \lnot  → \to  ↦ \mapsto
     ⇒ \Rightarrow  ⇔ \Leftrightarrow  ⇎ \nLeftrightarrow
     ⋅ \cdot  · \cdot  × \times  ± \pm  ÷ \div  − -  ′ '  ᵀ ^\top  ⁻ ^-  ϕ \phi  ϵ \epsilon  µ \mu
+    ς \varsigma  ϑ \vartheta  ϱ \varrho  ℓ \ell
     ℝ \mathbb{R}  ℤ \mathbb{Z}  𝒜 \mathcal{A}  𝒩 \mathcal{N}
     𝟏 \mathbf{1}  𝟎 \mathbf{0}  𝐞 \mathbf{e}  𝐈 \mathbf{I}
 """.split()  # noqa: SIM905
@@ -40,6 +41,28 @@ _LATEX_TEXT = {
     '"': r"\textquotedbl{}",
 }
 _NOT_IN_T1 = "ĦħĸĿŀŉŦŧſ"
+FOREIGN = re.compile(r"\\foreign\{(.)\}\{\w+\}")
+_LOOKS_LATIN = str.maketrans("ΑΒΕΖΗΙΚΜΝΟΡΤΧο", "ABEZHIKMNOPTXo")
+_ACCENTS = {
+    "\u0300": r"\`{%s}",
+    "\u0301": r"\'{%s}",
+    "\u0302": r"\^{%s}",
+    "\u0303": r"\~{%s}",
+    "\u0304": r"\={%s}",
+    "\u0306": r"\u{%s}",
+    "\u0307": r"\.{%s}",
+    "\u0308": r"\"{%s}",
+    "\u0309": r"{\ooalign{\hfil\raise.9ex\hbox{\tiny ?}\hfil\cr %s\cr}}",
+    "\u030a": r"\r{%s}",
+    "\u030c": r"\v{%s}",
+    "\u031b": r"%s\kern-.12em{}'",
+    "\u0323": r"\d{%s}",
+    "\u0326": r"\textcommabelow{%s}",
+    "\u0327": r"\c{%s}",
+    "\u0328": r"\k{%s}",
+    "\u0331": r"\b{%s}",
+}
+_GREEK_ACCENTS = {"\u0301": r"\ensuremath{\acute{%s}}", "\u0308": r"\ensuremath{\ddot{%s}}"}
 
 
 def _plain(text: str) -> str:
@@ -78,3 +101,19 @@ def as_latex(text: str) -> str:
         return f"\\foreign{{{letter}}}{{{ord(letter):04X}}}"
 
     return "".join(map(escaped, _plain(text)))
+
+
+def with_accents_built(latex: str) -> str:
+    """A finished document, with each `\\foreign` letter that is a known one under accents so set."""
+
+    def built(foreign: re.Match[str]) -> str:
+        base, *marks = unicodedata.normalize("NFD", foreign[1]).translate(_LOOKS_LATIN)
+        text, accents = as_latex(base), _GREEK_ACCENTS if base in LATEX_SIGNS else _ACCENTS
+        if FOREIGN.match(text) or not accents.keys() >= set(marks):
+            return foreign[0]
+        # TeX can put an accent only over a single sign, so marks below or beside it come last.
+        for mark in sorted(marks, key=lambda mark: unicodedata.combining(mark) < 230):
+            text = accents[mark] % text
+        return text
+
+    return FOREIGN.sub(built, latex)

@@ -142,5 +142,24 @@ def test_a_scheduler_that_does_not_answer_is_named(monkeypatch):
 
 def test_a_scheduler_without_dask_names_the_extra(monkeypatch):
     monkeypatch.setitem(sys.modules, "distributed", None)
-    with pytest.raises(InputError, match=r"gameproof\[cluster\]"):
+    with pytest.raises(InputError, match=r"\[cluster\]"):
         run(square, [1], scheduler="unused")
+
+
+def test_a_cluster_must_have_workers_that_run_this_code(cluster, monkeypatch):
+    def change_the_code():
+        from gameproof.numeric.graphs.listing import cluster as module  # noqa: PLC0415
+
+        module.hashlib = type("Other", (), {"sha256": module.hashlib.sha1})
+        module.code_digest.cache_clear()
+
+    assert run(abs, [-1, -2], scheduler=cluster.scheduler_address) == [1, 2]
+    with cluster.get_client() as client:
+        client.run(change_the_code, workers=[next(iter(cluster.scheduler.workers))])
+    with pytest.raises(InputError, match="other code"):
+        run(abs, [-1], scheduler=cluster.scheduler_address)
+    cluster.scale(0)
+    wait_until(lambda: not cluster.scheduler.workers)
+    monkeypatch.setattr("gameproof.numeric.graphs.listing.cluster._CONNECT_SECONDS", 1)
+    with pytest.raises(InputError, match="has no workers"):
+        run(abs, [-1], scheduler=cluster.scheduler_address)

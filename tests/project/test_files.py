@@ -28,3 +28,15 @@ def test_a_file_past_the_limit_is_refused(tmp_path):
     assert len(read_text(tmp_path / "long", max_bytes=11)) == 11
     with pytest.raises(TooLargeError, match="10 bytes"):
         read_text(tmp_path / "long", max_bytes=10)
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
+@pytest.mark.parametrize("text", ["José,Zoë\n", "€,£\n", "±,×\n§,¶\n", "1 2\n" * 5000 + "é 3\n"])
+def test_text_is_read_as_excel_and_editors_save_it(text, encoding, tmp_path):
+    (tmp_path / "saved").write_bytes(text.replace("\n", "\r\n").encode(encoding))
+    assert read_text(tmp_path / "saved", max_bytes=10**6) == text
+
+
+def test_signs_in_utf_8_are_not_taken_for_another_encoding(tmp_path):
+    write_whole(tmp_path / "saved", "a−1 ≤ θ")
+    assert read_text(tmp_path / "saved", max_bytes=100) == "a−1 ≤ θ"

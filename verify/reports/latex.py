@@ -3,7 +3,7 @@ with the claims that correct it."""
 
 from collections.abc import Iterable
 
-from ...escaping import as_latex
+from ...escaping import as_latex, with_accents_built
 from ...symbolic.language.claims import Claim
 from ..results import Report
 from .drawing import NODE_RADIUS, Drawing
@@ -60,7 +60,8 @@ def document(report: Report) -> str:
         if chapter.title != plan.title and sections:
             blocks.append(f"\\section*{{{as_latex(chapter.title)}}}")
         blocks += map(_section, sections)
-    return "\n\n".join([*blocks, f"\\bigskip\n{as_latex(plan.colophon)}", "\\end{document}\n"])
+    blocks += [f"\\bigskip\n{as_latex(plan.colophon)}", "\\end{document}\n"]
+    return with_accents_built("\n\n".join(blocks))
 
 
 def _section(section: Section) -> str:

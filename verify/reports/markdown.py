@@ -1,10 +1,9 @@
 """A report in Markdown, with mathematics between dollar signs."""
 
-import re
 from collections.abc import Iterable, Iterator
 
 from ...charts import Chart
-from ...escaping import LATEX_SIGNS, as_code, as_latex, as_markdown
+from ...escaping import FOREIGN, LATEX_SIGNS, as_code, as_latex, as_markdown
 from ..results import Report
 from .notation import Math
 from .outline import MEANINGS, Field, Inline, Link, Typed, outline
@@ -16,7 +15,6 @@ _PORTABLE = {
 }
 # In running text, a browser takes any letter as it is, and lacks the erratum's commands for them.
 _LETTERS = {as_latex(letter): letter for letter in LATEX_SIGNS}
-_FOREIGN = re.compile(r"\\foreign\{(.)\}\{\w+\}")
 
 
 def document(report: Report) -> str:
@@ -54,7 +52,7 @@ def _line(line: Iterable[Inline]) -> str:
 def _inline(piece: Inline) -> str:
     match piece:
         case Math():
-            latex = _FOREIGN.sub(r"\1", piece.latex)
+            latex = FOREIGN.sub(r"\1", piece.latex)
             for command, portable in (*_LETTERS.items(), *_PORTABLE.items()):
                 latex = latex.replace(command, portable)
             return f"${' '.join(latex.split())}$"

@@ -4,7 +4,7 @@ import numbers
 from collections.abc import Callable, Generator, Sequence
 from contextlib import closing
 from dataclasses import dataclass
-from typing import Any, TypeVar
+from typing import Any
 
 from ....errors import InputError
 from ....files import StrPath
@@ -15,8 +15,6 @@ from .local import run_locally
 from .shards import LostShardError
 
 MAX_WORKERS = 512
-
-Piece = TypeVar("Piece")
 
 
 @dataclass(frozen=True, kw_only=True)
