@@ -95,6 +95,8 @@ def stationary(payoffs: Payoffs, beta: Number, state: Array, spend: Callable[[in
     if payoffs.states > _MAX_STATES or isinstance(payoffs.table, Dual) or isinstance(beta, Dual):
         return Value(gibbs, logic.unknown_where(~known))
     law = _solved(payoffs, beta, spend)
+    if numbers.any_float(payoffs.table, beta):
+        law = numbers.Float(law.middle)
     return Value(numbers.choose(known, gibbs, picked(law, axis, state)))
 
 

@@ -297,7 +297,7 @@ def _inherited(own: Flaw, operands: Sequence[Value]) -> Flaw:
 
 
 def _greatest(*operands: Number) -> Number:
-    return reduce(scalars.larger, map(primal, operands))
+    return reduce(scalars.larger, operands)
 
 
 _ARITHMETIC: dict[str, Callable[..., Number | Value]] = {
@@ -308,7 +308,7 @@ _ARITHMETIC: dict[str, Callable[..., Number | Value]] = {
     "div": scalars.divide,
     "pow": scalars.power,
     "mod": scalars.remainder,
-    "abs": lambda x: scalars.absolute(primal(x)),
+    "abs": scalars.absolute,
     "sqrt": scalars.sqrt,
     "exp": scalars.exp,
     "log": scalars.log,

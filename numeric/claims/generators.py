@@ -139,7 +139,7 @@ def _watch_edges(node: Node, loop: _Loop, body: Value | Array) -> None:
 def _is_symmetric(term: Number | Array, first: int, second: int) -> bool:
     if isinstance(term, numbers.Dual):
         return all(_is_symmetric(part, first, second) for part in (term.value, term.slope))
-    if isinstance(term, numbers.Ball):
+    if isinstance(term, numbers.Ball | numbers.Float):
         return length(term.middle, first) == length(term.middle, second) == 1
     array = term.numerator if isinstance(term, Exact) else term
     return bool((array == swapped(array, first, second)).all())
@@ -201,19 +201,20 @@ def reduced(scope: Scope, node: Node) -> Value:
 def _sum(terms: Number, counted: Array | None, loop: _Loop) -> Number:
     if counted is None:
         return numbers.totals(terms, loop.axes)
-    if isinstance(numbers.primal(terms), numbers.Ball):
+    if not isinstance(numbers.primal(terms), Exact):
         # A product with 0 would keep an infinite radius.
         return numbers.totals(choose(counted, terms, ZERO), loop.axes)
     return numbers.contract(numbers.integers(counted), terms, loop.axes)
 
 
 def _maximum(terms: Number, counted: Array | None, loop: _Loop) -> Number:
-    terms = numbers.primal(terms)
     if counted is not None:
-        lowest = negate(terms)
+        lowest = negate(numbers.primal(terms))
+        if isinstance(lowest, numbers.Float):
+            lowest = numbers.Float(np.nan_to_num(lowest.middle, nan=-np.inf))
         for axis, _ in loop.axes:
-            lowest = numbers.greatest(numbers.primal(lowest), axis)
-        terms = numbers.primal(choose(counted, terms, negate(lowest)))
+            lowest = numbers.greatest(lowest, axis)
+        terms = choose(counted, terms, negate(lowest))
     for axis, _ in loop.axes:
         terms = numbers.greatest(terms, axis)
     return terms

@@ -12,7 +12,7 @@ import numpy as np
 
 from . import numbers
 from .layout import POINT, Array, fit, length
-from .numbers import Exact, Number
+from .numbers import Exact, Float, Number
 
 TRUE, FALSE, UNDEFINED = 1, 2, 4
 EITHER, ANYTHING = TRUE | FALSE, TRUE | FALSE | UNDEFINED
@@ -92,7 +92,10 @@ def comparison(op: str, x: Number, y: Number) -> Array:
     if isinstance(x, Exact) and isinstance(y, Exact):
         x, y = numbers.aligned(x, y)
         return sure(_RELATIONS[op](x.numerator, y.numerator))
-    below, equal, above = numbers.signs(numbers.subtract(x, y))
+    gap = numbers.subtract(x, y)
+    if isinstance(gap, Float):
+        gap = Float(gap.middle / (1 + abs(numbers.floats(x))))
+    below, equal, above = numbers.signs(gap)
     if op in ("lt", "le"):
         return between(below, equal | above) if op == "lt" else between(below | equal, above)
     return between(equal, below | above) if op == "eq" else between(below | above, equal)

@@ -4,6 +4,9 @@ A rational array is `Exact`: integers over one denominator. The integers are hel
 bound on them shows that no operation can round, and in Python's own integers beyond. An irrational
 one is a `Ball`: a middle and a radius that covers every rounding error. A `Dual` carries a
 derivative along. Where an operation is undefined its result is arbitrary, and the caller marks it.
+
+A `Float` is the exception: a bare approximation, for searches that only propose points. What a
+condition says of one is likely, never sure.
 """
 
 from collections.abc import Callable, Sequence
@@ -19,6 +22,8 @@ ROUNDING = 2.0**-52
 """Twice the relative error of one operation, which leaves room for the errors of the radii."""
 TINY = 2.0**-1000
 """More than any error of underflow."""
+TOLERANCE = 1e-9
+"""Values of `Float` that agree to this share of their size, or of 1, count as equal."""
 _WHOLE_FLOATS = 1 << 53
 _MAX_BITS = 30_000
 _MAX_ARRAY_BITS = 1 << 29
@@ -40,6 +45,11 @@ class Ball:
 
 
 @dataclass(frozen=True, slots=True)
+class Float:
+    middle: Array
+
+
+@dataclass(frozen=True, slots=True)
 class Dual:
     value: Number
     slope: Number
@@ -47,7 +57,8 @@ class Dual:
     """Which derivative this is. The parts hold only derivatives of lower levels."""
 
 
-Number = Exact | Ball | Dual
+Plain = Exact | Ball | Float
+Number = Plain | Dual
 Axes = Sequence[tuple[int, int]]
 """Each axis, with the number of terms along it."""
 
@@ -67,8 +78,26 @@ def integers(array: Array, bound: int = 1) -> Exact:
 ZERO, ONE = rationals([0]), rationals([1])
 
 
-def primal(x: Number) -> Exact | Ball:
+def primal(x: Number) -> Plain:
     return primal(x.value) if isinstance(x, Dual) else x
+
+
+def floats(x: Number) -> Array:
+    """The nearest floats, with nothing known of their error."""
+    x = primal(x)
+    if isinstance(x, Exact) and x.numerator.dtype != object and x.denominator < _WHOLE_FLOATS:
+        return x.numerator if x.denominator == 1 else x.numerator / x.denominator
+    return (ball(x) if isinstance(x, Exact) else x).middle
+
+
+def any_float(*operands: Number) -> bool:
+    return any(isinstance(x, Float) for x in operands)
+
+
+def _in_floats(operation: Callable[[Array, Array], Array], x: Number, y: Number) -> Float:
+    left, right = floats(x), floats(y)
+    fit(left, right)
+    return Float(operation(left, right))
 
 
 def effort(x: Number) -> int:
@@ -77,6 +106,8 @@ def effort(x: Number) -> int:
         return effort(x.value) + 2 * effort(x.slope)
     if isinstance(x, Ball):
         return 8 * x.middle.size
+    if isinstance(x, Float):
+        return x.middle.size
     wide = x.numerator.dtype == object
     return x.numerator.size * (150 + x.bound.bit_length() // 8 if wide else 1)
 
@@ -87,6 +118,8 @@ def rearranged(x: Number, move: Callable[[Array], Array]) -> Number:
         return Exact(move(x.numerator), x.denominator, x.bound)
     if isinstance(x, Ball):
         return Ball(move(x.middle), move(x.radius))
+    if isinstance(x, Float):
+        return Float(move(x.middle))
     return Dual(rearranged(x.value, move), rearranged(x.slope, move), x.level)
 
 
@@ -147,9 +180,11 @@ def _quotient(numerator: int, denominator: int) -> float:
         return inf
 
 
-def ball(x: Exact | Ball) -> Ball:
+def ball(x: Plain) -> Ball:
     if isinstance(x, Ball):
         return x
+    if isinstance(x, Float):
+        return Ball(x.middle, np.full_like(x.middle, inf))
     if x.numerator.dtype == object or x.denominator >= _WHOLE_FLOATS:
         quotients = [_quotient(each, x.denominator) for each in wide(x.numerator).flat]
         middle = np.reshape(quotients, x.numerator.shape)
@@ -181,6 +216,8 @@ def add(x: Number, y: Number, operation: np.ufunc = np.add) -> Number:
     if isinstance(x, Exact) and isinstance(y, Exact):
         x, y = aligned(x, y)
         return Exact(operation(x.numerator, y.numerator), x.denominator, x.bound + y.bound)
+    if any_float(x, y):
+        return _in_floats(operation, x, y)
     x, y = ball(x), ball(y)
     fit(x.middle, y.middle)
     return rounded(operation(x.middle, y.middle), x.radius + y.radius)
@@ -202,6 +239,10 @@ def choose(test: Array, x: Number, y: Number) -> Number:
         x, y = aligned(x, y)
         fit(test, x.numerator, y.numerator)
         return Exact(np.where(test, x.numerator, y.numerator), x.denominator, max(x.bound, y.bound))
+    if any_float(x, y):
+        left, right = floats(x), floats(y)
+        fit(test, left, right)
+        return Float(np.where(test, left, right))
     x, y = ball(x), ball(y)
     fit(test, x.middle, y.middle)
     return Ball(np.where(test, x.middle, y.middle), np.where(test, x.radius, y.radius))
@@ -216,6 +257,8 @@ def multiply(x: Number, y: Number) -> Number:
         fit(x.numerator, y.numerator)
         x, y = _with_room(x, y, lambda x, y: x.bound * y.bound)
         return _exact_product(x, y, x.numerator * y.numerator, 1)
+    if any_float(x, y):
+        return _in_floats(np.multiply, x, y)
     x, y = ball(x), ball(y)
     fit(x.middle, y.middle)
     left, right = abs(x.middle) + x.radius, abs(y.middle) + y.radius
@@ -246,6 +289,8 @@ def total(x: Number, axis: int, count: int) -> Number:
     if isinstance(x, Exact):
         x, _ = _with_room(x, ONE, lambda x, _: x.bound * count)
         return Exact(summed(x.numerator, axis, count), x.denominator, x.bound * count)
+    if isinstance(x, Float):
+        return Float(summed(x.middle, axis, count))
     error = summed(x.radius + abs(x.middle) * (count * ROUNDING), axis, count)
     return Ball(summed(x.middle, axis, count), error * (1 + (count + 4) * ROUNDING))
 
@@ -256,20 +301,24 @@ def totals(x: Number, axes: Axes) -> Number:
     return x
 
 
+def _held(x: Plain) -> Array:
+    return x.numerator if isinstance(x, Exact) else x.middle
+
+
 def contract(x: Number, y: Number, axes: Axes) -> Number:
     """The sum of products along some axes."""
     if x is ZERO or y is ZERO:
         return ZERO
     if isinstance(x, Dual) or isinstance(y, Dual):
         return _leibniz(lambda u, v: contract(u, v, axes), *_parts(x, y))
-    if isinstance(x, Ball) or isinstance(y, Ball) or not _affordable(x, y):
-        return totals(multiply(x, y), axes)
     for k, (axis, count) in enumerate(axes):
-        if length(x.numerator, axis) == 1 or length(y.numerator, axis) == 1:
-            constant, other = (x, y) if length(x.numerator, axis) == 1 else (y, x)
-            return contract(constant, total(other, axis, count), [*axes[:k], *axes[k + 1 :]])
-    if not axes:
-        return multiply(x, y)
+        for constant, other in ((x, y), (y, x)):
+            if length(_held(constant), axis) == 1:
+                return contract(constant, total(other, axis, count), [*axes[:k], *axes[k + 1 :]])
+    if axes and any_float(x, y):
+        return Float(contracted(floats(x), floats(y), [axis for axis, _ in axes]))
+    if not (axes and isinstance(x, Exact) and isinstance(y, Exact) and _affordable(x, y)):
+        return totals(multiply(x, y), axes)
     terms = prod(count for _, count in axes)
     x, y = _with_room(x, y, lambda x, y: x.bound * y.bound * terms)
     return _exact_product(x, y, contracted(x.numerator, y.numerator, [a for a, _ in axes]), terms)
@@ -281,6 +330,8 @@ def reciprocal(x: Number) -> Number:
         return Dual(inverse, negate(multiply(x.slope, multiply(inverse, inverse))), x.level)
     if isinstance(x, Exact) and (exact := _exact_reciprocal(x)):
         return exact
+    if isinstance(x, Float):
+        return Float(1 / x.middle)
     x = ball(x)
     clearance = abs(x.middle) - x.radius
     middle = 1 / x.middle
@@ -307,17 +358,19 @@ def signs(x: Number) -> tuple[Array, Array, Array]:
     x = primal(x)
     if isinstance(x, Exact):
         return x.numerator < 0, x.numerator == 0, x.numerator > 0
+    if isinstance(x, Float):
+        return x.middle < -TOLERANCE, abs(x.middle) <= TOLERANCE, x.middle > TOLERANCE
     return x.middle < -x.radius, (x.middle == 0) & (x.radius == 0), x.middle > x.radius
 
 
-def greatest(x: Exact | Ball, axis: int) -> Exact | Ball:
-    if isinstance(x, Exact):
-        if length(x.numerator, axis) == 1:
-            return x
-        return Exact(x.numerator.max(axis, keepdims=True), x.denominator, x.bound)
-    if length(x.middle, axis) == 1:
+def greatest(x: Number, axis: int) -> Number:
+    """The maximum along an axis. Its slope is that of the first term to attain it."""
+    if length(_held(primal(x)), axis) == 1:
         return x
-    return Ball(x.middle.max(axis, keepdims=True), x.radius.max(axis, keepdims=True))
+    if isinstance(x, Dual):
+        first = floats(x).argmax(axis, keepdims=True)
+        return Dual(greatest(x.value, axis), picked(x.slope, axis, first), x.level)
+    return rearranged(x, lambda array: array.max(axis, keepdims=True))
 
 
 def product(x: Number, axis: int, count: int) -> Number:

@@ -6,9 +6,9 @@ from math import inf, isqrt
 import numpy as np
 
 from . import logic, numbers
-from .layout import Array
+from .layout import Array, fit
 from .logic import Flaw, Value, comparison, unless_true, worst
-from .numbers import ONE, ROUNDING, TINY, ZERO, Ball, Dual, Exact, Number, choose, multiply
+from .numbers import ONE, ROUNDING, TINY, ZERO, Ball, Dual, Exact, Float, Number, choose, multiply
 
 _LIBRARY_ERROR = 8 * ROUNDING
 """A generous bound on the relative error of numpy's exp and log, which is about one rounding."""
@@ -21,6 +21,8 @@ def exp(x: Number) -> Number:
         return Dual(value, multiply(value, x.slope), x.level)
     if isinstance(x, Exact) and not x.numerator.any():
         return ONE
+    if isinstance(x, Float):
+        return Float(np.exp(x.middle))
     x = numbers.ball(x)
     middle = np.exp(x.middle)
     # exp(r) - 1 <= 2r for r <= 1.
@@ -31,6 +33,8 @@ def exp(x: Number) -> Number:
 def _log(x: Number) -> Number:
     if isinstance(x, Dual):
         return Dual(_log(x.value), multiply(numbers.reciprocal(x.value), x.slope), x.level)
+    if isinstance(x, Float):
+        return Float(np.log(x.middle))
     x = numbers.ball(x)
     middle, lowest = np.log(x.middle), x.middle - x.radius
     error = np.where(lowest > 0, x.radius / lowest + abs(middle) * _LIBRARY_ERROR, inf)
@@ -50,6 +54,8 @@ def _sqrt(x: Number) -> Number:
         roots = np.rint(np.sqrt(squares))
         if (roots * roots == squares).all():
             return Exact(roots, x.denominator, isqrt(x.bound * x.denominator) + 1)
+    if isinstance(x, Float):
+        return Float(np.sqrt(np.maximum(x.middle, 0)))
     x = numbers.ball(x)
     middle = np.sqrt(np.maximum(x.middle, 0))
     return numbers.rounded(middle, np.fmin(x.radius / middle, np.sqrt(x.radius)))
@@ -69,13 +75,22 @@ def divide(x: Number, y: Number) -> Value:
     return Value(multiply(x, numbers.reciprocal(y)), unless_true(comparison("ne", y, ZERO)))
 
 
-def absolute(x: Exact | Ball) -> Number:
-    if isinstance(x, Exact):
-        return Exact(abs(x.numerator), x.denominator, x.bound)
-    return Ball(abs(x.middle), x.radius)
+def absolute(x: Number) -> Number:
+    if isinstance(x, Dual):
+        return larger(x, numbers.negate(x))
+    return numbers.rearranged(x, abs)
 
 
-def larger(x: Exact | Ball, y: Exact | Ball) -> Exact | Ball:
+def larger(x: Number, y: Number) -> Number:
+    """At a corner, the slope is that of one side."""
+    if isinstance(x, Dual) or isinstance(y, Dual):
+        left, right = numbers.floats(x), numbers.floats(y)
+        fit(left, right)
+        return choose(left >= right, x, y)
+    if numbers.any_float(x, y):
+        left, right = numbers.floats(x), numbers.floats(y)
+        fit(left, right)
+        return Float(np.maximum(left, right))
     if isinstance(x, Exact) and isinstance(y, Exact):
         x, y = numbers.aligned(x, y)
         return Exact(np.maximum(x.numerator, y.numerator), x.denominator, max(x.bound, y.bound))
@@ -94,6 +109,12 @@ def remainder(x: Number, y: Number) -> Value:
 
 def whole(x: Number) -> tuple[Exact, Array]:
     """The number where it is an integer, and the condition that it is one."""
+    if isinstance(x, Dual) and numbers.any_float(numbers.primal(x)):
+        x = numbers.primal(x)
+    if isinstance(x, Float):
+        nearest = np.nan_to_num(np.rint(x.middle)).clip(-_MAX_EXPONENT, _MAX_EXPONENT)
+        is_whole = comparison("eq", x, Float(nearest))
+        return numbers.integers(nearest, int(abs(nearest).max())), is_whole
     if not isinstance(x, Exact):
         return ZERO, logic.constant(logic.EITHER)
     if x.denominator == 1:

@@ -18,8 +18,12 @@ class SearchOptions:
     """The address of a Dask scheduler that runs a long search instead."""
     checkpoint: StrPath | None = None
     """Where a long search records its finished shards, and resumes from."""
+    effort: float = 1.0
+    """How much work the search may do, as a multiple of the default. `--timeout` sets it."""
 
     def __post_init__(self) -> None:
         for name, count in (("max_nodes", self.max_nodes), ("workers", self.workers)):
             if count is not None and (not isinstance(count, int) or count < 1):
                 raise InputError(f"`{name}` must be a whole number from 1 up, not {count!r}.")
+        if not isinstance(self.effort, int | float) or not self.effort > 0:
+            raise InputError(f"`effort` must be a positive number, not {self.effort!r}.")
