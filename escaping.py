@@ -52,7 +52,7 @@ _ACCENTS = {
     "\u0306": r"\u{%s}",
     "\u0307": r"\.{%s}",
     "\u0308": r"\"{%s}",
-    "\u0309": r"{\ooalign{\hfil\raise.9ex\hbox{\tiny ?}\hfil\cr %s\cr}}",
+    "\u0309": r"{\setbox2\hbox{%s}\ooalign{\hfil\raise1.1\ht2\hbox{\tiny?}\hfil\cr\copy2\cr}}",
     "\u030a": r"\r{%s}",
     "\u030c": r"\v{%s}",
     "\u031b": r"%s\kern-.12em{}'",
