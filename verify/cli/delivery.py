@@ -69,7 +69,9 @@ def check_destinations(arguments: argparse.Namespace) -> None:
         target = Path(output).resolve()
         if not target.is_char_device() and any(Path(name).resolve() == target for name in taken):
             raise InputError(f"{output}: is an input or another output. Choose a new name.")
-        check_output(output, output.kinds, output.columns)
+        # An option such as --sweep makes the command give another kind of table.
+        columns = getattr(arguments, "csv_columns", None) or output.columns
+        check_output(output, output.kinds, columns)
         taken.append(output.path)
 
 
