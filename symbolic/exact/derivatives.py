@@ -73,8 +73,8 @@ def vanishes(number: Scalar) -> bool:
     return not reals.sign(number)
 
 
-def _plain(number: Scalar) -> Exact:
-    return _plain(number.value) if isinstance(number, Dual) else number
+def plain(number: Scalar) -> Exact:
+    return plain(number.value) if isinstance(number, Dual) else number
 
 
 def reciprocal(x: Scalar) -> Scalar:
@@ -107,9 +107,9 @@ def power(base: Scalar, exponent: Scalar) -> Scalar:
     ):
         slope = exponent * power(base.value, exponent - 1) * base.slope if exponent else 0
         return Dual(base.tag, power(base.value, exponent), slope)
-    if reals.sign(_plain(base)) <= 0:
-        functions.power(_plain(base), _plain(exponent))  # Undefined, if the power itself is.
-        crosses_zero = isinstance(base, Dual) and reals.sign(_plain(base.slope))
+    if reals.sign(plain(base)) <= 0:
+        functions.power(plain(base), plain(exponent))  # Undefined, if the power itself is.
+        crosses_zero = isinstance(base, Dual) and reals.sign(plain(base.slope))
         if crosses_zero and isinstance(exponent, Fraction):
             raise Undefined("a derivative of a root at zero")
         raise Undecided("`diff` meets a power at the edge of its domain")

@@ -1,14 +1,15 @@
 """Whether a witness's value is of its variable's sort, and the evaluator's form of it."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping
 from fractions import Fraction
 from typing import Any
 
+from ..language.actions import Actions, are_continuous, surely_an_action
 from ..language.tree import Variable
 from . import functions
 from .values import Algebraic, FunctionTable, Graph
 
-_ENTRIES = {"vector": "real", "integer-vector": "integer", "profile": "action"}
+_ENTRIES = {"vector": "real", "integer-vector": "integer", "profile": "action", "matrix": "vector"}
 # A function is defined on every value of its arguments' sorts, true actions or not.
 _WIDENED = {"action": "real", "profile": "vector", "integer-vector": "vector"}
 
@@ -24,24 +25,34 @@ def exact_value(value: Any) -> Any:
 
 
 def in_domain(
-    value: object, variable: Variable, players: int, actions: Sequence[Fraction] | None
+    value: object, variable: Variable, sizes: Mapping[str, int], actions: Actions
 ) -> bool:
+    """`sizes` counts the values of `player`, of each index sort and, if that varies, of `action`.
+
+    What an interval or probabilities demand is left to `constraints.sort_conditions`.
+    """
+    players = sizes["player"]
+
     def fits(value: object, domain: str) -> bool:
         if domain in _ENTRIES:
             entries = value if isinstance(value, tuple) else ()
             return len(entries) == players and all(fits(x, _ENTRIES[domain]) for x in entries)
         if domain in ("graph", "digraph"):
             return isinstance(value, Graph) and _is_simple(value, players, domain == "digraph")
-        unrestricted = domain == "real" or (domain == "action" and actions is None)
+        if domain == "set":
+            return isinstance(value, frozenset) and all(fits(x, "player") for x in value)
+        unrestricted = domain == "real" or (domain == "action" and are_continuous(actions))
         if isinstance(value, Algebraic):
             return unrestricted and functions.algebraic(value) is not None
         if not isinstance(value, int | Fraction) or isinstance(value, bool):
             return False
-        if unrestricted or domain == "action":
-            return unrestricted or value in (actions or ())
-        return value.denominator == 1 and (domain == "integer" or 0 <= value < players)
+        if domain in sizes:
+            return value.denominator == 1 and 0 <= value < sizes[domain]
+        if domain == "action":
+            return unrestricted or surely_an_action(Fraction(value), actions)
+        return unrestricted or value.denominator == 1
 
-    if variable.domain != "function":
+    if not variable.parameters:
         return fits(value, variable.domain)
     domains = [_WIDENED.get(domain, domain) for domain in variable.parameters]
     return (

@@ -6,37 +6,61 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from fractions import Fraction
 from typing import Any, Literal
 
-from ..language.tree import Node, Statement
-from . import operations, quantifiers
+from ..language.actions import Actions, AnyFinite
+from ..language.constraints import sort_conditions
+from ..language.tree import REDUCTIONS, Node, Statement
+from . import iteration, operations, quantifiers
 from .chain import Chain
 from .derivatives import derivative_at_zero, fixed
 from .domains import exact_value, in_domain
 from .failures import Undecided, Undefined
 from .limits import limit_at_infinity
-from .operations import STRICT, entries, equal, whole
-from .values import Assignment, Graph
+from .operations import STRICT, entries, equal, square, whole
+from .values import Assignment, FunctionTable, Graph
 
 Outcome = Literal["holds", "fails", "excluded", "undefined", "undecided"]
 Environment = Mapping[str, Any]
 
-_WORTH_KEEPING = frozenset({"A", "matmul", "matrix_power", "graph6", "vector", "diff", "limit"})
+MAX_WORK = 2_000_000
+"""The turns of all loops in one evaluation, after which no long range or iteration goes on."""
+_LONG_RANGES = ("profiles", "subsets", "graphs", "range", "indices", "actions")
+_CHEAP = frozenset({"at", "entry", "adj", "weight", "deg", "member", "reaches", "dist", "switch"})
 
 
 class Evaluator:
-    """Evaluates trees for one number of players and one set of actions."""
+    """Evaluates trees for one number of players, one set of actions, and the other sizes."""
 
-    def __init__(self, players: int, actions: Sequence[Fraction] | None) -> None:
-        self.players = players
-        self.actions = None if actions is None else tuple(map(exact_value, actions))
+    def __init__(self, players: int, actions: Actions, sizes: Mapping[str, Any] = {}) -> None:
+        self.players, self.sizes = players, sizes
+        self.actions: Sequence[Any] | None = None
+        if isinstance(actions, AnyFinite):
+            self.actions = entries(sizes["actions"])
+        elif isinstance(actions, tuple):
+            self.actions = tuple(map(exact_value, actions))
         self._latest: dict[object, tuple[list[Any], Any]] = {}
+        self._work = 0
+        self.budget: int | None = None
+        """If set, it takes the place of `MAX_WORK`, and ends loops of every kind."""
 
     def value(self, node: Node, env: Environment) -> Any:
+        self._work = 0
+        try:
+            return self._value(node, env)
+        except RecursionError:
+            raise Undecided("an exact number is nested too deeply") from None
+
+    def _value(self, node: Node, env: Environment) -> Any:
         if node.op == "var":
             return env[node.value]
-        if node.op in _WORTH_KEEPING or node.bound:
+        if node.op not in _CHEAP and _is_costly(node):
             inputs = [node, *(env[name] for name in node.free)]
             return self._kept(id(node), inputs, lambda: self._computed(node, env))
         return self._computed(node, env)
+
+    def _spend(self, work: int, on: str) -> None:
+        self._work += work
+        if self._work > (limit := self.budget or MAX_WORK):
+            raise Undecided(f"{on} is too large to evaluate: it takes over {limit:,} steps")
 
     def _kept(self, key: object, inputs: list[Any], compute: Callable[[], Any]) -> Any:
         """The last value again while its inputs stay, so that a loop does not repeat work."""
@@ -48,7 +72,7 @@ class Evaluator:
     def _computed(self, node: Node, env: Environment) -> Any:
         op, args = node.op, node.args
         if op in STRICT:
-            return STRICT[op](*[self.value(arg, env) for arg in args])
+            return STRICT[op](*[self._value(arg, env) for arg in args])
         match op:
             case "number" | "truth":
                 return exact_value(node.value)
@@ -56,53 +80,94 @@ class Evaluator:
                 return self.players
             case "graph6":
                 return Graph(self.players, frozenset(node.value))
-            case "player":
-                index = whole(self.value(args[0], env))
-                if not 0 <= index < self.players:
-                    raise Undefined("an index outside the players")
+            case "player" | "index":
+                index = whole(self._value(args[0], env))
+                if not 0 <= index < (self.sizes[node.value] if node.value else self.players):
+                    raise Undefined(f"an index outside the {node.value or 'players'}")
                 return index
             case "and":
-                return all(self.value(arg, env) for arg in args)
+                return all(self._value(arg, env) for arg in args)
             case "or":
-                return any(self.value(arg, env) for arg in args)
+                return any(self._value(arg, env) for arg in args)
             case "implies":
-                return not self.value(args[0], env) or self.value(args[1], env)
+                return not self._value(args[0], env) or self._value(args[1], env)
             case "if":
-                return self.value(args[1] if self.value(args[0], env) else args[2], env)
+                return self._value(args[1] if self._value(args[0], env) else args[2], env)
             case "guard":
-                if not self.value(args[0], env):
-                    raise Undefined(f"`{node.text}` has no value" if node.text else "no value")
-                return self.value(args[1], env)
+                if not self._value(args[0], env):
+                    subject = f"`{node.text}` has no value" if node.text else "no value"
+                    raise Undefined(f"{subject} unless {args[0].text}" if args[0].text else subject)
+                return self._value(args[1], env)
             case "all":
                 return self.find(node, False, env) is None
             case "any":
                 return self.find(node, True, env) is not None
             case "everyone":
-                return (self.value(args[0], env),) * len(entries(self.players))
+                return (self._value(args[0], env),) * len(entries(self.players))
             case "vector":
                 return tuple(map(self._function(node, env), entries(self.players)))
+            case "set":
+                return frozenset(filter(self._function(node, env), entries(self.players)))
+            case "matrix":
+                return square(self.players, self._function(node, env))
+            case "graph":
+                joined, directed = self._function(node, env), node.sort == "digraph"
+                self._work += len(entries(self.players**2))
+                edges = frozenset(pair for pair in self._pairs(directed) if joined(*pair))
+                return Graph(self.players, edges, directed)
+            case "iterate" | "fixpoint":
+                start, *count = (self._value(arg, env) for arg in args[2:])
+                walk = iteration.iterate if count else iteration.fixpoint
+                return walk(self._step(node, env), start, *count)
             case "diff":
                 return derivative_at_zero(self._function(node, env))
             case "limit":
                 return limit_at_infinity(lambda far: fixed(self._function(node, env)(far)))
             case "apply":
-                point, function = tuple(self.value(arg, env) for arg in args), env[node.value]
-                equal(point, point)  # Refuses an argument that varies under `diff`.
-                return next((y for x, y in function.table if equal(x, point)), function.default)
+                point = tuple(self._value(arg, env) for arg in args)
+                return self._applied(env[node.value], point)
             case "mu":
                 return self._stationary(node, env)
-        terms = [self.value(args[0], inner) for inner in self._bindings(args[1:], env)]
+        if op not in REDUCTIONS:
+            raise NotImplementedError(f"the exact evaluator has no rule for `{op}`")
+        terms = [self._value(args[0], inner) for inner in self._bindings(args[1:], env)]
         if not terms:
             return operations.of_no_terms(op, node.sort, self.players)
         return operations.OF_SOME_TERMS[op](terms)
 
-    def _function(self, node: Node, env: Environment) -> Callable[[Any], Any]:
-        variable, body = node.args
-        return lambda x: self.value(body, {**env, variable.value: x})
+    def _function(self, node: Node, env: Environment) -> Callable[..., Any]:
+        """A binder's body, as a function of the variables that it binds."""
+        names = [variable.value for variable in node.bound]
+        body = node.args[len(names)]
+        return lambda *xs: self._value(body, {**env, **dict(zip(names, xs, strict=True))})
+
+    def _step(self, node: Node, env: Environment) -> Callable[[Any], Any]:
+        function = self._function(node, env)
+
+        def step(last: Any) -> Any:
+            self._spend(iteration.cost(last), f"this `{node.op}`")
+            return function(last)
+
+        return step
+
+    def _applied(self, function: FunctionTable, point: tuple[Any, ...]) -> Any:
+        def indexed() -> dict[Any, Any] | None:
+            plain = all(operations.is_plain(x) for x, _ in function.table)
+            return dict(reversed(function.table)) if plain else None
+
+        index = self._kept(("table", id(function)), [function], indexed)
+        if index is not None and operations.is_plain(point):
+            return index.get(point, function.default)
+        equal(point, point)  # Refuses an argument that varies under `diff`.
+        return next((y for x, y in function.table if equal(x, point)), function.default)
+
+    def _pairs(self, directed: bool) -> Iterator[tuple[int, int]]:
+        choose: Any = itertools.permutations if directed else itertools.combinations
+        return choose(range(self.players), 2)
 
     def _elements(self, values: Node, env: Environment) -> Iterable[tuple[Any, ...]]:
         """What a finite range gives to the variables of its clause."""
-        args = [self.value(arg, env) for arg in values.args]
+        args = [self._value(arg, env) for arg in values.args]
         match values.op:
             case "players":
                 return zip(range(self.players))
@@ -115,15 +180,28 @@ class Evaluator:
                 return zip(range(*map(whole, args)))
             case "nbrs":
                 return zip(args[0].neighbours[args[1]])
-        return sorted(args[0].edges)
+            case "edges":
+                return sorted(args[0].edges)
+            case "indices":
+                return zip(range(self.sizes[values.value]))
+            case "subsets":
+                return zip(_subsets(sorted(args[0])))
+            case "graphs":
+                entries(self.players**2)
+                return ((Graph(self.players, e),) for e in _subsets([*self._pairs(False)]))
+        raise NotImplementedError(f"the exact evaluator has no rule for `{values.op}`")
 
     def _entered(self, clause: Node, env: Environment) -> Iterator[Environment]:
         if clause.op == "where":
-            if self.value(clause.args[0], env):
+            if self._value(clause.args[0], env):
                 yield env
             return
         names = [variable.value for variable in clause.args[1:]]
-        for element in self._elements(clause.args[0], env):
+        values = clause.args[0]
+        for element in self._elements(values, env):
+            self._work += 1
+            if self.budget or values.op in _LONG_RANGES:
+                self._spend(0, f"the range `{values.text or values.op}`")
             yield {**env, **dict(zip(names, element, strict=True))}
 
     def _bindings(self, clauses: Sequence[Node], env: Environment) -> Iterator[Environment]:
@@ -136,7 +214,7 @@ class Evaluator:
 
         def onward(position: int, env: Environment) -> Environment | None:
             if position == len(clauses):
-                return env if self.value(body, env) == wanted else None
+                return env if self._value(body, env) == wanted else None
             clause = clauses[position]
             values = clause.args[0].op if clause.op == "for" else ""
             if values in ("reals", "integers") or (values == "profiles" and self.actions is None):
@@ -160,13 +238,13 @@ class Evaluator:
         return None if point is None else continued(point)
 
     def _stationary(self, node: Node, env: Environment) -> Any:
-        profile, beta = (self.value(arg, env) for arg in node.args[:2])
+        profile, beta = (self._value(arg, env) for arg in node.args[:2])
         player, state, payoff = node.args[2:]
         actions = self.actions or ()
 
         def pays(i: int, positions: Sequence[int]) -> Any:
             played = tuple(actions[k] for k in positions)
-            return self.value(payoff, {**env, player.value: i, state.value: played})
+            return self._value(payoff, {**env, player.value: i, state.value: played})
 
         inputs = [node, *(env[name] for name in payoff.free - {player.value, state.value})]
         chain = self._kept((id(node), 1), inputs, lambda: Chain(self.players, len(actions), pays))
@@ -174,15 +252,27 @@ class Evaluator:
         return law(tuple([equal(x, action) for action in actions].index(True) for x in profile))
 
 
-def at_point(
-    assignment: Assignment, actions: Sequence[Fraction] | None
-) -> tuple[Evaluator, Environment]:
+def _is_costly(node: Node) -> bool:
+    """Whether it loops, or reads or makes a whole graph or array."""
+    if node.sort not in ("number", "condition") or node.op in REDUCTIONS:
+        return True
+    return bool(node.args) and (
+        node.args[0].sort not in ("number", "condition") or bool(node.primitive.binds)
+    )
+
+
+def _subsets[T](items: Sequence[T]) -> Iterator[frozenset[T]]:
+    for code in range(2 ** len(items)):
+        yield frozenset(items[k] for k in range(code.bit_length()) if code >> k & 1)
+
+
+def at_point(assignment: Assignment, actions: Actions) -> tuple[Evaluator, Environment]:
     env = {name: exact_value(value) for name, value in assignment.items()}
-    return Evaluator(env["N"], actions), env
+    return Evaluator(env["N"], actions, env), env
 
 
-def evaluate(node: Node, assignment: Assignment, actions: Sequence[Fraction] | None) -> Any:
-    """A bool, an int, a Fraction, a `Real`, a `Graph` or tuples of them.
+def evaluate(node: Node, assignment: Assignment, actions: Actions) -> Any:
+    """A bool, an int, a Fraction, a `Real`, a `Graph`, a frozenset or tuples of them.
 
     Raises `Undefined` or `Undecided` where there is no value to give.
     """
@@ -190,13 +280,19 @@ def evaluate(node: Node, assignment: Assignment, actions: Sequence[Fraction] | N
     return evaluator.value(node, env)
 
 
-def explained_outcome(statement: Statement, assignment: Assignment) -> tuple[Outcome, str]:
-    """The outcome and, unless the statement holds or fails, the reason."""
+def explained_outcome(
+    statement: Statement, assignment: Assignment, *, steps: int | None = None
+) -> tuple[Outcome, str]:
+    """The outcome and, unless the statement holds or fails, the reason.
+
+    `steps` bounds the turns of all loops in each condition.
+    """
     try:
         if stray := _outside_its_domain(statement, assignment):
             return "excluded", f"`{stray}` has no value of its sort"
         evaluator, env = at_point(assignment, statement.actions)
-        for assumption in statement.given:
+        evaluator.budget = steps
+        for assumption in (*sort_conditions(statement), *statement.given):
             if not evaluator.value(assumption, env):
                 return "excluded", f"the assumption `{assumption.text}` does not hold"
         return ("holds" if evaluator.value(statement.says, env) else "fails"), ""
@@ -211,10 +307,14 @@ def outcome(statement: Statement, assignment: Assignment) -> Outcome:
 
 
 def _outside_its_domain(statement: Statement, assignment: Assignment) -> str | None:
-    players = assignment.get("N")
-    if not isinstance(players, int | Fraction) or players.denominator != 1 or players < 1:
-        return "N"
+    counted = {"N": "player", **{name: sort for sort, name in statement.indices.items()}}
+    sizes = {}
+    for name in ("N", *statement.sizes):
+        size = assignment.get(name)
+        if not isinstance(size, int | Fraction) or size.denominator != 1 or size < 1:
+            return name
+        sizes[counted.get(name, "action")] = int(size)
     for name, variable in statement.variables.items():
-        if not in_domain(assignment.get(name), variable, int(players), statement.actions):
+        if not in_domain(assignment.get(name), variable, sizes, statement.actions):
             return name
     return None

@@ -9,7 +9,7 @@ from . import reals
 from .evaluator import Environment, Evaluator, at_point
 from .failures import Undecided, Undefined
 from .reals import Real
-from .values import Assignment, Graph, number_text
+from .values import Assignment, Graph, number_text, value_text
 
 _COMPARISONS = ("eq", "ne", "lt", "le", "gt", "ge")
 _DIGITS = (12, 24, 60, 200, 1000)
@@ -44,7 +44,8 @@ def _reasons(evaluator: Evaluator, node: Node, env: Environment) -> Iterator[tup
     elif node.op in ("all", "any") and (found := evaluator.find(node, truth, env)) is not None:
         if truth == (node.op == "any"):
             for variable in node.bound:
-                yield variable.value.partition("#")[0], _text(found[variable.value], _DIGITS[0])
+                name = variable.text or variable.value.partition("#")[0]
+                yield name, _text(found[variable.value], _DIGITS[0])
             yield from _reasons(evaluator, args[0], found)
         else:
             yield node.text, str(truth)
@@ -66,8 +67,8 @@ def _distinguished(values: list[Any]) -> list[str]:
 def _text(value: Any, digits: int) -> str:
     if isinstance(value, tuple):
         return f"[{', '.join(_text(entry, digits) for entry in value)}]"
-    if isinstance(value, Graph):
-        return str(value)
+    if isinstance(value, Graph | frozenset):
+        return value_text(value)
     if isinstance(value, Real):
         for ball in reals.tightening(lambda: reals.ball(value)):
             if ball.rel_accuracy_bits() > 4 * digits:

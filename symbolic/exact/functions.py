@@ -88,7 +88,9 @@ def real_roots(coefficients: Iterable[int]) -> list[Exact]:
         if len(minimal) == 2:
             roots.append(Fraction(-minimal[0], minimal[1]))
         else:
-            roots += [of_atom(Root(minimal, k)) for k in range(len(_real_root_balls(minimal)))]
+            with reals.precision(reals.PRECISIONS[0]):
+                count = len(_real_root_balls(minimal))
+            roots += [of_atom(Root(minimal, k)) for k in range(count)]
     return roots
 
 

@@ -7,8 +7,8 @@ from fractions import Fraction
 from functools import cmp_to_key, reduce
 from typing import Any
 
-from . import reals
-from .derivatives import Scalar, exp, fixed, log, power, reciprocal
+from . import matrices, reals, spectra
+from .derivatives import Dual, Scalar, exp, fixed, log, power, reciprocal
 from .failures import Undecided, Undefined
 from .values import Graph
 
@@ -21,7 +21,7 @@ def entries(count: int) -> range:
     return range(count)
 
 
-def _matrix(size: int, entry: Callable[[int, int], Scalar]) -> Any:
+def square(size: int, entry: Callable[[int, int], Scalar]) -> Any:
     entries(size * size)
     return tuple(tuple(entry(i, j) for j in range(size)) for i in range(size))
 
@@ -35,13 +35,20 @@ def scale(factor: Scalar, x: Any) -> Any:
 
 
 def order(x: Scalar, y: Scalar) -> int:
+    if isinstance(x, int | Fraction) and isinstance(y, int | Fraction):
+        return (x > y) - (x < y)
     return reals.sign(fixed(x) - fixed(y))
 
 
 def equal(x: Any, y: Any) -> bool:
     if isinstance(x, tuple):
         return all(map(equal, x, y, strict=False))
-    return x == y if isinstance(x, bool | Graph) else not order(x, y)
+    return x == y if isinstance(x, bool | Graph | frozenset) else not order(x, y)
+
+
+def is_plain(x: Any) -> bool:
+    """Whether Python's own `==` and `hash` are right for the value."""
+    return all(map(is_plain, x)) if isinstance(x, tuple) else not isinstance(x, reals.Real | Dual)
 
 
 def whole(x: Scalar) -> int:
@@ -66,33 +73,6 @@ def _mod(x: Scalar, y: Scalar) -> Scalar:
     return x - y * reals.floor(fixed(x * reciprocal(y)))
 
 
-def _dot(u: Sequence[Scalar], v: Sequence[Scalar]) -> Scalar:
-    return sum(x * y for x, y in zip(u, v, strict=True))
-
-
-def _transpose(matrix: Any) -> Any:
-    return tuple(zip(*matrix, strict=True))
-
-
-def _matmul(x: Any, y: Any) -> Any:
-    if isinstance(x[0], tuple):
-        return tuple(_matmul(row, y) for row in x)
-    return (
-        tuple(_dot(x, column) for column in _transpose(y))
-        if isinstance(y[0], tuple)
-        else _dot(x, y)
-    )
-
-
-def _matrix_power(matrix: Any, exponent: Scalar) -> Any:
-    count = whole(exponent)
-    if count < 0:
-        raise Undefined("a negative power of a matrix")
-    if count > 10_000:
-        raise Undecided("a power has millions of digits")
-    return reduce(_matmul, [matrix] * count, _matrix(len(matrix), lambda i, j: int(i == j)))
-
-
 def _adjacent(graph: Graph, i: int, j: int) -> int:
     return int(((i, j) if graph.directed or i < j else (j, i)) in graph.edges)
 
@@ -102,6 +82,12 @@ def _add_edge(graph: Graph, i: int, j: int) -> Graph:
         raise Undefined("an edge from a player to itself")
     edge = (i, j) if graph.directed or i < j else (j, i)
     return Graph(graph.nodes, graph.edges | {edge}, graph.directed)
+
+
+def _distance(graph: Graph, i: int, j: int) -> int:
+    if j not in graph.distances(i):
+        raise Undefined("a distance where there is no path")
+    return graph.distances(i)[j]
 
 
 def _two_colouring(graph: Graph) -> tuple[dict[int, bool], int]:
@@ -170,16 +156,23 @@ STRICT: dict[str, Callable[..., Any]] = {
     "bipartite": _bipartite,
     "tree": lambda graph: _connected(graph) and len(graph.edges) == graph.nodes - 1,
     "add_edge": _add_edge,
-    "A": lambda graph: _matrix(graph.nodes, lambda i, j: _adjacent(graph, i, j)),
+    "A": lambda graph: square(graph.nodes, lambda i, j: _adjacent(graph, i, j)),
     "at": operator.getitem,
     "entry": lambda matrix, i, j: matrix[i][j],
     "switch": lambda vector, i, x: (*vector[:i], x, *vector[i + 1 :]),
-    "diag": lambda vector: _matrix(len(vector), lambda i, j: vector[i] if i == j else 0),
-    "outer": lambda u, v: _matrix(len(u), lambda i, j: u[i] * v[j]),
+    "diag": lambda vector: square(len(vector), lambda i, j: vector[i] if i == j else 0),
+    "outer": lambda u, v: square(len(u), lambda i, j: u[i] * v[j]),
     "trace": lambda matrix: sum(row[i] for i, row in enumerate(matrix)),
-    "transpose": _transpose,
-    "matmul": _matmul,
-    "matrix_power": _matrix_power,
+    "transpose": matrices.transpose,
+    "matmul": matrices.product,
+    "matrix_power": lambda matrix, k: matrices.power(matrix, whole(k)),
+    "det": matrices.determinant,
+    "inv": matrices.inverse,
+    "eig": lambda matrix, k: spectra.eigenvalue(matrix, whole(k)),
+    "spectral_radius": spectra.spectral_radius,
+    "reaches": lambda graph, i, j: j in graph.distances(i),
+    "dist": _distance,
+    "member": lambda i, members: i in members,
 }
 
 

@@ -7,7 +7,9 @@ ball that excludes zero, and a ball that never does decides nothing.
 
 import itertools
 import math
+import threading
 from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
 from fractions import Fraction
 from functools import cache, cached_property
 from typing import Any
@@ -19,6 +21,16 @@ from .failures import Undecided, Undefined
 MAX_PRODUCTS = 2_000_000
 _EXPANDED_PRODUCTS = 5_000
 PRECISIONS = (64, 256, 1024, 8192, 32768)
+
+
+_PRECISION_LOCK = threading.RLock()
+
+
+@contextmanager
+def precision(bits: int) -> Iterator[None]:
+    """Work with balls at this precision. FLINT has one for the process, so threads take turns."""
+    with _PRECISION_LOCK, flint.ctx.workprec(bits):
+        yield
 
 
 class Atom:
@@ -62,7 +74,7 @@ class Enclosed(Atom):
     """A number that is known only through balls around it."""
 
     def __init__(self, enclose: Callable[[], Any]) -> None:
-        self.enclose = cache(lambda precision: enclose())
+        self.enclose = cache(lambda bits: enclose())
 
     def ball(self, exponent: Fraction) -> Any:
         return self.enclose(flint.ctx.prec) ** int(exponent)
@@ -125,8 +137,8 @@ def _probes(terms: Terms) -> frozenset[Probe]:
 
 def tightening(enclose: Callable[[], Any]) -> Iterator[Any]:
     """Ever smaller balls around a number. Running out of them leaves the question undecided."""
-    for precision in PRECISIONS:
-        with flint.ctx.workprec(precision):
+    for bits in PRECISIONS:
+        with precision(bits):
             ball = enclose()
         yield ball
     raise Undecided("two irrational numbers agree to thousands of digits, yet may differ")

@@ -5,10 +5,8 @@ from dataclasses import dataclass
 from decimal import Context, Decimal
 from fractions import Fraction
 from functools import cached_property
-from typing import TYPE_CHECKING
 
-if TYPE_CHECKING:
-    import networkx as nx
+lazy import networkx as nx
 
 
 @dataclass(frozen=True)
@@ -22,12 +20,14 @@ class Algebraic:
     def __str__(self) -> str:
         powers = ["", "x", *(f"x^{k}" for k in range(2, len(self.poly)))][: len(self.poly)]
         terms = [
-            f"{'+' if c > 0 else '-'} {abs(c) if abs(c) != 1 or not power else ''}{power}"
+            f"{'+-'[c < 0]} {number_text(abs(c)) if abs(c) != 1 or not power else ''}{power}"
             for c, power in zip(self.poly, reversed(powers), strict=True)
             if c
         ]
         polynomial = " ".join(terms).removeprefix("+ ")
-        return f"the root of {polynomial} between {self.low} and {self.high}"
+        return (
+            f"the root of {polynomial} between {number_text(self.low)} and {number_text(self.high)}"
+        )
 
 
 @dataclass(frozen=True)
@@ -48,9 +48,23 @@ class Graph:
                 lists[j].append(i)
         return tuple(tuple(sorted(row)) for row in lists)
 
-    def to_networkx(self) -> nx.Graph:
-        import networkx as nx
+    def distances(self, source: int) -> Mapping[int, int]:
+        """The length of a shortest path to each player that the source reaches."""
+        if source not in self._distances:
+            lengths, queue = {source: 0}, [source]
+            for node in queue:
+                for neighbour in self.neighbours[node]:
+                    if neighbour not in lengths:
+                        lengths[neighbour] = lengths[node] + 1
+                        queue.append(neighbour)
+            self._distances[source] = lengths
+        return self._distances[source]
 
+    @cached_property
+    def _distances(self) -> dict[int, Mapping[int, int]]:
+        return {}
+
+    def to_networkx(self) -> nx.Graph:
         graph = nx.empty_graph(self.nodes, nx.DiGraph if self.directed else nx.Graph)
         graph.add_edges_from(sorted(self.edges))
         return graph
@@ -62,7 +76,7 @@ class Graph:
 
 
 Number = int | Fraction | Algebraic
-Argument = Number | tuple[Number, ...] | Graph
+Argument = Number | tuple[Number, ...] | tuple[tuple[Number, ...], ...] | frozenset[int] | Graph
 
 
 @dataclass(frozen=True)
@@ -76,7 +90,10 @@ class FunctionTable:
 Value = Argument | FunctionTable
 
 Assignment = Mapping[str, Value]
-"""`N`, as an int, and a value for each free variable. Vectors are tuples."""
+"""`N` and the statement's other `sizes`, as ints, and a value for each free variable.
+
+A vector is a tuple, a matrix a tuple of rows, and a set a frozenset. A `distribution` and a `mixed`
+profile are `FunctionTable`s."""
 
 
 def number_text(number: int | Fraction) -> str:
@@ -90,6 +107,8 @@ def number_text(number: int | Fraction) -> str:
 def value_text(value: Value) -> str:
     if isinstance(value, tuple):
         return f"[{', '.join(map(value_text, value))}]"
+    if isinstance(value, frozenset):
+        return f"{{{', '.join(map(str, sorted(value)))}}}"
     if isinstance(value, FunctionTable):
         rows = (f"({', '.join(map(value_text, x))}) ↦ {value_text(y)}" for x, y in value.table)
         rest = "elsewhere" if value.table else "everywhere"

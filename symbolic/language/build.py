@@ -6,18 +6,22 @@ from fractions import Fraction
 from typing import Any
 
 from ...errors import TooLargeError
+from .actions import Actions, surely_an_action
 from .numbers import MAX_BITS, TOO_LONG, bits
-from .tree import REDUCTIONS, Node, Sort
-
-Actions = tuple[Fraction, ...] | None
+from .primitives import ALWAYS, SOME_TERM
+from .signatures import Sort
+from .tree import REDUCTIONS, Node
 
 SORT_OF_DOMAIN: dict[str, Sort] = {
     **dict.fromkeys(["real", "integer", "player", "action"], "number"),
     **dict.fromkeys(["vector", "integer-vector", "profile"], "vector"),
+    "matrix": "matrix",
+    "set": "set",
     "graph": "graph",
     "digraph": "digraph",
 }
 N = Node("N", "number")
+TRUE = Node("truth", "condition", value=True)
 PLAYERS = Node("players", "range")
 _FOLDS: dict[str, Callable[..., Any]] = {
     "add": operator.add,
@@ -28,8 +32,12 @@ _FOLDS: dict[str, Callable[..., Any]] = {
     "neg": operator.neg,
     "pow": operator.pow,
 }
-_NEVER_EMPTY = ("players", "actions", "profiles", "reals", "integers")
-_PARTIAL = ("log", "sqrt", "player", "whole", "guard", "add_edge", "matrix_power", "limit", "range")
+_SOMETIMES_EMPTY = ("range", "nbrs", "edges")
+
+
+def sort_of(domain: str) -> Sort:
+    """The sort of a variable's value. A domain that is not built in is a file's index sort."""
+    return SORT_OF_DOMAIN.get(domain, "number")
 
 
 def number(value: int | Fraction) -> Node:
@@ -39,7 +47,7 @@ def number(value: int | Fraction) -> Node:
 
 
 def variable(name: str, domain: str) -> Node:
-    return Node("var", SORT_OF_DOMAIN[domain], value=name, domain=domain)
+    return Node("var", sort_of(domain), value=name, domain=domain)
 
 
 def condition(op: str, *args: Node) -> Node:
@@ -68,12 +76,24 @@ def at(vector: Node, index: Node) -> Node:
     return Node("at", "number", (vector, index))
 
 
+def entry(array: Node, *indices: Node) -> Node:
+    return Node("at" if array.sort == "vector" else "entry", "number", (array, *indices))
+
+
+def linked(*graph_and_ends: Node) -> Node:
+    return condition("eq", Node("adj", "number", graph_and_ends), number(1))
+
+
 def switch(vector: Node, index: Node, value: Node) -> Node:
     return Node("switch", "vector", (vector, index, value))
 
 
 def each(values: Node, *variables: Node) -> Node:
     return Node("for", "clause", (values, *variables))
+
+
+def where(test: Node) -> Node:
+    return Node("where", "clause", (test,))
 
 
 def guard(requirement: Node, value: Node) -> Node:
@@ -124,37 +144,58 @@ def holds_only_actions(node: Node, actions: Actions) -> bool:
     if actions is None or node.domain in ("action", "profile"):
         return True
     if node.op == "number":
-        return node.value in actions
+        return surely_an_action(node.value, actions)
     sources = {"everyone": [0], "at": [0], "switch": [0, 2], "if": [1, 2], "vector": [1]}
     return node.op in sources and all(
         holds_only_actions(node.args[k], actions) for k in sources[node.op]
     )
 
 
-def may_be_undefined(tree: Node) -> bool:
-    def partial(node: Node) -> bool:
-        last = node.args[-1] if node.args else node
-        if node.op in ("div", "mod"):
-            return not (last == N or (last.op == "number" and last.value))
-        if node.op == "pow":
-            return not (last.op == "number" and last.value.denominator == 1 and last.value >= 0)
-        if node.op in ("max", "min", "mean", "variance"):
-            return not _runs_at_least_once(node)
-        return node.op in _PARTIAL
+def is_partial(node: Node) -> bool:
+    """Whether the operation itself may be undefined, though its arguments are defined."""
+    if not node.primitive.partial:
+        return False
+    if node.primitive.defined == SOME_TERM:
+        return not _runs_at_least_once(node)
+    last = node.args[-1]
+    if node.op in ("div", "mod"):
+        return not (last == N or (last.op == "number" and last.value))
+    if node.op in ("pow", "iterate"):
+        return not (last.op == "number" and last.value.denominator == 1 and last.value >= 0)
+    if node.op == "diff":
+        return not all(map(_differentiable, _moving(node)))
+    return True
 
-    return any(map(partial, tree.walk()))
+
+def _moving(derivative: Node) -> Iterable[Node]:
+    step, body = derivative.args
+    return (part for part in body.walk() if step.value in part.free)
+
+
+def _differentiable(node: Node) -> bool:
+    return node.primitive.smooth == ALWAYS or (node.op == "pow" and not is_partial(node))
+
+
+def may_be_undefined(tree: Node) -> bool:
+    return any(map(is_partial, tree.walk()))
 
 
 def _runs_at_least_once(reduction: Node) -> bool:
-    return all(c.op == "for" and c.args[0].op in _NEVER_EMPTY for c in reduction.args[1:])
+    return all(c.op == "for" and c.args[0].op not in _SOMETIMES_EMPTY for c in reduction.args[1:])
 
 
 def always_reads(tree: Node, part: Node) -> bool:
-    """Whether every evaluation of the tree evaluates this part of it."""
+    """Whether every evaluation of the tree that gives a value evaluates this part of it."""
     if tree == part:
         return True
-    if tree.op in ("and", "or", "implies", "if"):
-        return always_reads(tree.args[0], part)
     if tree.op in REDUCTIONS and not _runs_at_least_once(tree):
-        return always_reads(tree.args[1], part)
-    return any(always_reads(arg, part) for arg in tree.args)
+        read = tree.args[1:3] if _opens_with_a_test(tree) else tree.args[1:2]
+    elif tree.op in (*REDUCTIONS, "guard"):
+        read = tree.args
+    else:
+        read = [arg for k, arg in enumerate(tree.args) if tree.primitive.kind(k) != "lazy"]
+    return any(always_reads(arg, part) for arg in read)
+
+
+def _opens_with_a_test(reduction: Node) -> bool:
+    return reduction.args[1].args[0] == PLAYERS and reduction.args[2].op == "where"

@@ -1,5 +1,6 @@
 """Reading a `*.claims.toml` file: its keys, their types, and every expression in it."""
 
+import graphlib
 import json
 import re
 import tomllib
@@ -9,10 +10,18 @@ from typing import Any
 
 from ...errors import InputError, TooLargeError, suggestion
 from ...files import StrPath, read_text
-from .build import Actions
+from .actions import AnyFinite, Interval, read_actions
 from .claims import ClaimFile, Entry, Listed
-from .limits import MAX_ACTIONS, MAX_FILE_BYTES
-from .names import Definition, Names, read_definition, read_variable, valid_name, within
+from .limits import MAX_FILE_BYTES
+from .names import (
+    Definition,
+    Names,
+    read_definition,
+    read_index_sort,
+    read_variable,
+    valid_name,
+    within,
+)
 from .numbers import rational
 from .tree import Variable
 
@@ -22,11 +31,11 @@ LISTED_KINDS = ("definition", "cited", "informal")
 
 _FILE_KEYS = {
     **{"format": int, "title": str, "actions": object, "given": object},
-    **{"variables": dict, "define": dict, "claim": list, "listed": list},
+    **{"variables": dict, "define": dict, "indices": dict, "claim": list, "listed": list},
 }
 _CLAIM_KEYS = {
     **dict.fromkeys(["id", "says", "note", "corrects", "expect"], str),
-    **{"given": object, "inherit": bool},
+    **{"given": object, "using": object, "proof": object, "inherit": bool},
 }
 _LISTED_KEYS = dict.fromkeys(["id", "kind", "note"], str)
 _TOML_HINTS = {
@@ -60,8 +69,9 @@ def loads(text: str, *, name: str = "<text>") -> ClaimFile:
 def declared(
     variables: Mapping[str, str],
     define: Mapping[str, str],
-    actions: Iterable[object] | str = (0, 1),
+    actions: Iterable[object] | str | Interval | AnyFinite = (0, 1),
     *,
+    indices: Mapping[str, str] | None = None,
     name: str,
     title: str | None = None,
 ) -> ClaimFile:
@@ -70,9 +80,13 @@ def declared(
     def quoted(text: object) -> str:
         return json.dumps(str(text), ensure_ascii=False)
 
-    listed = quoted(actions) if isinstance(actions, str) else f"[{', '.join(map(quoted, actions))}]"
+    if isinstance(actions, str | Interval | AnyFinite):
+        listed = quoted(actions)
+    else:
+        listed = f"[{', '.join(map(quoted, actions))}]"
     lines = [f"title = {quoted(title or name)}", f"actions = {listed}"]
-    for table, entries in (("variables", variables), ("define", define)):
+    tables = {"indices": indices} if indices else {}
+    for table, entries in {**tables, "variables": variables, "define": define}.items():
         lines += [f"[{table}]", *(f"{quoted(k)} = {quoted(v)}" for k, v in entries.items())]
     return loads("\n".join(lines), name=name)
 
@@ -122,58 +136,52 @@ def _one_of(table: Mapping[str, Any], key: str, choices: Sequence[str]) -> None:
         raise InputError(f"`{key}` cannot be `{table[key]}`. {suggestion(table[key], choices)}")
 
 
-def _given(table: Mapping[str, Any]) -> tuple[str, ...]:
-    given = table.get("given", [])
-    if isinstance(given, str):
-        return (given,)
-    if not isinstance(given, list) or not all(isinstance(entry, str) for entry in given):
-        raise InputError('`given` must be a list of quoted conditions, such as ["N >= 2"].')
-    return tuple(given)
+def _texts(table: Mapping[str, Any], key: str) -> tuple[str, ...]:
+    texts = table.get(key, [])
+    if isinstance(texts, str):
+        return (texts,)
+    if not isinstance(texts, list) or not all(isinstance(entry, str) for entry in texts):
+        wanted = 'ids, such as ["lemma-2"]' if key == "using" else 'conditions, such as ["N >= 2"]'
+        raise InputError(f"`{key}` must be a list of quoted {wanted}.")
+    return tuple(texts)
 
 
 def _is_number(value: Any) -> bool:
     return isinstance(value, int | Fraction) and not isinstance(value, bool)
 
 
-def _actions(typed: Any) -> Actions:
-    if typed == "real":
-        return None
-    is_list = isinstance(typed, list) and typed
-    if not is_list or not all(_is_number(each) or isinstance(each, str) for each in typed):
-        raise InputError('this must be a list of numbers, such as [0, "1/2", 1], or "real".')
-    if len(typed) > MAX_ACTIONS:
-        raise TooLargeError(f"a game has at most {MAX_ACTIONS:,} actions.")
-    actions = tuple(rational(str(each)) for each in typed)
-    if len(set(actions)) < len(actions):
-        raise InputError("an action is listed twice. Remove one.")
-    return actions
-
-
 def _names(data: Mapping[str, Any]) -> Names:
     variables: dict[str, Variable] = {}
     definitions: dict[str, Definition] = {}
+    indices: dict[str, str] = {}
+    with within("`actions`"):
+        actions = read_actions(data.get("actions", [0, 1]))
+    names = Names(actions, variables, definitions, indices)
 
     def new(name: str, value: Any) -> str:
         if name in _FILE_KEYS and isinstance(value, list):
             raise InputError("this key belongs to the file. Move it above the first table.")
         if name == "N":
             raise InputError('`N` is always the number of players. Fix it with given = ["N == 4"].')
-        if name in variables or name in definitions:
+        if names.declares(name) or (name == "actions" and isinstance(actions, AnyFinite)):
             raise InputError(f"`{name}` is declared twice. Rename one.")
         if not isinstance(value, str) and not _is_number(value):
             raise InputError("its value must be text between quotes.")
         return name
 
+    for typed, plural in data.get("indices", {}).items():
+        with within(f"index `{typed}`"):
+            if not isinstance(plural, str) or plural.strip() in ("players", "actions"):
+                raise InputError('give its range a name of its own, as in resource = "resources".')
+            indices[read_index_sort(typed)] = new(valid_name(plural), plural)
     for typed, sort in data.get("variables", {}).items():
         with within(f"variable `{typed}`"):
             name = new(valid_name(typed), sort)
-            variables[name] = read_variable(str(sort))
+            variables[name] = read_variable(str(sort), actions, indices)
     for head, body in data.get("define", {}).items():
         with within(f"definition `{head}`"):
             definition = read_definition(head, str(body))
             definitions[new(definition.name, body)] = definition
-    with within("`actions`"):
-        names = Names(_actions(data.get("actions", [0, 1])), variables, definitions)
     names.check_definitions()
     return names
 
@@ -193,7 +201,8 @@ def _file(data: dict[str, Any], name: str, text: str) -> ClaimFile:
     for position, table in enumerate(data.get("claim", []), 1):
         with within(_label("claim", position, table)):
             _one_of(_checked(table, _CLAIM_KEYS, ["id", "says"]), "expect", VERDICTS)
-            entries.append(Entry(**{**table, "given": _given(table)}))
+            lists: dict[str, Any] = {key: _texts(table, key) for key in ("given", "using", "proof")}
+            entries.append(Entry(**table | lists))
     for position, table in enumerate(data.get("listed", []), 1):
         with within(_label("listed item", position, table)):
             _one_of(_checked(table, _LISTED_KEYS, ["id", "kind"]), "kind", LISTED_KINDS)
@@ -207,5 +216,20 @@ def _file(data: dict[str, Any], name: str, text: str) -> ClaimFile:
         if entry.corrects is not None and (entry.corrects not in ids or entry.corrects == entry.id):
             hint = suggestion(entry.corrects, sorted(ids - {entry.id}))
             raise InputError(f"claim `{entry.id}`: `corrects` names no other claim. {hint}")
-    title = data.get("title", name)
-    return ClaimFile(name, title, text, _names(data), _given(data), tuple(entries), tuple(listed))
+    _check_lemmas(entries)
+    title, given = data.get("title", name), _texts(data, "given")
+    return ClaimFile(name, title, text, _names(data), given, tuple(entries), tuple(listed))
+
+
+def _check_lemmas(entries: Sequence[Entry]) -> None:
+    uses = {entry.id: entry.using for entry in entries}
+    for entry in entries:
+        for lemma in entry.using:
+            if lemma not in uses:
+                hint = suggestion(lemma, uses.keys() - {entry.id})
+                raise InputError(f"claim `{entry.id}`: `using` names no claim `{lemma}`. {hint}")
+    try:
+        graphlib.TopologicalSorter(uses).prepare()
+    except graphlib.CycleError as cycle:
+        path = " -> ".join(reversed(cycle.args[1]))
+        raise InputError(f"circular `using`: {path}. A claim cannot rest on itself.") from None

@@ -2,16 +2,17 @@
 
 import itertools
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from functools import cached_property
 
 from ...errors import InputError, TooLargeError, suggestion
 from . import build, syntax
-from .elaboration import FunctionVariable, Meaning, Notes, Scope
+from .actions import Actions
+from .elaboration import scope_of
 from .limits import MAX_FILE_OPERATIONS
 from .names import Definition, Names, within
+from .scope import FunctionVariable, Meaning, Notes, require
 from .tree import Formula, Node, Statement, Variable
-from .vocabulary import require
 
 _CLAIM_SERIALS = 10**6
 """Where a claim's bound variables start, clear of those in the file's own assumptions."""
@@ -28,6 +29,8 @@ class Entry:
     note: str = ""
     corrects: str | None = None
     expect: str | None = None
+    using: tuple[str, ...] = ()
+    proof: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -52,6 +55,10 @@ class Claim:
     expect: str | None
     file: ClaimFile = field(repr=False)
     statement: Statement = field(repr=False)
+    using: tuple[str, ...] = field(default=(), repr=False)
+    """The ids of the file's claims that may serve as lemmas."""
+    proof: tuple[Claim, ...] = field(default=(), repr=False)
+    """Each line of its own proof, under this claim's assumptions and any that it draws in."""
 
     @property
     def assumptions(self) -> tuple[str, ...]:
@@ -82,12 +89,16 @@ class ClaimFile:
         return {name: getattr(self, name) for name in self.__dataclass_fields__}
 
     @property
-    def actions(self) -> build.Actions:
+    def actions(self) -> Actions:
         return self.names.actions
 
     @property
     def variables(self) -> Mapping[str, Variable]:
         return self.names.variables
+
+    @property
+    def indices(self) -> Mapping[str, str]:
+        return self.names.indices
 
     @property
     def definitions(self) -> Mapping[str, Definition]:
@@ -104,11 +115,21 @@ class ClaimFile:
         return tuple(claims)
 
     def claim(
-        self, says: str, given: Sequence[str] = (), *, id: str = "claim", inherit: bool = True
+        self,
+        says: str,
+        given: Sequence[str] = (),
+        *,
+        id: str = "claim",
+        inherit: bool = True,
+        using: Sequence[str] = (),
+        proof: Sequence[str] = (),
     ) -> Claim:
         """A new claim, in this file's terms."""
-        given = (given,) if isinstance(given, str) else tuple(given)
-        return self._claim(Entry(id, says, given, inherit))[0]
+        given, using, proof = (
+            (t,) if isinstance(t, str) else tuple(t) for t in (given, using, proof)
+        )
+        lemmas = tuple(self[lemma].id for lemma in using)
+        return self._claim(Entry(id, says, given, inherit, using=lemmas, proof=proof))[0]
 
     def __getitem__(self, claim_id: str) -> Claim:
         for claim in self.claims:
@@ -148,10 +169,10 @@ class ClaimFile:
 
     def _formula(self, definition: Definition, domains: Sequence[str], leading: int) -> Formula:
         notes = Notes(itertools.count(1))
-        scope = Scope(self.names, notes, syntax.parse(definition.body))
+        scope = scope_of(self.names, notes, definition.body)
         arguments: list[Meaning] = [
             FunctionVariable(name, self.variables[name])
-            if domain == "function"
+            if domain in ("function", "distribution", "mixed")
             else build.variable(name if position < leading else f"{name}#0", domain)
             for position, (name, domain) in enumerate(
                 zip(definition.parameters, domains, strict=True)
@@ -162,7 +183,17 @@ class ClaimFile:
         free = body.free - {parameter.value for parameter in parameters}
         for size in notes.sizes:
             body = build.guard(build.condition("eq", build.N, build.number(size)), body)
-        return Formula(parameters, body, self._declared(free), self.actions)
+        variables = self._declared(free)
+        return Formula(parameters, body, variables, self.actions, self._indices([body], variables))
+
+    def _indices(self, trees: Sequence[Node], variables: Mapping[str, Variable]) -> dict[str, str]:
+        if not self.indices:
+            return {}
+        sorts = {sort for v in variables.values() for sort in (v.domain, *v.parameters)}
+        ranges = {n.value for tree in trees for n in tree.walk() if n.op in ("indices", "index")}
+        return {
+            sort: name for sort, name in self.indices.items() if sort in sorts or name in ranges
+        }
 
     def _declared(self, names: frozenset[str] | set[str]) -> dict[str, Variable]:
         return {name: variable for name, variable in self.variables.items() if name in names}
@@ -175,7 +206,7 @@ class ClaimFile:
             )
 
     def _read(self, text: str, notes: Notes, where: str | None = None) -> Node:
-        scope = Scope(self.names, notes, syntax.parse(text))
+        scope = scope_of(self.names, notes, text)
         try:
             if where:
                 return scope.read_as(scope.source.tree, ["condition"], where)
@@ -220,15 +251,39 @@ class ClaimFile:
     def _claim(self, entry: Entry) -> tuple[Claim, int]:
         """The claim, and the work that it took to read."""
         serials = itertools.count(_CLAIM_SERIALS)
-        given = []
-        for text in entry.given:
-            given.append(self._condition(text, serials, entry.id, "given"))
-            self._limit(sum(condition.notes.steps for condition in given))
-        says = self._condition(entry.says, serials, entry.id, "says")
-        steps = sum(condition.notes.steps for condition in (says, *given))
-        if entry.inherit:
-            given[:0] = self._inherited(set().union(*(c.notes.mentioned for c in (says, *given))))
-        sizes = sorted(set().union(*(c.notes.sizes for c in (says, *given))))
+        read: list[_Condition] = []
+        for key, texts in (("given", entry.given), ("says", [entry.says]), ("proof", entry.proof)):
+            for text in texts:
+                read.append(self._condition(text, serials, entry.id, key))
+                self._limit(sum(condition.notes.steps for condition in read))
+        own, (says, *lines) = read[: len(entry.given)], read[len(entry.given) :]
+
+        def stated(conclusion: _Condition) -> tuple[tuple[str, ...], Statement]:
+            given = self._applying(entry, own, [says, conclusion], serials)
+            mentioned = set().union(*(c.notes.mentioned for c in (conclusion, *given)))
+            variables, nodes = self._declared(mentioned), tuple(c.node for c in given)
+            tree = conclusion.node.named(" ".join(conclusion.text.split()))
+            indices = self._indices([tree, *nodes], variables)
+            statement = Statement(tree, nodes, variables, self.actions, indices)
+            return tuple(condition.text for condition in given), statement
+
+        texts, statement = stated(says)
+        proof = []
+        for number, line in enumerate(lines, 1):
+            assumed, step = stated(line)
+            name = f"{entry.id}, line {number}"
+            proof.append(Claim(name, line.text, assumed, "", None, None, self, step, entry.using))
+        labels = entry.note, entry.corrects, entry.expect
+        claim = Claim(entry.id, entry.says, texts, *labels, self, statement, entry.using, (*proof,))
+        return claim, sum(condition.notes.steps for condition in read)
+
+    def _applying(
+        self, entry: Entry, own: list[_Condition], said: list[_Condition], serials: Iterator[int]
+    ) -> list[_Condition]:
+        """The assumptions in order: the size that is written out, the file's, the claim's own."""
+        mentioned = set().union(*(condition.notes.mentioned for condition in (*said, *own)))
+        given = [*self._inherited(mentioned), *own] if entry.inherit else own
+        sizes = sorted(set().union(*(condition.notes.sizes for condition in (*said, *given))))
         if len(sizes) > 1:
             raise InputError(
                 f"{self._place(entry.says, entry.id)}: a graph or vector that is written out fixes "
@@ -237,9 +292,4 @@ class ClaimFile:
         for size in sizes:
             fixed = self._condition(f"N == {size}", serials, entry.id, "given")
             given = [fixed, *(condition for condition in given if condition.node != fixed.node)]
-        variables = self._declared(set().union(*(c.notes.mentioned for c in (says, *given))))
-        conclusion = replace(says.node, text=" ".join(entry.says.split()))
-        statement = Statement(conclusion, tuple(c.node for c in given), variables, self.actions)
-        texts = tuple(condition.text for condition in given)
-        labels = entry.note, entry.corrects, entry.expect
-        return Claim(entry.id, entry.says, texts, *labels, self, statement), steps
+        return given

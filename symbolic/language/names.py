@@ -6,28 +6,49 @@ import keyword
 import re
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from ...errors import InputError, suggestion
 from . import syntax
-from .build import SORT_OF_DOMAIN, Actions
-from .tree import Variable
-from .vocabulary import CONSTANTS, FUNCTIONS, RANGE_FUNCTIONS
+from .actions import Actions, are_continuous
+from .build import SORT_OF_DOMAIN
+from .prelude import WORDS
+from .primitives import PRIMITIVES
+from .tree import REDUCTIONS, Variable
 
-REDUCERS = ("sum", "prod", "max", "min", "mean", "var", "all", "any")
-RANGES = ("players", "actions", "profiles", "reals", "integers")
-BUILT_IN = frozenset(
-    {*CONSTANTS, *FUNCTIONS, *RANGE_FUNCTIONS, *REDUCERS, *RANGES}
-    | {"range", "graph6", "diff", "limit", "inf", "nash", "mu"}
+REDUCERS = tuple(sorted("var" if op == "variance" else op for op in REDUCTIONS))
+_OWN_SYNTAX = (
+    *REDUCERS,
+    *(
+        "range",
+        "len",
+        "set",
+        "implies",
+        "graph6",
+        "diff",
+        "limit",
+        "inf",
+        "mu",
+        "iterate",
+        "fixpoint",
+    ),
 )
+_PROBABILITIES = {"distribution": ("profile",), "mixed": ("player", "action")}
 _OTHER_WORDS = {
     **dict.fromkeys(["neighbors", "neighbours"], "Write `nbrs(G, i)`."),
-    **dict.fromkeys(["len", "count"], "Count with `sum(1 for ...)`, `deg(G, i)` or `size(G)`."),
+    **dict.fromkeys(["count", "card"], "Count with `len(S)` or `sum(1 for ...)`."),
     **dict.fromkeys(["forall", "exists"], "Write `all(... for x in ...)` or `any(...)`."),
     **dict.fromkeys(["true", "false"], "Write `True` or `False`."),
     **dict.fromkeys(["comb", "binomial"], "Write a product, such as `n * (n - 1) / 2`."),
-    **dict.fromkeys(["inv", "det", "eig", "rank"], "There are no inverses or eigenvalues."),
     **dict.fromkeys(["sin", "cos", "tan"], "There is no trigonometry."),
+    **dict.fromkeys(["inverse", "solve"], "Write `inv(M)`, or `inv(M) @ v`."),
+    **dict.fromkeys(["eigenvalue", "eigenvalues", "eigvals"], "The k-th largest is `eig(M, k)`."),
+    **dict.fromkeys(["distance", "shortest_path"], "Write `dist(G, i, j)`."),
+    **dict.fromkeys(["katz", "bonacich"], "Define it as `inv(eye - d * A(G)) @ ones`."),
+    **dict.fromkeys(["union", "intersection"], "Write `S | T` or `S & T`."),
+    **dict.fromkeys(["argmax", "argmin"], "Write a set: `{i for i in players if v[i] == max(v)}`."),
+    "diameter": "Define it as `max(dist(G, i, j) for i in players for j in players)`.",
+    "determinant": "Write `det(M)`.",
     "factorial": "Write `prod(k for k in range(1, n + 1))`.",
     "ceil": "Write `-(-x // 1)`.",
     "norm": "Write `sqrt(v @ v)`.",
@@ -38,8 +59,24 @@ _OTHER_WORDS = {
     "ln": "Write `log(x)`.",
     "e": "Write `exp(x)`, or declare `e` under [variables].",
     "n": "The number of players is `N`.",
+    "I": "The identity matrix is `eye`.",
 }
-_USUAL_SORTS = {"i": "player", "j": "player", "G": "graph", "H": "graph", "a": "profile"}
+_USUAL_SORTS = {
+    **dict.fromkeys("ijk", "player"),
+    **dict.fromkeys("GH", "graph"),
+    **dict.fromkeys("ST", "set"),
+    **{"a": "profile", "M": "matrix"},
+}
+
+
+def is_built_in(name: str) -> bool:
+    return name in WORDS or name in _OWN_SYNTAX or (name in PRIMITIVES and PRIMITIVES[name].named)
+
+
+def built_in_names() -> list[str]:
+    return sorted(
+        filter(is_built_in, filter(str.isidentifier, {*WORDS, *PRIMITIVES, *_OWN_SYNTAX}))
+    )
 
 
 @contextmanager
@@ -70,12 +107,25 @@ class Names:
     actions: Actions
     variables: Mapping[str, Variable]
     definitions: Mapping[str, Definition]
+    indices: Mapping[str, str] = field(default_factory=dict)
+    """Each index sort, with the name of its range."""
 
-    def unknown(self, name: str, local: Iterable[str]) -> str:
+    def declares(self, name: str) -> bool:
+        return name in self.variables or name in self.definitions or name in self.indices.values()
+
+    def unknown(self, name: str, local: Iterable[str], *, called: bool = False) -> str:
         """What to tell the user about a name that nothing declares."""
-        known = sorted({*local, *self.variables, *self.definitions, *BUILT_IN})
+        own = {*local, *self.variables, *self.definitions, *self.indices.values()}
+        known = sorted({*own, *built_in_names()})
         hint = _OTHER_WORDS.get(name) or suggestion(name, known)
-        if hint.startswith("Choose"):
+        if name in self.indices:
+            hint = f"That is a sort. Its range is `{self.indices[name]}`."
+        elif hint.startswith("Choose") and called:
+            hint = (
+                f'Define it under [define], as in `"{name}(x)" = "..."`, or declare any function '
+                f'under [variables], as in `{name} = "function(real)"`.'
+            )
+        elif hint.startswith("Choose"):
             sort = _USUAL_SORTS.get(name, "real")
             hint = f'Declare it under [variables], as in `{name} = "{sort}"`.'
         stem, _, index = name.partition("_")
@@ -95,17 +145,16 @@ class Names:
                 words = [word for word in words if word.id not in local]
                 uses[name] = [word.id for word in words if word.id in self.definitions]
                 for word in words:
-                    if not any(
-                        word.id in at for at in (self.variables, self.definitions, BUILT_IN)
-                    ):
-                        raise source.error(word, self.unknown(word.id, local))
+                    if not self.declares(word.id) and not is_built_in(word.id):
+                        called = source.is_called(word)
+                        raise source.error(word, self.unknown(word.id, local, called=called))
         try:
             graphlib.TopologicalSorter(uses).prepare()
         except graphlib.CycleError as cycle:
             path = " -> ".join(reversed(cycle.args[1]))
             raise InputError(
                 f"circular definition: {path}. A definition cannot use itself, and its name hides "
-                "a built-in one: rename it, or write the recursion as a `sum`."
+                "a built-in one: rename it, or write the recursion with `sum` or `iterate`."
             ) from None
 
 
@@ -116,14 +165,26 @@ def valid_name(typed: str) -> str:
     return name
 
 
-def read_variable(sort: str) -> Variable:
+def read_variable(sort: str, actions: Actions, indices: Iterable[str] = ()) -> Variable:
+    if parameters := _PROBABILITIES.get(sort.strip()):
+        if are_continuous(actions):
+            raise InputError(f'the sort `{sort}` needs a list of actions, or `actions = "finite"`.')
+        return Variable(sort.strip(), parameters)
     function = re.fullmatch(r"\s*function\s*\((.+)\)\s*", sort)
     domains = tuple(part.strip() for part in (function[1].split(",") if function else [sort]))
+    plain = [*SORT_OF_DOMAIN, *indices]
     for domain in domains:
-        if domain not in SORT_OF_DOMAIN:
-            choices = [*SORT_OF_DOMAIN] if function else [*SORT_OF_DOMAIN, "function(SORT, ...)"]
+        if domain not in plain:
+            choices = plain if function else [*plain, *_PROBABILITIES, "function(SORT, ...)"]
             raise InputError(f"unknown sort `{domain}`. {suggestion(domain, choices)}")
     return Variable("function", domains) if function else Variable(domains[0])
+
+
+def read_index_sort(typed: str) -> str:
+    sort = valid_name(typed)
+    if sort in (*SORT_OF_DOMAIN, *_PROBABILITIES, "function"):
+        raise InputError(f"`{sort}` is a built-in sort. Choose another name.")
+    return sort
 
 
 def read_definition(head: str, body: str) -> Definition:

@@ -23,6 +23,7 @@ _SPELLINGS = {
     **dict.fromkeys("×·⋅∗", "*"),
     **{"≠": "!=", "÷": "/", "^": "**", "∞": " inf ", "∈": " in ", "∉": " not in "},
     **{"∧": " and ", "∨": " or ", "¬": " not ", "lambda": _LAMBDA},
+    **{"∪": "|", "∩": "&", "∖": "-", "⊆": "<=", "⊇": ">=", "⊊": "<", "⊋": ">", "∅": "{}"},
 }
 _HINTS = {
     "=": "a single `=` does not compare. Write `==`.",
@@ -32,12 +33,12 @@ _HINTS = {
     "√": "write `sqrt(x)`.",
     **dict.fromkeys(["->", "==>", "→", "⇒", "⟹"], "write an implication as `implies(p, q)`."),
     **dict.fromkeys(["<=>", "<->", "⇔", "⟺"], "write an equivalence as `(p) == (q)`."),
-    **dict.fromkeys(["&", "&&"], "write `and`."),
-    **dict.fromkeys(["|", "||"], "write `or` between conditions, and `abs(x)` for |x|."),
+    "&&": "write `and`.",
+    "||": "write `or` between conditions, and `sqrt(v @ v)` for a norm.",
+    **dict.fromkeys("⊂⊃", "write `S <= T` for a subset, and `S < T` for a proper one."),
     **dict.fromkeys(
         "∑∏∀∃", "write `sum`, `prod`, `all` or `any`, as `sum(a[i] for i in players)`."
     ),
-    **dict.fromkeys("{}", "group with ( and ), and index with [ and ]."),
     "\\": "this is not LaTeX. Write `theta` for \\theta, and `x / y` for \\frac{x}{y}.",
 }
 _TOKEN = re.compile(
@@ -52,6 +53,14 @@ _TOKEN = re.compile(
 def canonical(name: str) -> str:
     """A name as Python's parser reads it: ϕ and φ are one letter."""
     return unicodedata.normalize("NFKC", name)
+
+
+def bracketed(text: str) -> str:
+    """The text in brackets, unless it is a name or a call, so that it can stand as an operand."""
+    outline = text
+    while (shorter := re.sub(r"\([^()]*\)|\[[^][]*\]|\{[^{}]*\}", "", outline)) != outline:
+        outline = shorter
+    return text if re.fullmatch(r"[\w.]*", outline) else f"({text})"
 
 
 def located(text: str, position: int, problem: str, *, too_large: bool = False) -> InputError:
@@ -86,6 +95,9 @@ class Source:
         end = self.origins[node.end_col_offset or -1]
         return " ".join(self.text[self.origins[node.col_offset] : end].split())
 
+    def is_called(self, name: ast.expr) -> bool:
+        return any(isinstance(n, ast.Call) and n.func is name for n in ast.walk(self.tree))
+
     def error(self, node: ast.expr, problem: str, *, too_large: bool = False) -> InputError:
         return located(self.text, self.origins[node.col_offset], problem, too_large=too_large)
 
@@ -106,6 +118,10 @@ def _respelled(token: re.Match[str]) -> str:
 
 
 def _advice(error: SyntaxError) -> str:
+    if re.search(r"(^|[-+*/(<>=,]|\band|\bor|\bnot)\s*\|", error.text or ""):
+        return "write `abs(x)` for |x|, and `len(S)` for the size of a set."
+    if re.search(r"_\{", error.text or ""):
+        return "this is not LaTeX. Write `a[i]` for an entry, and `M[i, j]` in a matrix."
     if "invalid decimal literal" in error.msg or "forgot a comma" in error.msg:
         return "an operator or a comma is missing. Write a product as `2 * x`."
     if error.msg == "invalid syntax":

@@ -1,54 +1,44 @@
 """The sort-checked tree that every engine reads.
 
-Definitions are already expanded, constants folded and shorthand removed (`ones`, `unit`, `eye`,
-`L`, `nash`, chained comparisons), so an engine needs only the operations below. Every operation
-is undefined when an argument is, except the lazy ones: `and or implies if guard all any` and the
-clauses of a generator, which are read left to right.
+Definitions and derived words are already expanded, and constants folded, so an engine needs only
+the operations of `primitives.py`. What their records do not say:
 
-leaves
-    number (value: Fraction), truth (value: bool), N, graph6 (value: sorted pairs i < j, on N
-    nodes), var (value: name). A bound variable's name is `name#serial`.
-arithmetic
-    add(x, y) sub(x, y) neg(x) on one sort; mul(number, x) and div(x, number) on any numeric sort;
-    pow mod abs sqrt exp log on numbers; greatest(x, ...) least(x, ...).
-    `mod` takes the divisor's sign. pow(0, 0) is 1, and pow(0, negative) is undefined.
-partial identities
-    player(x) and whole(x) are x, and undefined unless x is a player, or an integer. Every index is
-    a player variable or is wrapped in `player`. guard(p, x) is x, undefined unless p holds.
-conditions
-    eq ne (any one sort), lt le gt ge (numbers), and(...) or(...) not implies,
-    if(condition, then, else) of any sort.
-generators
-    sum prod max min mean variance all any: (body, clause, ...). A clause is for(range, var, ...) or
-    where(condition). `sum` and `mean` take any numeric sort.
-ranges
-    players, actions, profiles (the last player varies fastest), reals, integers,
-    range(start, stop, step), nbrs(G, i), edges(G) (binds two variables, in sorted order).
-    With real actions, `actions` is given as `reals`, and `profiles` is infinite.
-graphs
-    adj(G, i, j) weight(G, i, j) deg(G, i) size triangles connected regular bipartite tree,
-    add_edge(G, i, j) (G itself if the edge is there), A(G). In a digraph, `deg` and `regular` count
-    arcs out, `connected` and `bipartite` ignore direction, and `triangles` and `tree` do not occur.
-vectors and matrices
-    at(v, i) entry(M, i, j) switch(v, i, x) everyone(x) vector(var, body) diag(v) outer(u, v)
-    trace(M) transpose(M) matmul(x, y) matrix_power(M, k) (undefined for k < 0).
-functions and analysis
-    apply(argument, ...) (value: the function variable's name);
-    diff(var, body): the derivative of body in var, at var = 0;
-    limit(var, body): the finite limit of body as var goes to +infinity;
-    mu(profile, beta, player var, profile var, payoff): the two variables are bound in the payoff,
-    and the profile is a true one (the parser guards it).
+- A bound variable's name is `name#serial`.
+- Every index is a player variable or is wrapped in `player`. Likewise `index` wraps an argument
+  that must lie in a named range, and `whole` one that must be an integer.
+- A generator is (body, clause, ...). A clause is for(range, var, ...) or where(condition), and they
+  are read left to right. `edges` binds two variables, in sorted order. In `profiles` the last
+  player varies fastest. `subsets` and `graphs` count in binary, the first player or pair lowest.
+- A generator over a set runs over `players`, or `nbrs`, with a `where`.
+- With continuous actions, `actions` is given as `reals`, and `profiles` is infinite. On an interval
+  a `where` follows each, and keeps the variable inside.
+- graph(i, j, p) reads p for i != j only. Unless its sort is `digraph`, p is symmetric.
+- apply(argument, ...) has the function's name as its `value`. A `distribution`, a `mixed` profile
+  and `mu` are read only at true profiles and actions: the parser guards them.
 """
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field, replace
-from fractions import Fraction
 from functools import cached_property
-from typing import Any, Literal
+from typing import Any
 
-Sort = Literal["number", "condition", "vector", "matrix", "graph", "digraph", "range", "clause"]
+from .actions import Actions, AnyFinite
+from .primitives import PRIMITIVES, Primitive
+from .signatures import Sort
 
-REDUCTIONS = frozenset({"sum", "prod", "max", "min", "mean", "variance", "all", "any"})
+REDUCTIONS = frozenset(op for op, p in PRIMITIVES.items() if "clause" in p.signature.kinds)
+
+
+@dataclass(frozen=True)
+class Call:
+    """A derived word, an operator on sets or arrays, or a file's definition, as it was used."""
+
+    name: str
+    arguments: tuple[Node | str, ...]
+    """As the user gave them. A function or a definition is given by its name."""
+    built_in: bool
+    reads: frozenset[str] = frozenset()
+    """The file's variables that it reads beside its arguments."""
 
 
 @dataclass(frozen=True)
@@ -62,9 +52,12 @@ class Node:
     domain: str = ""
     """For `var`: what it ranges over, as a `Variable.domain`."""
     text: str = field(default="", compare=False, repr=False)
-    """What the user typed here, for messages. Empty in the inner parts of expanded shorthand."""
+    """What the user typed here, for messages. It may be empty inside expanded shorthand."""
+    calls: tuple[Call, ...] = field(default=(), init=False, compare=False, repr=False)
+    """The calls that expanded to this node, outermost first. `dataclasses.replace` forgets them, so
+    that a changed node never keeps a name that it no longer deserves."""
     free: frozenset[str] = field(init=False, compare=False, repr=False)
-    """The names of the variables and functions that the value depends on, `N` apart."""
+    """The names of the variables and functions that the value depends on, the sizes apart."""
 
     def __post_init__(self) -> None:
         own = frozenset([self.value] if self.op in ("var", "apply") else [])
@@ -72,13 +65,15 @@ class Node:
         object.__setattr__(self, "free", free)
 
     @property
+    def primitive(self) -> Primitive:
+        return PRIMITIVES[self.op]
+
+    @property
     def bound(self) -> tuple[Node, ...]:
         """The variables that this node binds."""
         if self.op in REDUCTIONS:
             return tuple(v for part in self.args[1:] if part.op == "for" for v in part.args[1:])
-        if self.op in ("vector", "diff", "limit"):
-            return self.args[:1]
-        return self.args[2:4] if self.op == "mu" else ()
+        return tuple([self.args[k] for k in PRIMITIVES[self.op].binds])
 
     @cached_property
     def size(self) -> int:
@@ -98,7 +93,18 @@ class Node:
 
     def __reduce__(self) -> tuple[Any, ...]:
         # A cached hash is wrong in another process.
-        return Node, (self.op, self.sort, self.args, self.value, self.domain, self.text)
+        parts = self.op, self.sort, self.args, self.value, self.domain, self.text
+        return Node, parts, {"calls": self.calls}
+
+    def named(self, text: str, *calls: Call) -> Node:
+        """The same node with another text, and with further calls around its own."""
+        twin = object.__new__(Node)
+        twin.__dict__.update(self.__dict__, text=text, calls=(*calls, *self.calls))
+        return twin
+
+    def word(self, name: str) -> tuple[Node | str, ...] | None:
+        """The arguments, if this node is the expansion of that derived word."""
+        return next((c.arguments for c in self.calls if c.built_in and c.name == name), None)
 
     def walk(self) -> Iterator[Node]:
         """This node and all below it, parents first."""
@@ -110,11 +116,23 @@ class Node:
 
     def substitute(self, name: str, replacement: Node) -> Node:
         """The tree with a free variable replaced."""
-        if name not in self.free:
-            return self
-        if self.op == "var":
-            return replacement
-        return replace(self, args=tuple(arg.substitute(name, replacement) for arg in self.args))
+        done: dict[int, Node] = {}
+
+        def moved(node: Node) -> Node:
+            if name not in node.free:
+                return node
+            if id(node) not in done:
+                is_it = node.op == "var"
+                new = replacement if is_it else replace(node, args=tuple(map(moved, node.args)))
+                calls = [within(call) for call in node.calls if name not in call.reads]
+                done[id(node)] = new.named(new.text, *calls) if calls else new
+            return done[id(node)]
+
+        def within(call: Call) -> Call:
+            arguments = (each if isinstance(each, str) else moved(each) for each in call.arguments)
+            return replace(call, arguments=tuple(arguments))
+
+        return moved(self)
 
 
 @dataclass(frozen=True)
@@ -122,28 +140,37 @@ class Variable:
     """What a free variable ranges over."""
 
     domain: str
-    """real, integer, player, action, vector, integer-vector, profile, graph, digraph, function."""
+    """real, integer, player, action, vector, integer-vector, profile, matrix, set, graph, digraph,
+    function, distribution, mixed, or a sort of the file's `[indices]`."""
     parameters: tuple[str, ...] = ()
-    """For a function, the domains of its arguments. It is defined on every value of their sorts."""
+    """For a function, a distribution or a mixed profile: the domains of its arguments."""
 
     def __str__(self) -> str:
-        return f"function({', '.join(self.parameters)})" if self.parameters else self.domain
+        listed = ", ".join(self.parameters)
+        return f"function({listed})" if self.domain == "function" else self.domain
 
 
 @dataclass(frozen=True)
 class Statement:
     """All that an engine sees of a claim.
 
-    For every N >= 1 and all values of `variables`: if each of `given` holds, read in order, then
-    `says` holds. A graph or a vector that is written out adds `N == n` in front of `given`.
+    For every N >= 1, all other `sizes` >= 1 and all values of `variables`: if each of `given`
+    holds, read in order, then `says` holds. A graph or a vector that is written out adds `N == n`
+    in front of `given`.
     """
 
     says: Node
     given: tuple[Node, ...]
     variables: Mapping[str, Variable]
     """The free variables only, in the order of their declaration."""
-    actions: tuple[Fraction, ...] | None
-    """None when actions are all real numbers."""
+    actions: Actions
+    indices: Mapping[str, str] = field(default_factory=dict)
+    """Each index sort that the claim uses, with the name of its range: 0 to its size - 1."""
+
+    @property
+    def sizes(self) -> tuple[str, ...]:
+        """The names under which a witness holds sizes other than N."""
+        return ("actions",) * isinstance(self.actions, AnyFinite) + tuple(self.indices.values())
 
 
 @dataclass(frozen=True)
@@ -154,4 +181,5 @@ class Formula:
     body: Node
     variables: Mapping[str, Variable]
     """The file's variables that the body reads, such as `theta`."""
-    actions: tuple[Fraction, ...] | None
+    actions: Actions
+    indices: Mapping[str, str] = field(default_factory=dict)

@@ -1,166 +1,156 @@
-"""The built-in names and operators that take plain values: their sorts, and their trees."""
+"""Calls of named primitives, derived words and functions: their arguments are checked by kind."""
 
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+import ast
+from collections.abc import Sequence
+from functools import partial
 
 from ...errors import InputError
 from . import build
-from .tree import Node, Sort
-
-NUMERIC = ("number", "vector", "matrix")
-
-_ONES = build.everyone(build.number(1))
-_ZEROS = build.everyone(build.number(0))
-CONSTANTS = {"N": build.N, "ones": _ONES, "zeros": _ZEROS, "eye": Node("diag", "matrix", (_ONES,))}
-
-_ACCEPTS: dict[str, tuple[Sort, ...]] = {
-    "G": ("graph", "digraph"),
-    **dict.fromkeys("ijx", ("number",)),
-    **dict.fromkeys("uv", ("vector",)),
-    **dict.fromkeys("pq", ("condition",)),
-    "M": ("matrix",),
-}
+from .actions import are_continuous
+from .constraints import are_probabilities, only_if_played
+from .names import Definition
+from .prelude import WORDS, Word
+from .primitives import Primitive
+from .scope import FunctionVariable, Meaning, Payoff, Scope, check_arity, remembering, require
+from .signatures import ARITY_OF_KIND, SORTS_OF_KIND, Signature
+from .tree import Node
 
 
-def require(node: Node, sorts: Sequence[str], where: str) -> Node:
-    """The node, if it has one of the sorts."""
-    if node.sort in sorts:
+def primitive(scope: Scope, record: Primitive, arguments: Sequence[Meaning]) -> Node:
+
+    args = tuple(a for a in _checked(record.signature, arguments) if isinstance(a, Node))
+    sort = args[0].sort if record.sort == "same" else record.sort
+    return _guarded(scope, record.signature, args, Node(record.signature.name, sort, args))
+
+
+def derived(scope: Scope, name: str, arguments: Sequence[Meaning]) -> Node:
+    """The expansion of a word of the prelude."""
+    word = _fitting(WORDS[name], arguments)
+    checked = _checked(word.signature, arguments)
+    local = dict(zip(word.signature.parameters, checked, strict=True))
+    inside = scope.inside(word.means, local, in_prelude=True)
+    with scope.notes.watching() as reads:
+        body = _guarded(scope, word.signature, checked, inside.read(inside.source.tree))
+    return remembering(body, name, checked, reads, built_in=True)
+
+
+def word_arguments(
+    scope: Scope, signature: Signature, arguments: Sequence[ast.expr]
+) -> list[Meaning]:
+    """The arguments of a call. A `payoff` takes as many as the file's `U` has leading ones."""
+    given = [scope.argument(argument) for argument in arguments]
+    if signature.kinds[:1] != ("payoff",) or scope.in_prelude:
+        return given
+    definition = scope.names.definitions.get("U")
+    if definition is None or len(definition.parameters) < 2:
+        raise InputError(
+            f'`{signature.name}` reads the payoff from a definition "U(..., i, a)", whose last two '
+            "parameters are the player and the profile. Add one under [define]."
+        )
+    count = len(definition.parameters) - 2
+    parameters = (*definition.parameters[:count], *signature.parameters[1:])
+    check_arity(signature.name, parameters, len(given))
+    return [Payoff(definition, tuple(given[:count])), *given[count:]]
+
+
+def applied(scope: Scope, function: Meaning, *arguments: Meaning) -> Node:
+    """A definition, a payoff or a function variable at its arguments."""
+    if isinstance(function, Definition):
+        return scope.expand(function, arguments)
+    if isinstance(function, Payoff):
+        payoff = scope.expand(function.definition, [*function.leading, *arguments])
+        return require(payoff, ["number"], "a payoff")
+    assert isinstance(function, FunctionVariable)
+    domains = function.variable.parameters
+    check_arity(function.name, domains, len(arguments))
+    values = [
+        _narrowed(
+            scope, plain_value(argument, [build.sort_of(domain)], f"`{function.name}`"), domain
+        )
+        for domain, argument in zip(domains, arguments, strict=True)
+    ]
+    node = Node("apply", "number", tuple(values), function.name)
+    if function.variable.domain == "function":
         return node
-    hints = {
-        ("condition", "number"): "Count it as `(1 if ... else 0)`.",
-        ("number", "condition"): "Compare it with something, as in `x > 0`.",
-        ("vector", "number"): "Take one entry, as in `a[i]`, or a product, as in `a @ ones`.",
-        ("number", "vector"): "`everyone(x)` is the vector with x in each entry.",
-        ("number", "matrix"): "`x * eye` is the matrix with x on its diagonal.",
-        ("graph", "matrix"): "`A(G)` is its adjacency matrix.",
-        ("graph", "number"): "`size(G)` is its number of edges, and `A(G)` its matrix.",
-    }
-    hint = hints.get((node.sort, sorts[0]), "")
-    wanted = " or a ".join(sorts)
-    raise InputError(
-        f"{where} needs a {wanted}, but `{node.text}` is a {node.sort}. {hint}".strip()
-    )
+    return only_if_played(values[-1], node, scope.names.actions, scope.fresh)
 
 
-@dataclass(frozen=True)
-class Function:
-    parameters: str
-    """One letter each, which gives its sort. `i` and `j` must be players."""
-    make: Callable[..., Node]
-
-    def call(self, name: str, arguments: Sequence[Node]) -> Node:
-        check_arity(name, tuple(self.parameters), len(arguments))
-        usage = f"`{name}({', '.join(self.parameters)})`"
-        checked = []
-        for letter, argument in zip(self.parameters, arguments, strict=True):
-            require(argument, _ACCEPTS[letter], f"`{letter}` in {usage}")
-            checked.append(build.player(argument) if letter in "ij" else argument)
-        return self.make(*checked)
+def _narrowed(scope: Scope, value: Node, domain: str) -> Node:
+    if domain in scope.names.indices and value.domain != domain:
+        return Node("index", "number", (value,), scope.names.indices[domain])
+    narrow = {"player": build.player, "integer": build.whole}.get(domain)
+    return narrow(value) if narrow else value
 
 
-def check_arity(name: str, parameters: Sequence[str], given: int) -> None:
-    if given != len(parameters):
-        count = f"{len(parameters)} argument{'' if len(parameters) == 1 else 's'}"
-        usage = f"{name}({', '.join(parameters)})"
-        raise InputError(f"`{name}` takes {count}, not {given}. Write `{usage}`.")
+def plain_value(argument: Meaning, sorts: Sequence[str], where: str) -> Node:
+    if not isinstance(argument, Node):
+        name = argument.name
+        raise InputError(f"{where} needs a {sorts[0]}, but `{name}` is a function. Call it.")
+    return require(argument, sorts, where)
 
 
-def _plain(op: str, sort: Sort) -> Callable[..., Node]:
-    return lambda *args: Node(op, sort, args)
+def _arity(argument: Meaning) -> int | None:
+    if isinstance(argument, FunctionVariable):
+        return len(argument.variable.parameters)
+    return len(argument.parameters) if isinstance(argument, Definition) else None
 
 
-def _undirected(op: str, sort: Sort) -> Callable[[Node], Node]:
-    def make(graph: Node) -> Node:
-        if graph.sort == "digraph":
+def _fits(kind: str, argument: Meaning) -> bool:
+    if isinstance(argument, Node):
+        return argument.sort in SORTS_OF_KIND.get(kind, ())
+    return kind == "payoff" or ARITY_OF_KIND.get(kind, -1) == _arity(argument)
+
+
+def _fitting(words: Sequence[Word], arguments: Sequence[Meaning]) -> Word:
+    """The first definition that fits best. If none fits, its check will say why."""
+    return max(words, key=lambda w: sum(map(_fits, w.signature.kinds, arguments, strict=False)))
+
+
+def _checked(signature: Signature, arguments: Sequence[Meaning]) -> list[Meaning]:
+    check_arity(signature.name, signature.parameters, len(arguments))
+    checked = []
+    for name, kind, argument in zip(signature.parameters, signature.kinds, arguments, strict=True):
+        typed_so = signature.name.isidentifier() and "payoff" not in signature.kinds
+        where = f"`{name}` in `{signature}`" if typed_so else f"`{signature.name}`"
+        if kind == "undirected" and _fits("directed", argument):
             raise InputError(
-                f"`{op}` has several meanings in a digraph. Spell yours out with `adj`."
+                f"`{signature.name}` has several meanings in a digraph. Spell yours out with `adj`."
             )
-        return Node(op, sort, (graph,))
-
-    return make
-
-
-def _laplacian(graph: Node) -> Node:
-    adjacency = Node("A", "matrix", (graph,))
-    degrees = Node("matmul", "vector", (adjacency, _ONES))
-    return Node("sub", "matrix", (Node("diag", "matrix", (degrees,)), adjacency))
-
-
-FUNCTIONS = {
-    **{op: Function("x", _plain(op, "number")) for op in ("abs", "sqrt", "exp", "log")},
-    **{op: Function("Gij", _plain(op, "number")) for op in ("adj", "weight")},
-    **{op: Function("G", _plain(op, "condition")) for op in ("connected", "regular", "bipartite")},
-    "implies": Function("pq", _plain("implies", "condition")),
-    "deg": Function("Gi", _plain("deg", "number")),
-    "size": Function("G", _plain("size", "number")),
-    "triangles": Function("G", _undirected("triangles", "number")),
-    "tree": Function("G", _undirected("tree", "condition")),
-    "add_edge": Function("Gij", lambda graph, i, j: Node("add_edge", graph.sort, (graph, i, j))),
-    "switch": Function("vix", build.switch),
-    "everyone": Function("x", build.everyone),
-    "unit": Function("i", lambda i: build.switch(_ZEROS, i, build.number(1))),
-    "A": Function("G", _plain("A", "matrix")),
-    "L": Function("G", _laplacian),
-    "diag": Function("v", _plain("diag", "matrix")),
-    "outer": Function("uv", _plain("outer", "matrix")),
-    "trace": Function("M", _plain("trace", "number")),
-    "transpose": Function("M", _plain("transpose", "matrix")),
-}
-RANGE_FUNCTIONS = {
-    "edges": Function("G", _plain("edges", "range")),
-    "nbrs": Function("Gi", _plain("nbrs", "range")),
-}
+        if kind in SORTS_OF_KIND:
+            value = plain_value(argument, SORTS_OF_KIND[kind], where)
+            narrow = {"player": build.player, "whole": build.whole}.get(kind)
+            checked.append(narrow(value).named(value.text) if narrow else value)
+        elif _fits(kind, argument):
+            checked.append(argument)
+        else:
+            reading = "p(a)" if kind == "distribution" else "s(i, x)"
+            raise InputError(
+                f"{where} needs a variable of the sort `{kind}`, or a definition such as "
+                f"`{reading}`, by its name alone."
+            )
+    return checked
 
 
-def binary(sign: str, left: Node, right: Node) -> Node:
-    where = f"`{sign}`"
-    if sign == "@":
-        sorts = [require(side, ("vector", "matrix"), where).sort for side in (left, right)]
-        return Node("matmul", ("number", "vector", "matrix")[sorts.count("matrix")], (left, right))
-    require(left, NUMERIC, where)
-    if sign in ("+", "-"):
-        require(right, (left.sort,), f"{where} after a {left.sort}")
-        return build.arithmetic("add" if sign == "+" else "sub", left.sort, left, right)
-    if sign == "*":
-        require(right, NUMERIC, where)
-        if "number" not in (left.sort, right.sort):
-            raise InputError("`*` needs a number on one side. Write `@` for a matrix product.")
-        scalar, other = (left, right) if left.sort == "number" else (right, left)
-        return build.arithmetic("mul", other.sort, scalar, other)
-    require(right, ("number",), f"the right side of {where}")
-    if sign == "/":
-        return build.arithmetic("div", left.sort, left, right)
-    if sign == "**" and left.sort == "matrix":
-        if right.op == "number" and right.value < 0:
-            raise InputError("the language has no matrix inverse. Multiply both sides instead.")
-        return Node("matrix_power", "matrix", (left, build.whole(right)))
-    require(left, ("number",), where)
-    if sign == "//":
-        return binary("/", binary("-", left, binary("%", left, right)), right)
-    return build.arithmetic("pow" if sign == "**" else "mod", "number", left, right)
+def _guarded(scope: Scope, signature: Signature, arguments: Sequence[Meaning], node: Node) -> Node:
+    """The node, undefined unless its profiles are profiles and its probabilities probabilities."""
+    for kind, argument in zip(signature.kinds, arguments, strict=True):
+        if isinstance(argument, Node):
+            if kind == "profile":
+                node = only_if_played(argument, node, scope.names.actions, scope.fresh)
+        elif kind in ARITY_OF_KIND and not scope.in_prelude and not _has_sort(argument, kind):
+            if are_continuous(scope.names.actions):
+                raise InputError(
+                    f"`{signature.name}` of probabilities needs finitely many actions."
+                )
+            tests = are_probabilities(kind, partial(_weight, scope, argument), scope.fresh)
+            holds = build.condition("and", *tests).named(f"{argument.name} holds probabilities")
+            node = build.guard(holds, node)
+    return node
 
 
-def comparison(op: str, left: Node, right: Node) -> Node:
-    if op in ("eq", "ne"):
-        require(right, (left.sort,), f"a comparison with a {left.sort}")
-    else:
-        for side in (left, right):
-            require(side, ("number",), "an inequality")
-    return build.condition(op, left, right)
+def _has_sort(argument: Meaning, domain: str) -> bool:
+    return isinstance(argument, FunctionVariable) and argument.variable.domain == domain
 
 
-def graph6(text: str) -> tuple[int, Node]:
-    """The number of nodes, and the graph."""
-    # Python's users double a backslash, and others do not. Only one reading has the right length.
-    for typed in (text, text.replace("\\\\", "\\")):
-        codes = [ord(letter) - 63 for letter in typed.removeprefix(">>graph6<<")]
-        if not codes or not all(0 <= code < 64 for code in codes):
-            break
-        digits = "".join(f"{code:06b}" for code in codes)
-        start, end = (6, 24) if codes[0] == 63 else (0, 6)
-        nodes = int(digits[start:end] or "0", 2)
-        if nodes and len(digits) - end == -(-(nodes * (nodes - 1) // 2) // 6) * 6:
-            pairs = ((i, j) for j in range(nodes) for i in range(j))
-            edges = sorted(p for p, digit in zip(pairs, digits[end:], strict=False) if digit == "1")
-            return nodes, Node("graph6", "graph", value=tuple(edges))
-    raise InputError('this is not a graph in graph6. The path on four nodes is graph6("Ch").')
+def _weight(scope: Scope, function: Meaning, *arguments: Node) -> Node:
+    return require(applied(scope, function, *arguments), ["number"], "a probability")

@@ -93,7 +93,7 @@ def outcome_of(says, file=FILE, point=POINT):
         "0.2285915171662342 < mu(G, ones, beta) < 0.2285915171662344",
         "sum(mu(G, b, beta) for b in profiles) == 1 and mu(G, a, 0) == 1/16",
         "diff(U(G, i, a), a[i], a[0]) == 1 and diff(Phi(G, a), theta) == -1",
-        "diff(a[i]**2, a[i], a[i]) == 2 and slope(theta) == 1 and diff(sqrt(theta), theta) == 1/2",
+        "diff(a[i]**2, a[i], a[i]) == 2 and slope(beta) == 1 and diff(sqrt(theta), theta) == 1/2",
         "diff(mu(G, ones, beta), beta) > 0 and diff(2**theta, theta) == 2 * log(2)",
         "limit(mu(G, ones, beta), beta, inf) == 1 and limit(exp(beta), beta, -inf) == 0",
         "limit((beta**2 - 1) / (beta - 1), beta, 1) == 2",

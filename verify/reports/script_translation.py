@@ -11,9 +11,10 @@ from collections.abc import Collection, Iterator, Sequence
 from fractions import Fraction
 
 from ...errors import InputError, TooLargeError
-from ...symbolic.language import syntax, vocabulary
+from ...symbolic.language import syntax
 from ...symbolic.language.claims import Claim
-from ...symbolic.language.names import BUILT_IN, REDUCERS, Definition
+from ...symbolic.language.graph6 import read_graph6
+from ...symbolic.language.names import REDUCERS, Definition, is_built_in
 from ...symbolic.language.numbers import rational
 from ...symbolic.language.tree import Node
 
@@ -139,7 +140,7 @@ class _Reading:
             return self.translator.name(word)
         if definition := self.file.definitions.get(word):
             return self.translator.define(definition) + ("" if definition.called else "()")
-        if word not in (*vocabulary.CONSTANTS, "inf"):
+        if word not in ("N", "ones", "zeros", "eye", "inf"):
             raise InputError(f"`{word}` is not a value.")
         return word
 
@@ -221,12 +222,12 @@ class _Reading:
             case "implies", [p, q]:
                 return f"(not {self.code(p)} or {self.code(q)})"
             case "graph6", [ast.Constant(str() as text)]:
-                return f"graph({list(vocabulary.graph6(text)[1].value)})"
+                return f"graph({list(read_graph6(text)[1].value)})"
             case "diff", [*inner_arguments, target] if inner_arguments:
                 return self.derivative(inner_arguments, target)
             case "limit", [body, ast.Name(variable), point]:
                 return f"limit({self.opened(variable, self.code(body))}, {self.code(point)})"
-            case _ if word in BUILT_IN and word not in ("diff", "limit", "graph6"):
+            case _ if is_built_in(word) and word not in ("diff", "limit", "graph6"):
                 inner = self.codes(arguments)
             case _:
                 raise InputError(f"`{word}` is not a function.")

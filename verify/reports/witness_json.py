@@ -1,6 +1,6 @@
 """Witnesses to and from JSON data. Exact numbers are integers, or strings such as "13/4"."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from fractions import Fraction
 from typing import Any
 
@@ -8,13 +8,12 @@ from ...errors import InputError
 from ...symbolic.exact.values import Algebraic, Assignment, FunctionTable, Graph, Value
 from ...symbolic.language.numbers import rational
 from ...symbolic.language.tree import Variable
+lazy from ...numeric.graphs.listing.graph6 import to_graph6
 
 _GRAPH6_NODES = 5_000
 
 
 def _graph6(graph: Graph) -> str | None:
-    from ...numeric.graphs.listing.graph6 import to_graph6
-
     fits = not graph.directed and graph.nodes <= _GRAPH6_NODES
     return to_graph6(graph.nodes, sorted(graph.edges)) if fits else None
 
@@ -22,6 +21,8 @@ def _graph6(graph: Graph) -> str | None:
 def _encoded(value: Any) -> Any:
     if isinstance(value, tuple):
         return [_encoded(entry) for entry in value]
+    if isinstance(value, frozenset):
+        return sorted(value)
     if isinstance(value, Graph):
         name = {"directed": True} if value.directed else {"graph6": _graph6(value)}
         return {"edges": _encoded(tuple(sorted(value.edges))), **name}
@@ -50,7 +51,7 @@ def _integer(data: Any) -> int:
 
 
 def _decoded(data: Any, variable: Variable, players: int) -> Any:
-    if variable.domain == "function":
+    if variable.parameters:
 
         def point(arguments: Any) -> tuple[Value, ...]:
             pairs = zip(arguments, variable.parameters, strict=True)
@@ -64,6 +65,10 @@ def _decoded(data: Any, variable: Variable, players: int) -> Any:
         if "graph6" in data and data["graph6"] != _graph6(graph):
             raise InputError("its edges and its graph6 are different graphs")
         return graph
+    if variable.domain == "set":
+        if not isinstance(data, list) or len(members := frozenset(map(_integer, data))) < len(data):
+            raise InputError(f"{data!r} is not a list of different players")
+        return members
     if isinstance(data, list):
         return tuple(_decoded(entry, Variable("real"), players) for entry in data)
     if isinstance(data, dict):
@@ -72,13 +77,18 @@ def _decoded(data: Any, variable: Variable, players: int) -> Any:
     return _rational(data)
 
 
-def decode(data: Any, variables: Mapping[str, Variable]) -> Assignment:
-    """The witness. Whether each value is of its sort is for the evaluator to say."""
+def decode(data: Any, variables: Mapping[str, Variable], sizes: Iterable[str] = ()) -> Assignment:
+    """The witness, with a statement's `variables` and `sizes`.
+
+    Whether each value is of its sort is for the evaluator to say.
+    """
+    counted = ["N", *sizes]
     try:
-        players = _integer(data["N"])
-        values = {name: _decoded(data[name], sort, players) for name, sort in variables.items()}
+        counts = {name: _integer(data[name]) for name in counted}
+        values = {name: _decoded(data[name], sort, counts["N"]) for name, sort in variables.items()}
     except InputError:
         raise
     except LookupError, TypeError, ValueError:
-        raise InputError(f"it does not give a value to each of N, {', '.join(variables)}") from None
-    return {"N": players, **values}
+        names = ", ".join([*counted, *variables])
+        raise InputError(f"it does not give a value to each of {names}") from None
+    return {**counts, **values}
