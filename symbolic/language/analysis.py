@@ -24,24 +24,22 @@ class _Moving:
     variable: Node
     outer: Node
     """What the name stands for outside."""
-    ambiguous: bool
-    """Whether the same variable also reaches the body under another name."""
+    narrowly: _Moving | None = None
+    """The other reading, if the variable also reaches the body under a second name."""
 
-    def result(self, form: Callable[[Node], Node], name: str) -> Node:
-        """The form of the body, in which `variable` marks each occurrence that moves.
+    def result(self, form: Callable[[Node, Node], Node], name: str) -> Node:
+        """The form of the body and the variable.
 
         A definition's argument is put in as written, so a variable moves in the other arguments
         too. Where the user may not have meant that, only a value that both readings give counts.
         """
-        if self.outer.op != "var":
-            return form(self.body)
-        everywhere = form(substituted(self.body, self.outer, self.variable))
-        if not self.ambiguous:
+        everywhere = form(self.body, self.variable)
+        if self.narrowly is None:
             return everywhere
         typed = self.outer.value.partition("#")[0]
         text = f"it makes no difference whether {name} moves {typed} under all its names, or one"
-        agree = build.condition("eq", everywhere, form(self.body)).named(text)
-        return build.guard(agree, everywhere)
+        agree = build.condition("eq", everywhere, self.narrowly.result(form, name))
+        return build.guard(agree.named(text), everywhere)
 
 
 def _moving(
@@ -57,17 +55,20 @@ def _moving(
         raise scope.error(name, f"`{form}` needs a real variable here, not a whole number.")
     if form == "limit" and outer.domain == "action" and not are_continuous(scope.names.actions):
         raise scope.error(name, "`limit` needs a real variable here, not an action.")
-    if name.id in scope.local and (outer.op != "var" or outer.domain):
-        next(scope.notes.serials)  # Stored checkpoints know a claim by its variables' serials.
-    variable = scope.placeholder(outer.sort).named(scope.typed(name))
+    if outer.op == "var" and name.id not in scope.local:
+        return _Moving(read(scope), outer, outer)
+    variable = scope.fresh(name.id, "real" if sort == "number" else "vector")
+    inside = scope.binding({name.id: variable})
+    if outer.op != "var":
+        return _Moving(read(inside), variable, outer)
     with scope.notes.watching() as named:
-        body = read(scope.binding({name.id: variable}))
-    twins = [
-        other for other, meaning in scope.local.items() if meaning == outer and other != name.id
-    ]
-    renamed = outer.value in named and outer.value != name.id
-    ambiguous = outer.value in body.free and name.id in scope.local and (renamed or bool(twins))
-    return _Moving(body, variable, outer, ambiguous)
+        body = read(scope)
+    twins = sum(meaning == outer for meaning in scope.local.values()) > 1
+    if twins or (outer.value in named and outer.value != name.id):
+        narrowly = _Moving(read(inside), variable, outer)
+        if outer.value in narrowly.body.free:
+            return _Moving(body, outer, outer, narrowly)
+    return _Moving(body, outer, outer)
 
 
 def diff(scope: Scope, arguments: Sequence[ast.expr]) -> Node:
@@ -88,12 +89,11 @@ def diff(scope: Scope, arguments: Sequence[ast.expr]) -> Node:
     else:
         moved = arithmetic("+", moving.outer, step)
 
-    def derivative(body: Node) -> Node:
-        return Node("diff", "number", (step, substituted(body, moving.variable, moved)))
+    def derivative(body: Node, variable: Node) -> Node:
+        shifted = _on_profiles(scope, substituted(body, variable, moved), step)
+        return Node("diff", "number", (step, shifted))
 
-    node = moving.result(
-        lambda body: derivative(_on_profiles(scope, body, moving.variable)), "diff"
-    )
+    node = moving.result(derivative, "diff")
     if build.may_be_undefined(moved):
         return build.guard(build.condition("eq", *[scope.read(target)] * 2), node)
     return node
@@ -125,13 +125,13 @@ def limit(scope: Scope, arguments: Sequence[ast.expr]) -> Node:
             "limit",
             lambda inside: inside.read_as(expression, ["number"], "`limit`"),
         )
-        if not moving.ambiguous:
+        if moving.narrowly is None:
             named.discard(moving.outer.value)
 
     def along(path: Callable[[Node], Node]) -> Node:
-        def towards(body: Node) -> Node:
+        def towards(body: Node, variable: Node) -> Node:
             far = scope.fresh("t", "real")
-            return Node("limit", "number", (far, substituted(body, moving.variable, path(far))))
+            return Node("limit", "number", (far, substituted(body, variable, path(far))))
 
         return moving.result(towards, "limit")
 
