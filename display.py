@@ -3,7 +3,6 @@
 import io
 import math
 import numbers
-import textwrap
 from abc import ABC, abstractmethod
 from collections import Counter
 from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
@@ -14,7 +13,6 @@ from fractions import Fraction
 from itertools import islice
 from typing import Any, ClassVar
 lazy import csv
-lazy import shutil
 lazy from importlib.metadata import version
 
 lazy from matplotlib.axes import Axes
@@ -22,13 +20,12 @@ lazy from matplotlib.axes import Axes
 from .errors import InputError
 from .files import StrPath
 from .outputs import PICTURES, check_output, write_output
-from .terminal import json_text, one_line
+from .terminal import json_text, one_line, width, wrapped
 lazy from .charts import Picture
 lazy from .escaping import as_html, as_latex, with_accents_built
 
 SHOWN = 20
 """How many rows a text lists, unless it is asked for more."""
-_WIDEST = 100
 _LISTED_PLAYERS = 12
 
 type Record = Mapping[str, Any]
@@ -143,19 +140,6 @@ def plain(value: Any) -> Any:
     return plain(value.tolist()) if hasattr(value, "tolist") else str(value)
 
 
-def _wrapped(text: str, lead: str = "", indent: int = 0) -> str:
-    width = max(min(shutil.get_terminal_size((_WIDEST, 0)).columns, _WIDEST), indent + 20)
-    lines = textwrap.wrap(
-        text,
-        width,
-        initial_indent=lead,
-        subsequent_indent=" " * indent,
-        break_on_hyphens=False,
-        break_long_words=False,
-    )
-    return "\n".join(lines) or lead.rstrip()
-
-
 def _table_lines(table: Table) -> list[str]:
     rows = table.cells()
     if not rows:
@@ -163,22 +147,22 @@ def _table_lines(table: Table) -> list[str]:
     headings = [one_line(column.heading) for column in table.columns]
     rows = [headings, *rows] if any(headings) else rows
     widths = [max(map(len, column)) + 2 for column in zip(*rows, strict=True)][:-1]
-    indent = 2 + (sum(widths) if sum(widths) < _WIDEST // 2 else 2)
+    indent = 2 + (sum(widths) if sum(widths) < width() // 2 else 2)
     leads = ("  " + "".join(map(str.ljust, row, widths, strict=False)) for row in rows)
-    lines = [_wrapped(row[-1], lead, indent) for row, lead in zip(rows, leads, strict=True)]
-    return [_wrapped(one_line(table.caption)), *lines] if table.caption else lines
+    lines = [wrapped(row[-1], lead, indent) for row, lead in zip(rows, leads, strict=True)]
+    return [wrapped(one_line(table.caption)), *lines] if table.caption else lines
 
 
 def as_text(parts: Sequence[Part]) -> str:
-    width = 2 + max((len(part.label) for part in parts if isinstance(part, Fact)), default=0)
+    labels = 2 + max((len(part.label) for part in parts if isinstance(part, Fact)), default=0)
     lines: list[str] = []
     for part in parts:
         if isinstance(part, Table):
             lines += _table_lines(part)
         elif isinstance(part, str):
-            lines.append(_wrapped(one_line(part), indent=2))
+            lines.append(wrapped(one_line(part), indent=2))
         elif part.label:
-            lines.append(_wrapped(part.shown(), one_line(part.label).ljust(width), width))
+            lines.append(wrapped(part.shown(), one_line(part.label).ljust(labels), labels))
     return "\n".join(lines)
 
 

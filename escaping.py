@@ -104,7 +104,7 @@ def as_latex(text: str) -> str:
 
 
 def with_accents_built(latex: str) -> str:
-    """A finished document, with each `\\foreign` letter that is a known one under accents so set."""
+    """A finished document, with each `\\foreign` letter built from its accents, if it can be."""
 
     def built(foreign: re.Match[str]) -> str:
         base, *marks = unicodedata.normalize("NFD", foreign[1]).translate(_LOOKS_LATIN)

@@ -2,7 +2,9 @@
 
 import json
 import re
+import shutil
 import sys
+import textwrap
 import time
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import ExitStack, contextmanager
@@ -12,11 +14,12 @@ from typing import Any, TextIO
 lazy from rich.console import Console
 lazy from rich.progress import Progress as Bar
 
-Progress = Callable[[int, int], None]
+type Progress = Callable[[int, int], None]
 """Told how much is done, and of how much."""
 
 _CONTROLS = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 _QUIET_SECONDS = 1.0
+_WIDEST = 100
 
 
 def printable(text: str) -> str:
@@ -27,6 +30,23 @@ def printable(text: str) -> str:
 def one_line(text: str) -> str:
     """A user's label or message, which must not start a line of its own."""
     return re.sub("[\n\u2028\u2029]", lambda end: ascii(end[0])[1:-1], printable(text))
+
+
+def width() -> int:
+    return min(shutil.get_terminal_size((_WIDEST, 0)).columns, _WIDEST)
+
+
+def wrapped(text: str, lead: str = "", indent: int = 0) -> str:
+    """The text after its lead, within the terminal. Further lines are indented."""
+    lines = textwrap.wrap(
+        text,
+        max(width(), indent + 20),
+        initial_indent=lead,
+        subsequent_indent=" " * indent,
+        break_on_hyphens=False,
+        break_long_words=False,
+    )
+    return "\n".join(lines) or lead.rstrip()
 
 
 def show(text: str, stream: TextIO | None = None) -> None:

@@ -24,6 +24,7 @@ from typing import IO, Any
 
 from .errors import GameproofError, InternalError
 
+CUT_SHORT = "time ran out"
 GRACE_SECONDS = 0.5
 """How long after its deadline an engine may take to hand in what it has."""
 
@@ -31,12 +32,16 @@ _PACKAGE = __package__ or ""
 _RECURSION_LIMIT = 6_000
 _ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1")
 
-Task = str | Callable[..., Any]
+type Task = str | Callable[..., Any]
 """A function, or `module:function` of this package, which spares the parent the imports."""
 
 
 class Stopped(Exception):
     """The work was cut short. The message says by what."""
+
+
+class CrashError(InternalError):
+    """A task raised an exception that it did not mean to. The message is the traceback."""
 
 
 class WorkerDiedError(InternalError):
@@ -161,7 +166,7 @@ class Workers:
                 if kind == "item":
                     yield content
         except queue.Empty:
-            raise Stopped("time ran out") from None
+            raise Stopped(CUT_SHORT) from None
         finally:
             with self._lock:
                 self._busy.discard(worker)
@@ -217,5 +222,5 @@ def _performed(replies: IO[bytes], items: Iterator[Any]) -> tuple[str, Exception
     except MemoryError:
         return "error", Stopped("memory ran out")
     except Exception:
-        return "error", InternalError(traceback.format_exc())
+        return "error", CrashError(traceback.format_exc())
     return "done", None

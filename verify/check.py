@@ -1,28 +1,28 @@
 """The way in: claims to results, each within its time limit, several at once."""
 
 import math
+import threading
 import time
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor, wait
 from dataclasses import dataclass, field, replace
 from fractions import Fraction
 from functools import partial
-from typing import TypeVar
 
-from ..errors import InputError, suggestion
+from ..errors import InputError, InternalError, suggestion
 from ..files import StrPath
 from ..symbolic.language.claim_file import declared, load
 from ..symbolic.language.claims import Claim, ClaimFile
+from ..terminal import Progress
 from ..workers import Workers, cores
-from .judge import Judge
+from . import amendments
+from .judge import Judge, Premises
 from .results import Report, Result
 from .search.options import SearchOptions
 
 DEFAULT_TIMEOUT = 30.0
 
-T = TypeVar("T")
-Progress = Callable[[int, int], None]
-Job = Callable[[Workers], T]
+type Job[T] = Callable[[Workers], T]
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -35,20 +35,79 @@ class Settings:
         if not isinstance(self.timeout, int | float) or not 0 < self.timeout < math.inf:
             raise InputError(f"the timeout must be a positive number, not {self.timeout!r}.")
 
+    @property
+    def scaled(self) -> SearchOptions:
+        """The search's budget counts work, so a longer timeout must raise it to be of use."""
+        return replace(self.search, effort=self.search.effort * self.timeout / DEFAULT_TIMEOUT)
 
-def judged(
-    claim: Claim, settings: Settings, workers: Workers, progress: Progress | None = None
-) -> Result:
-    started = time.monotonic()
-    judge = Judge(workers, started + settings.timeout, settings.search, progress)
-    result = judge.verdict(claim)
-    if result.witness is not None:
+    @property
+    def for_lines(self) -> SearchOptions:
+        return SearchOptions(effort=self.scaled.effort, workers=self.search.workers)
+
+
+class Once[V]:
+    """Values that are each computed once, by whichever thread asks first."""
+
+    def __init__(self) -> None:
+        self._locks: dict[Hashable, threading.Lock] = {}
+        self._values: dict[Hashable, V] = {}
+
+    def get(self, key: Hashable, compute: Callable[[], V]) -> V:
+        with self._locks.setdefault(key, threading.Lock()):
+            if key not in self._values:
+                self._values[key] = compute()
+            return self._values[key]
+
+
+@dataclass(frozen=True)
+class Checker:
+    """Judges claims with their lemmas and their own proofs. Each line gets the timeout too."""
+
+    settings: Settings
+    progress: Progress | None = None
+    _results: Once[Result] = field(default_factory=Once)
+
+    def result(self, claim: Claim, workers: Workers) -> Result:
+        return self._results.get(id(claim), partial(self._judged, claim, workers))
+
+    def result_or_fault(self, claim: Claim, workers: Workers) -> Result:
+        """A fault in gameproof costs this claim its verdict, and not the others theirs."""
+        try:
+            return self.result(claim, workers)
+        except InternalError as fault:
+            scope = f"internal error, not a verdict: {fault}"
+            return Result(claim, "unknown", scope, internal_error=True)
+
+    def _judged(self, claim: Claim, workers: Workers) -> Result:
+        using = tuple(self.result(claim.file[name], workers) for name in claim.using)
+        started, lines = time.monotonic(), []
+        for line in claim.proof:
+            judge = self._judge(workers, Premises.of(using, lines), self.settings.for_lines)
+            first_to_fail = all(earlier.verdict != "refuted" for earlier in lines)
+            lines.append(_amended(judge, line, repaired=first_to_fail, in_depth=False))
+        judge = self._judge(workers, Premises.of(using, lines), self.settings.scaled)
         # Where the file has its own correction, an unproved one of ours is not worth the wait.
         corrected = any(entry.corrects == claim.id for entry in claim.file.entries)
-        result = replace(result, repair=judge.repair(claim, result.witness, in_depth=not corrected))
-    if result.verdict == "proved" and settings.unneeded:
-        result = replace(result, unneeded=judge.unneeded(claim))
-    return replace(result, seconds=time.monotonic() - started)
+        result = _amended(judge, claim, repaired=True, in_depth=not corrected)
+        if result.verdict == "proved" and self.settings.unneeded:
+            result = replace(result, unneeded=amendments.unneeded(judge, claim))
+        seconds = time.monotonic() - started
+        return replace(
+            result, using=using, lines=tuple(lines), search=judge.options, seconds=seconds
+        )
+
+    def _judge(self, workers: Workers, premises: Premises, options: SearchOptions) -> Judge:
+        deadline = time.monotonic() + self.settings.timeout
+        return Judge(workers, deadline, options, self.progress, premises)
+
+
+def _amended(judge: Judge, claim: Claim, *, repaired: bool, in_depth: bool) -> Result:
+    result = judge.verdict(claim)
+    if result.witness is None or not repaired:
+        return result
+    return replace(
+        result, repair=amendments.repair(judge, claim, result.witness, in_depth=in_depth)
+    )
 
 
 def run_jobs[T](
@@ -93,7 +152,10 @@ def check_files(
     claims, search = selected(files, ids), settings.search
     if search.checkpoint and len(claims) != 1:
         raise InputError("a checkpoint holds one search. Choose one claim, by its id.")
-    jobs = [partial(judged, claim, settings, progress=progress) for claim in claims]
+    if search.checkpoint and claims[0].using:
+        raise InputError("a checkpoint holds one search, and this claim's lemmas need their own.")
+    checker = Checker(settings, progress)
+    jobs = [partial(checker.result_or_fault, claim) for claim in claims]
     # A search to a chosen size takes every core for itself.
     results = run_jobs(jobs, at_once=1 if search.max_nodes else search.workers, progress=progress)
     return Report(tuple(results), tuple(files))
@@ -120,6 +182,8 @@ def check(
     define: Mapping[str, str] | None = None,
     given: Sequence[str] = (),
     actions: Sequence[int | float | Fraction | str] | str | None = None,
+    indices: Mapping[str, str] | None = None,
+    proof: Sequence[str] = (),
     timeout: float = DEFAULT_TIMEOUT,
     unneeded: bool = False,
     search: SearchOptions | None = None,
@@ -132,14 +196,13 @@ def check(
     settings = Settings(timeout=timeout, unneeded=unneeded, search=search or SearchOptions())
     if isinstance(claim, str):
         choices = (0, 1) if actions is None else actions
-        claim = declared(variables or {}, define or {}, choices, name="<python>").claim(
-            claim, given
-        )
+        file = declared(variables or {}, define or {}, choices, indices=indices, name="<python>")
+        claim = file.claim(claim, given, proof=proof)
     elif not isinstance(claim, Claim):
         raise InputError(f"`claim` must be a Claim or its text, not {claim!r}. See `check_file`.")
-    elif variables or define or given or actions is not None:
+    elif variables or define or given or indices or proof or actions is not None:
         raise InputError(
             "a Claim has its own names. Make a new one with `file.claim(says, given)`."
         )
     with Workers() as workers:
-        return judged(claim, settings, workers)
+        return Checker(settings).result(claim, workers)

@@ -1,6 +1,7 @@
 """What the prover and the search hand to the judge. None of it is a verdict yet."""
 
 from dataclasses import dataclass
+from typing import Any
 
 from ..symbolic.exact.values import Assignment
 
@@ -14,12 +15,26 @@ class Obligation:
 
 
 @dataclass(frozen=True)
+class Math:
+    """A formula in the claim language. It may have names that the proof itself introduces."""
+
+    text: str
+
+    def __str__(self) -> str:
+        return self.text
+
+
+@dataclass(frozen=True)
 class Step:
     """One use of a trusted rule, in words that a referee can follow."""
 
     rule: str
     text: str
     obligations: tuple[Obligation, ...] = ()
+    parts: tuple[str | Math, ...] = ()
+    """The text with its formulas apart from its prose. Empty where all of it is prose."""
+    depth: int = 0
+    """How many cases or auxiliary claims the step stands in."""
 
 
 @dataclass(frozen=True)
@@ -27,6 +42,10 @@ class Proof:
     """The statement is defined and true wherever its assumptions hold, which may be nowhere."""
 
     steps: tuple[Step, ...]
+    certificate: dict[str, Any] | None = None
+    """JSON data that the kernel accepts. A proof by exhaustion has none."""
+    uses: tuple[tuple[int, ...], tuple[int, ...]] = ((), ())
+    """The places of the lemmas, and of the facts, that it draws on."""
 
 
 @dataclass(frozen=True)
@@ -34,6 +53,8 @@ class NoProof:
     reason: str
     hints: tuple[Assignment, ...] = ()
     """Partial assignments, such as a large `N`, at which a lemma failed: places worth a search."""
+    goal: str | None = None
+    """The goal at which the prover stopped, in the claim language."""
 
 
 @dataclass(frozen=True)

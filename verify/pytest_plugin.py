@@ -4,17 +4,25 @@ Every run of pytest loads this module, so the rest of gameproof waits until a cl
 """
 
 from collections.abc import Iterator
+from contextlib import ExitStack
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import pytest
 
-if TYPE_CHECKING:
-    from ..symbolic.language.claims import Claim
-    from ..workers import Workers
-    from .check import Settings
+lazy from ..errors import InputError
+lazy from ..symbolic.language.claim_file import load
+lazy from ..symbolic.language.claims import Claim
+lazy from ..terminal import printable
+lazy from ..workers import Workers
+lazy from .check import DEFAULT_TIMEOUT, Checker, Settings
 
 _WORKERS: pytest.StashKey[Workers] = pytest.StashKey()
+
+
+def __dir__() -> list[str]:
+    # pytest reads every name that a plugin lists, which would set off the lazy imports.
+    return [name for name in globals() if name.startswith("pytest_")]
 
 
 def pytest_addoption(parser: pytest.Parser) -> None:
@@ -35,14 +43,9 @@ def pytest_collect_file(file_path: Path, parent: pytest.Collector) -> ClaimColle
 
 class ClaimCollector(pytest.File):
     def collect(self) -> Iterator[ClaimItem]:
-        from ..errors import InputError
-        from ..symbolic.language.claim_file import load
-        from ..terminal import printable
-        from .check import DEFAULT_TIMEOUT, Settings
-
         seconds = self.config.getoption("claim_timeout") or self.config.getini("claim_timeout")
         try:
-            settings = Settings(timeout=float(seconds or DEFAULT_TIMEOUT))
+            checker = Checker(Settings(timeout=float(seconds or DEFAULT_TIMEOUT)))
         except ValueError:
             raise self.CollectError(f"the claim timeout must be positive, not {seconds}.") from None
         try:
@@ -53,19 +56,17 @@ class ClaimCollector(pytest.File):
             raise self.CollectError(printable(str(error))) from None
         for claim in file.claims:
             name = printable(" ".join(claim.id.split()))
-            yield ClaimItem.from_parent(self, name=name, claim=claim, settings=settings)
+            yield ClaimItem.from_parent(self, name=name, claim=claim, checker=checker)
 
 
 class ClaimItem(pytest.Item):
-    def __init__(self, *, claim: Claim, settings: Settings, **options: Any) -> None:
+    def __init__(self, *, claim: Claim, checker: Checker, **options: Any) -> None:
         super().__init__(**options)
-        self.claim, self.settings = claim, settings
+        self.claim, self.checker = claim, checker
         self.add_marker("claim")
 
     def runtest(self) -> None:
-        from .check import judged
-
-        result = judged(self.claim, self.settings, _workers(self.config))
+        result = self.checker.result(self.claim, _workers(self.config))
         self.user_properties.append(("verdict", result.verdict))
         if not result.as_expected:
             pytest.fail(str(result), pytrace=False)
@@ -78,10 +79,6 @@ class ClaimItem(pytest.Item):
 
 def _workers(config: pytest.Config) -> Workers:
     """One set of worker processes serves the whole run."""
-    from contextlib import ExitStack
-
-    from ..workers import Workers
-
     if _WORKERS not in config.stash:
         stack = ExitStack()
         config.add_cleanup(stack.close)

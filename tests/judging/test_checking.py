@@ -95,7 +95,7 @@ def test_a_timeout_must_be_positive(timeout):
 def test_listed_items_show_only_when_the_whole_file_is_checked(cli, tmp_path):
     path = write(tmp_path, ("N > 0", None), ("N > -1", None))
     path.write_text(path.read_text() + '[[listed]]\nid = "eq-2"\nkind = "definition"\n')
-    assert "eq-2 (definition)" in cli("check", path).out
+    assert "eq-2 (a definition)" in cli("check", path).out
     assert "eq-2" not in cli("check", path, "--claim", "c0").out
 
 

@@ -6,6 +6,7 @@ import pytest
 
 import gameproof
 from gameproof.symbolic.exact import evaluator, explanation
+from gameproof.verify.amendments import repair
 from gameproof.verify.findings import Correction, NoProof, Proof, Searched, Step
 from gameproof.verify.judge import Judge
 from gameproof.verify.search.options import SearchOptions
@@ -85,7 +86,7 @@ def test_engines_that_disagree_give_no_verdict(script):
 def test_a_correction_that_does_not_hold_is_not_offered():
     proposals = [Correction(says="nonsense("), Correction(given=("x < 5",))]
     refuting = Searched("a", FALSE, smallest=True)
-    assert judge(quick=refuting, corrections=proposals).repair(CLAIM, FALSE, in_depth=True) is None
+    assert repair(judge(quick=refuting, corrections=proposals), CLAIM, FALSE, in_depth=True) is None
 
 
 @pytest.mark.parametrize("body", ["abs(x)", "max(x, 0)", "x if x > 0 else 0"])

@@ -46,7 +46,7 @@ def test_the_page_holds_everything(report):
         "Assuming",
         "the smallest case",
         "Both sides agree.",
-        "The corrected claim is proved",
+        "which is proved",
         "Corrected in",
         "Undefined at",
         "eq-1 (a definition)",
@@ -77,9 +77,7 @@ def test_the_page_needs_nothing_else_and_runs_nothing(report, hostile):
 
 
 def test_markdown_keeps_text_as_text(report, hostile):
-    rendered = (
-        MarkdownIt("commonmark", {"html": True}).enable("table").render(render(report, "markdown"))
-    )
+    rendered = MarkdownIt("commonmark", {"html": True}).enable("table").render(render(report, "md"))
     page = Page(rendered)
     assert not any(map(page.all, ("script", "img", "a", "em")))
     assert [len(page.all(tag)) for tag in ("h1", "td")] == [1, 12]
@@ -96,7 +94,7 @@ def test_markdown_sets_any_name_without_the_erratums_commands(tmp_path):
 
 
 def test_the_erratum_keeps_text_as_text(report):
-    text = render(report, "latex")
+    text = render(report, "tex")
     assert r"\input" not in text and "^^" not in text and text.count(r"\end{document}") == 1
     assert r"\title{Erratum" in text and r"\subsection*{handshake-corrected: proved}" in text
 
@@ -149,8 +147,8 @@ def test_saving_by_suffix(report, tmp_path):
     report.save(tmp_path / "r.json")
     assert len(json.loads((tmp_path / "r.json").read_text())["claims"]) == len(report)
     with pytest.raises(InputError, match="must end in"):
-        report.save(tmp_path / "r.pdf")
-    assert not (tmp_path / "r.pdf").exists()
+        report.save(tmp_path / "r.docx")
+    assert not (tmp_path / "r.docx").exists()
 
 
 def test_notebooks_get_mathematics_and_pictures(report):

@@ -8,9 +8,12 @@ from importlib import resources
 from ...errors import InternalError
 from ...symbolic.language.claim_file import loads
 from ...symbolic.language.claims import ClaimFile
+from ...terminal import Progress
 from ...workers import Stopped, Workers
-from ..check import DEFAULT_TIMEOUT, Progress, Settings, judged, run_jobs, selected
+from ..check import DEFAULT_TIMEOUT, Checker, Settings, run_jobs, selected
+from ..judge import Judge
 from ..results import Report, Result
+from ..search.options import SearchOptions
 
 EXPERIMENTS = ("wonderful_life", "coordination")
 """Modules of `experiments`, the longest first."""
@@ -27,10 +30,9 @@ def bundled_files() -> list[ClaimFile]:
 
 
 def experiment(module: str, workers: Workers) -> list[Result]:
+    judge = Judge(workers, time.monotonic() + _EXPERIMENT_SECONDS, SearchOptions())
     try:
-        return workers.call(
-            time.monotonic() + _EXPERIMENT_SECONDS, f"verify.audit.experiments.{module}:results"
-        )
+        return judge.call(f"verify.audit.experiments.{module}:results")
     except Stopped as stop:
         raise InternalError(f"the experiments in `{module}` did not finish: {stop}.") from None
 
@@ -42,11 +44,11 @@ def run_audit(
     experiments: bool = True,
     progress: Progress | None = None,
 ) -> Report:
-    files, ids = bundled_files(), list(ids)
+    files, ids, checker = bundled_files(), list(ids), Checker(settings)
     modules = EXPERIMENTS if experiments and not ids else ()
     jobs = [
         *(partial(experiment, module) for module in modules),
-        *(partial(judged, claim, settings) for claim in selected(files, ids)),
+        *(partial(checker.result_or_fault, claim) for claim in selected(files, ids)),
     ]
     answers: list = run_jobs(jobs, at_once=settings.search.workers, progress=progress)
     measured = [result for results in reversed(answers[: len(modules)]) for result in results]

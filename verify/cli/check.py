@@ -15,7 +15,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 def run(arguments: argparse.Namespace) -> int:
     files = [load(path) for path in arguments.files]
-    settings = verdicts.settings(arguments, inputs=arguments.files)
+    settings = verdicts.settings(arguments)
     with progress("Checking") as advance:
         report = check_files(files, settings, arguments.claim, advance)
     return verdicts.deliver(report, arguments)

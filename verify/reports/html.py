@@ -1,22 +1,24 @@
 """A report as one page that needs no network and runs no script, and as a notebook's output."""
 
 import base64
-from collections.abc import Iterable
 from pathlib import Path
 
 from ...charts import Chart
 from ...escaping import as_html
-from ..results import Report, Result
+from ..verdicts import AnyReport, ResultData
 from .drawing import NODE_RADIUS, Drawing
+from .formulas import Piece, set_line
+from .layout import Aside, Field, Line, Link, Outline, Section, Typed
 from .notation import Math
-from .outline import MEANINGS, Field, Inline, Link, Outline, Section, Typed, outline, section
+from .outline import MEANINGS, outline
+from .sections import section
 
 _POLICY = "default-src 'none'; style-src 'unsafe-inline'; img-src data:"
 _PIXELS = 72
 """To the length of an edge."""
 
 
-def page(report: Report) -> str:
+def page(report: AnyReport) -> str:
     plan = outline(report)
     return f"""<!DOCTYPE html>
 <html lang="en">
@@ -35,11 +37,11 @@ def page(report: Report) -> str:
 """
 
 
-def report_fragment(report: Report) -> str:
+def report_fragment(report: AnyReport) -> str:
     return _fragment(_document(outline(report)))
 
 
-def result_fragment(result: Result) -> str:
+def result_fragment(result: ResultData) -> str:
     return _fragment(_section(section(result)))
 
 
@@ -57,7 +59,7 @@ def _document(plan: Outline) -> str:
     parts.append('<nav aria-label="Summary">')
     for tally in plan.tallies:
         parts.append(
-            f'<div class="tally {tally.verdict}"><b>{tally.count}</b><div><p>'
+            f'<div class="tally {tally.verdict}"><b>{len(tally.links)}</b><div><p>'
             f"<strong>{tally.verdict}</strong>: {MEANINGS[tally.verdict]}</p>"
             f"{' '.join(map(_inline, tally.links))}</div></div>"
         )
@@ -80,26 +82,31 @@ def _section(section: Section) -> str:
 
 
 def _field(field: Field) -> str:
-    tag = "li" if field.numbered else "p"
-    body = "".join(f"<{tag}>{_line(line)}</{tag}>" for line in field.lines)
-    if field.numbered:
-        body = f"<ol>{body}</ol>"
-    if field.pictures:
-        body += f'<div class="pictures">{"".join(map(_figure, field.pictures))}</div>'
-    kind = field.label.lower().replace(" ", "-")
+    lines = map(_line, field.lines)
+    if field.depths:
+        steps = zip(field.depths, lines, strict=True)
+        items = (f'<li style="margin-left: {depth}em">{line}</li>' for depth, line in steps)
+        body = f"<ol>{''.join(items)}</ol>"
+    else:
+        body = "".join(f"<p>{line}</p>" for line in lines)
+    if pictures := field.pictures():
+        body += f'<div class="pictures">{"".join(map(_figure, pictures))}</div>'
+    kind = field.label.rpartition(": ")[2].lower().replace(" ", "-")
     return f'<dt>{field.label}</dt><dd class="{kind}">{body}</dd>\n'
 
 
-def _line(line: Iterable[Inline]) -> str:
-    return "".join(map(_inline, line))
+def _line(line: Line) -> str:
+    return "".join(map(_inline, set_line(line)))
 
 
-def _inline(piece: Inline) -> str:
+def _inline(piece: Piece) -> str:
     match piece:
         case Math():
             return piece.html()
         case Typed(text):
             return f"<code>{as_html(text)}</code>"
+        case Aside(text):
+            return f"<small>[{as_html(text)}]</small>"
         case Link(text, position, verdict):
             return f'<a class="{verdict}" href="#claim-{position}">{as_html(text)}</a>'
     return as_html(piece)

@@ -1,14 +1,14 @@
 """An erratum in LaTeX: a summary of all verdicts, then each claim that fails or is undecided,
 with the claims that correct it."""
 
-from collections.abc import Iterable
-
 from ...escaping import as_latex, with_accents_built
 from ...symbolic.language.claims import Claim
-from ..results import Report
+from ..verdicts import AnyReport
 from .drawing import NODE_RADIUS, Drawing
+from .formulas import Piece, set_line
+from .layout import Aside, Field, Line, Link, Section, Typed
 from .notation import Math
-from .outline import MEANINGS, UNTITLED, Field, Inline, Link, Section, Typed, outline
+from .outline import MEANINGS, UNTITLED, outline
 
 _PREAMBLE = r"""\documentclass[11pt]{article}
 \usepackage[margin=25mm]{geometry}
@@ -22,6 +22,7 @@ _PREAMBLE = r"""\documentclass[11pt]{article}
   \newcommand{\foreign}[2]{\iffontchar\font"#2 #1\else[U+#2]\fi}
 \fi
 \renewcommand{\allowbreak}{\penalty900 }
+\newcommand{\step}[3]{{\leftskip=#1em\advance\leftskip2em\parskip=2pt\noindent\llap{#2.\ }#3\par}}
 \setlength{\parindent}{0pt}
 \setlength{\parskip}{5pt}
 \setlength{\lineskip}{4pt}
@@ -30,12 +31,12 @@ _CENTIMETRES = 1.4
 """To the length of an edge."""
 
 
-def document(report: Report) -> str:
+def document(report: AnyReport) -> str:
     plan = outline(report)
     shown = {
         position
         for position, result in enumerate(report, 1)
-        if not result or (isinstance(result.claim, Claim) and result.claim.corrects)
+        if not result or result.lines or (isinstance(result.claim, Claim) and result.claim.corrects)
     }
     wrong = any(result.verdict in ("refuted", "not-reproduced") for result in report)
     title = as_latex(plan.title)
@@ -74,24 +75,27 @@ def _section(section: Section) -> str:
 
 def _field(field: Field) -> str:
     lines = [_line(line) for line in field.lines]
-    if field.numbered:
-        lines = [f"({number})~{line}" for number, line in enumerate(lines, 1)]
+    if field.depths:
+        numbered = enumerate(zip(field.depths, lines, strict=True), 1)
+        lines = ["", *(f"\\step{{{depth}}}{{{k}}}{{{line}}}" for k, (depth, line) in numbered)]
     text = f"\\textbf{{{field.label}.}}\n" + "\n\n".join(lines)
-    if pictures := [_tikz(p) for p in field.pictures if isinstance(p, Drawing)]:
+    if pictures := [_tikz(p) for p in field.pictures() if isinstance(p, Drawing)]:
         text += "\n\\begin{center}\n" + "\\qquad\n".join(pictures) + "\n\\end{center}"
     return text
 
 
-def _line(line: Iterable[Inline]) -> str:
-    return "".join(map(_inline, line))
+def _line(line: Line) -> str:
+    return "".join(map(_inline, set_line(line)))
 
 
-def _inline(piece: Inline) -> str:
+def _inline(piece: Piece) -> str:
     match piece:
         case Math():
             return f"$\\displaystyle {piece.latex}$"
         case Typed(text):
             return f"\\texttt{{{as_latex(text)}}}"
+        case Aside(text):
+            return f"{{\\footnotesize({as_latex(text)})}}"
         case Link(text):
             return f"\\emph{{{as_latex(text)}}}"
     return as_latex(piece)

@@ -1,12 +1,14 @@
 """A report in Markdown, with mathematics between dollar signs."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 
 from ...charts import Chart
 from ...escaping import FOREIGN, LATEX_SIGNS, as_code, as_latex, as_markdown
-from ..results import Report
+from ..verdicts import AnyReport
+from .formulas import Piece, set_line
+from .layout import Aside, Field, Line, Link, Typed
 from .notation import Math
-from .outline import MEANINGS, Field, Inline, Link, Typed, outline
+from .outline import MEANINGS, outline
 
 # Markdown would take the left ones for its own marks, before the mathematics is read.
 _PORTABLE = {
@@ -17,12 +19,14 @@ _PORTABLE = {
 _LETTERS = {as_latex(letter): letter for letter in LATEX_SIGNS}
 
 
-def document(report: Report) -> str:
+def document(report: AnyReport) -> str:
     plan = outline(report)
     table = ["| Verdict | Means | Claims |", "|---|---|---|"]
     for tally in plan.tallies:
         ids = ", ".join(as_markdown(link.text) for link in tally.links)
-        table.append(f"| **{tally.verdict}** ({tally.count}) | {MEANINGS[tally.verdict]} | {ids} |")
+        table.append(
+            f"| **{tally.verdict}** ({len(tally.links)}) | {MEANINGS[tally.verdict]} | {ids} |"
+        )
     blocks = [f"# {as_markdown(plan.title)}", as_markdown(plan.summary), "\n".join(table)]
     for chapter in plan.chapters:
         if chapter.title != plan.title:
@@ -36,20 +40,20 @@ def document(report: Report) -> str:
 
 def _field(field: Field) -> Iterator[str]:
     lines = [_line(line) for line in field.lines]
-    charts = (picture for picture in field.pictures if isinstance(picture, Chart))
+    charts = (picture for picture in field.pictures() if isinstance(picture, Chart))
     lines += (f"{as_markdown(chart.title)} (drawn in the HTML report)" for chart in charts)
     if len(lines) == 1:
         yield f"**{field.label}.** {lines[0]}"
     else:
         yield f"**{field.label}.**"
-        yield "\n".join(f"{f'{k}.' if field.numbered else '-'} {x}" for k, x in enumerate(lines, 1))
+        yield "\n".join(f"{f'{k}.' if field.depths else '-'} {x}" for k, x in enumerate(lines, 1))
 
 
-def _line(line: Iterable[Inline]) -> str:
-    return "".join(map(_inline, line))
+def _line(line: Line) -> str:
+    return "".join(map(_inline, set_line(line)))
 
 
-def _inline(piece: Inline) -> str:
+def _inline(piece: Piece) -> str:
     match piece:
         case Math():
             latex = FOREIGN.sub(r"\1", piece.latex)
@@ -58,6 +62,8 @@ def _inline(piece: Inline) -> str:
             return f"${' '.join(latex.split())}$"
         case Typed(text):
             return as_code(text)
+        case Aside(text):
+            return as_markdown(f"[{text}]")
         case Link(text):
             return f"**{as_markdown(text).strip()}**"
     return as_markdown(piece)

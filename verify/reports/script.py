@@ -16,7 +16,7 @@ from ...symbolic.exact.values import Algebraic, Assignment, FunctionTable, Graph
 from ...symbolic.language import build, syntax
 from ...symbolic.language.claims import Claim
 from ...terminal import printable
-from ..results import Result
+from ..verdicts import ResultData
 from .script_translation import Translator, claim_nodes, number
 from .text import one_line
 
@@ -42,7 +42,7 @@ _MEMBERSHIP = {
 }
 
 
-def witness_script(result: Result) -> str:
+def witness_script(result: ResultData) -> str:
     """The text of a script that confirms a refutation."""
     claim, witness = result.claim, result.witness
     if witness is None or not isinstance(claim, Claim):

@@ -1,88 +1,94 @@
 """Results in plain text. A refutation reads like a referee's remark."""
 
 import itertools
-from collections import Counter
+import textwrap
 from collections.abc import Iterator
 
-from ...symbolic.exact.values import value_text
-from ...terminal import printable
-from ..results import Experiment, Repair, Report, Result
+from ...terminal import printable, width, wrapped
+from ..verdicts import AnyReport, ResultData
+from .layout import Aside, Line, Section, Sign
+from .outline import outline, source, tally
+from .sections import first_failure, section
 
-__all__ = ["one_line", "remark", "report_text", "source", "tally", "value_text"]
+_PRINTED_WHOLE = 12
+"""The most claims that a report prints in full without being asked to."""
+_LABEL = 13
 
 
 def one_line(text: str) -> str:
-    return " ".join(text.split())
+    return printable(" ".join(text.split()))
 
 
-def source(result: Result) -> str:
-    """The title of the paper or the file that a result is about."""
-    claim = result.claim
-    return claim.paper if isinstance(claim, Experiment) else claim.file.title
+def _text(line: Line) -> str:
+    forms = {Sign: " {} ", Aside: "[{}]"}
+    pieces = (x if isinstance(x, str) else forms.get(type(x), "{}").format(x.text) for x in line)
+    return one_line("".join(pieces))
 
 
-def tally(report: Report) -> str:
-    counts = Counter(result.verdict for result in report)
-    listed = ", ".join(f"{count} {verdict}" for verdict, count in counts.most_common())
-    return f"{len(report)} claim{'' if len(report) == 1 else 's'}: {listed or 'none'}."
-
-
-def _heading(result: Result) -> str:
+def _heading(result: ResultData) -> str:
     missed = result.claim.expect and not result.as_expected
-    return f"{result.id}: {result.verdict}" + (
-        f" (EXPECTED {result.claim.expect})" if missed else ""
-    )
+    expected = f" (EXPECTED {result.claim.expect})" if missed else ""
+    return one_line(f"{result.id}: {result.verdict}{expected}")
 
 
-def _repair(repair: Repair) -> Iterator[tuple[str, str]]:
-    correction = repair.correction
-    if correction.residual:
-        yield "residual", f"left - right = {correction.residual}"
-    added = f"assume {' and '.join(correction.given)}" if correction.given else ""
-    yield "correction", "; ".join(filter(None, [correction.says, added]))
-    proved = repair.result.verdict == "proved"
-    yield "", "which is proved" if proved else f"which is only checked: {repair.result.scope}"
+def _fields(part: Section, *, steps: bool) -> Iterator[str]:
+    for field in part.fields:
+        if not field.short or (field.short.strip() == "steps" and not steps):
+            continue
+        for k, line in enumerate(field.lines):
+            lead = f"  {'' if k else field.short} ".ljust(_LABEL)
+            lead += f"{'  ' * field.depths[k]}{k + 1}. " if field.depths else ""
+            yield wrapped(_text(line), lead, len(lead) + 2)
 
 
-def _rows(result: Result, steps: bool) -> Iterator[tuple[str, str]]:
-    claim = result.claim
-    yield "claim", claim.says
-    if claim.assumptions:
-        yield "assuming", "; ".join(claim.assumptions)
-    for name, value in (result.witness or {}).items():
-        yield "witness", f"{name} = {value_text(value)}"
-    for side in result.sides:
-        yield "there", f"{side.text} {'' if side.value.startswith('≈') else '= '}{side.value}"
-    yield "reason" if result.verdict == "unknown" else "scope", result.scope
-    for number, step in enumerate(result.steps if steps else (), 1):
-        yield "steps", f"{number}. [{step.rule}] {step.text}"
-    if result.repair:
-        yield from _repair(result.repair)
-    if result.unneeded is not None:
-        yield "not needed", "; ".join(result.unneeded) or "the proof needs every assumption"
-    if not isinstance(claim, Experiment) and claim.corrects:
-        yield "corrects", claim.corrects
-    if claim.note:
-        yield "note", claim.note
+def remark(result: ResultData) -> str:
+    return "\n".join([_heading(result), *_fields(section(result), steps=True)])
 
 
-def remark(result: Result, *, steps: bool = True) -> str:
-    lines = [one_line(_heading(result))]
-    for label, rows in itertools.groupby(_rows(result, steps), key=lambda row: row[0]):
-        for position, (_, text) in enumerate(rows):
-            lines.append(f"  {'' if position else label:<11}{one_line(text)}")
-    return printable("\n".join(lines))
+def report_text(report: AnyReport, *, whole: bool = False, steps: bool = False) -> str:
+    if len(report) > _PRINTED_WHOLE and not (whole or steps):
+        return _summary(report)
+    plan, blocks = outline(report), []
+    for title, chapters in itertools.groupby(plan.chapters, lambda chapter: chapter.title):
+        blocks.append(f"# {one_line(title)}")
+        for part in (part for chapter in chapters for part in chapter.sections):
+            heading = _heading(report.results[part.position - 1]) if part.position else part.title
+            if lines := list(_fields(part, steps=steps or len(report) == 1)):
+                blocks.append("\n".join([heading, *lines]))
+    return "\n\n".join([*blocks, wrapped(one_line(plan.summary))])
 
 
-def report_text(report: Report, *, steps: bool = False) -> str:
+def _summary(report: AnyReport) -> str:
+    papers: dict[str, list[ResultData]] = {}
+    for result in report:
+        papers.setdefault(source(result), []).append(result)
     blocks = []
-    for title, results in itertools.groupby(report, key=source):
-        blocks.append(printable(f"# {one_line(title)}"))
-        blocks += [remark(result, steps=steps or len(report) == 1) for result in results]
-    for file in report.whole_files:
-        if file.listed:
-            items = ", ".join(f"{item.id} ({item.kind})" for item in file.listed)
-            blocks.append(printable(one_line(f"Listed in {file.name}, and not checked: {items}.")))
-    missed = [result.id for result in report if result.claim.expect and not result.as_expected]
-    surprise = printable(one_line(f"Not as expected: {', '.join(missed)}.")) if missed else ""
-    return "\n\n".join([*blocks, f"{tally(report)} {surprise}".strip()])
+    for title, results in papers.items():
+        lines = [wrapped(one_line(title), "# ", 2), *filter(None, map(_alert, results))]
+        counts = [wrapped(one_line(tally(results)))] if len(papers) > 1 else []
+        blocks.append("\n".join(lines + counts))
+    more = "See one claim with --claim ID, and every claim with --all or --html FILE."
+    return "\n\n".join([*blocks, f"{wrapped(one_line(tally(list(report))))}\n{wrapped(more)}"])
+
+
+def _alert(result: ResultData) -> str:
+    """One line, if the result needs attention."""
+    if (
+        result.verdict in ("proved", "reproduced")
+        and result.as_expected
+        and not result.failing_line
+    ):
+        return ""
+    notes = [f"at N = {result.witness['N']}"] if result.witness else []
+    if result.repair:
+        correction = result.repair.correction
+        change = "a corrected formula" if correction.says else ""
+        added = " and ".join(filter(None, [change, *correction.given]))
+        notes.append(f"{result.repair.result.verdict} with {added}")
+    if result.failing_line:
+        notes.append(f"in its given proof, {first_failure(result)}")
+    heading = f"  {_heading(result)}{'' if result.witness else ','} "
+    room = max(width() - len(heading), 20)
+    return heading + textwrap.shorten(
+        one_line("; ".join(notes) or result.scope), room, placeholder=" ..."
+    )

@@ -1,0 +1,1 @@
+"""Re-checking a JSON report, believing only the claim files in it."""
