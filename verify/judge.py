@@ -142,7 +142,6 @@ class Judge:
     def _prove(self, claim: Claim) -> Proof | NoProof:
         until, task = self.left(_PROVER_SHARE), "verify.prover.prove:prove"
         known = {"lemmas": self.premises.lemmas, "facts": self.premises.facts, "file": claim.file}
-        known = {}
         try:
             return list(self.stream(until, task, claim.statement, until, **known))[-1]
         except Stopped as stop:

@@ -43,7 +43,7 @@ PROMPTS = [
 
 @pytest.fixture(scope="module")
 def stated():
-    found, state = defaultdict(dict), refutation._formula
+    found, state = defaultdict(dict), refutation.formula_of
 
     def record(lemma, args):
         if (formula := state(lemma, args)) is not TRUE:
@@ -51,7 +51,7 @@ def stated():
         return formula
 
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(refutation, "_formula", record)
+        patch.setattr(refutation, "formula_of", record)
         patch.setattr(proving, "MAX_WORK", 210)
         for line in PROMPTS:
             assert isinstance(proving.prove(claim(line).statement, math.inf), proving.NoProof)

@@ -1,13 +1,13 @@
-"""Splits what is to be shown into cases, each a set of formulas that must contradict each other."""
+"""Goals and cases. A goal follows if each way in which it could fail is a contradictory case."""
 
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator, Mapping
+from functools import cached_property
+from typing import NamedTuple
 
 from ...symbolic.normal_form.functions import array, at
 from ...symbolic.normal_form.logic import (
     FALSE,
     TRUE,
-    conjunction,
     conjuncts,
     disjuncts,
     indicator,
@@ -16,8 +16,6 @@ from ...symbolic.normal_form.logic import (
     same,
     zero,
 )
-from ...symbolic.normal_form.patterns import is_pattern
-from ...symbolic.normal_form.potential import everyone
 from ...symbolic.normal_form.sums import total
 from ...symbolic.normal_form.terms import (
     ONE,
@@ -26,105 +24,113 @@ from ...symbolic.normal_form.terms import (
     Atom,
     N,
     Poly,
-    constant,
     fresh,
-    rank_of,
+    remembered,
     renaming,
     substitute,
 )
 from .rules.quantifiers import witnesses
 
-MAX_SPLITS = 3
 MAX_PARTS = 12
 
-
-@dataclass(frozen=True)
-class Case:
-    formulas: tuple[Atom, ...]
-    conditions: tuple[Atom, ...]
-    """The conditions that single the case out."""
+type Origins = frozenset[Atom]
+"""The assumptions from which a formula came. They only tell the reader what was used."""
 
 
-def cases(assumptions: Sequence[Atom], goal: Atom) -> Iterator[Case]:
-    """The goal follows if each case is contradictory. Cases that plainly are so are left out."""
-    for denial in _denials(goal):
-        yield from _split((denial, *assumptions), ())
+class Part(NamedTuple):
+    """That a conclusion holds under some suppositions, at the witnesses of its quantifiers."""
+
+    conclusion: Atom
+    supposed: tuple[Atom, ...] = ()
 
 
-def _denials(goal: Atom) -> Iterator[Atom]:
-    """One formula for each way in which the goal could fail."""
+def parts_of(goal: Atom) -> Iterator[Part]:
+    """The goal holds if all of these do."""
     if goal.op == "all":
-        yield from _denials(substitute(goal.args[0], renaming(goal.bound, witnesses(goal))))
+        yield from parts_of(substitute(goal.args[0], renaming(goal.bound, witnesses(goal))))
     elif goal.op == "and" and len(goal.args) <= MAX_PARTS:
-        for part in goal.args:
-            yield from _denials(part)
+        for conjunct in goal.args:
+            yield from parts_of(conjunct)
     elif negation(goal).op == "and" and len(options := disjuncts(goal)) > 1:
-        premises = [negation(option) for option in options[:-1]]
-        yield from (conjunction(denial, *premises) for denial in _denials(options[-1]))
+        for conclusion, supposed in parts_of(options[-1]):
+            yield Part(conclusion, (*supposed, *map(negation, options[:-1])))
     else:
-        yield negation(goal)
+        yield Part(goal)
 
 
-def _split(formulas: Sequence[Atom], conditions: tuple[Atom, ...]) -> Iterator[Case]:
-    whole = propagated(formulas)
-    if whole is FALSE:
-        return
-    tests = [
-        part.args[0]
-        for part in sorted(whole.inside, key=rank_of)
-        if part.op == "holds" and part.free <= whole.free and _is_scalar(part.args[0])
+def alternatives(condition: Atom, *, with_tie: bool) -> tuple[Atom, ...]:
+    """Conditions of which one holds."""
+    if with_tie and condition.op == "positive":
+        return condition, zero(condition.args[0]), positive(-condition.args[0])
+    return condition, negation(condition)
+
+
+class Case:
+    """Formulas that are all assumed, with what each one fixes put into the others."""
+
+    def __init__(self, formulas: Iterable[tuple[Atom, Origins]] = ()) -> None:
+        self.origins = _flattened(formulas)
+        for _ in range(2):
+            parts = list(self.origins.items())
+            for position in range(len(parts)):
+                fact, origins = parts[position]
+                parts = _changed(parts, fixed_by(fact), origins)
+                parts[position] = fact, origins
+            self.origins = _flattened(parts)
+
+    @classmethod
+    def of(cls, *formulas: Atom) -> Case:
+        return cls(_assumed(formulas))
+
+    @cached_property
+    def formulas(self) -> tuple[Atom, ...]:
+        return tuple(self.origins)
+
+    @property
+    def is_false(self) -> bool:
+        return FALSE in self.origins
+
+    def assuming(self, formula: Atom) -> Case:
+        return Case([*self.origins.items(), *_assumed([formula])])
+
+    def with_value(self, factor: Atom, value: Poly) -> Case:
+        origins = frozenset([zero(factor.value - value)])
+        return Case(_changed(self.origins.items(), {factor: value}, origins))
+
+    def denying(self, part: Part, premises: Iterable[int]) -> Case:
+        """The case in which a part of a goal fails, though some of these formulas hold."""
+        return denial(part, [(self.formulas[n], self.origins[self.formulas[n]]) for n in premises])
+
+
+def denial(part: Part, premises: Iterable[tuple[Atom, Origins]]) -> Case:
+    return Case([*_assumed([negation(part.conclusion), *part.supposed]), *premises])
+
+
+def _assumed(formulas: Iterable[Atom]) -> list[tuple[Atom, Origins]]:
+    return [(formula, frozenset([formula])) for formula in formulas]
+
+
+def _flattened(formulas: Iterable[tuple[Atom, Origins]]) -> dict[Atom, Origins]:
+    found: dict[Atom, Origins] = {}
+    for formula, origins in formulas:
+        for part in conjuncts(formula):
+            if part is FALSE or negation(part) in found:
+                return {FALSE: origins | found.get(negation(part), frozenset())}
+            found.setdefault(part, origins)
+    return found
+
+
+def _changed(
+    formulas: Iterable[tuple[Atom, Origins]], changes: Mapping[Atom, Poly | Atom], why: Origins
+) -> list[tuple[Atom, Origins]]:
+    return [
+        (new, origins if new is formula else origins | why)
+        for formula, origins in formulas
+        for new in [substitute(formula, changes)]
     ]
-    if not tests or len(conditions) == MAX_SPLITS:
-        yield Case(conjuncts(whole), conditions)
-        return
-    test = tests[0]
-    options = [test, negation(test)]
-    if test.op == "positive" and not test.args[0].whole:  # A tie often needs its own argument.
-        options[1:] = zero(test.args[0]), positive(-test.args[0])
-    for condition in options:
-        yield from _split((*conjuncts(whole), condition), (*conditions, condition))
 
 
-def _is_scalar(formula: Atom) -> bool:
-    return all(part.op in ("symbol", "N", "positive", "zero", "inverse") for part in formula.inside)
-
-
-def guesses(formula: Atom) -> Iterator[tuple[Atom, list[Poly]]]:
-    """Values that would make a formula much simpler, and are worth trying to prove first.
-
-    A maximum over all profiles may be at a constant one. A product over the players may have no
-    factor that is 0 or negative."""
-    parts = [part for part in sorted(formula.inside, key=rank_of) if part.free <= formula.free]
-    for part in parts:
-        if part.op == "max" and part.args[0] is TRUE:
-            [profile, *_] = part.bound
-            profiles = [everyone(constant(action)) for action in profile.data.domain.actions]
-            yield part, list({substitute(part.args[1], {profile: p}): None for p in profiles})
-    tested = [part.args[0] for part in parts if part.op in ("floor", "holds")]
-    if any(part.op == "exp" and any(map(_sums_logarithms, part.args[0].atoms)) for part in parts):
-        for part in filter(is_pattern, parts):
-            counts = all(factor.op == "holds" for factor in part.args[0].atoms)
-            if counts and any(part in test.inside for test in tested):
-                yield part, [ZERO, N]
-
-
-def _sums_logarithms(factor: Atom) -> bool:
-    return is_pattern(factor) and any(part.op == "log" for part in factor.args[0].atoms)
-
-
-def propagated(formulas: Sequence[Atom]) -> Atom:
-    """The conjunction, with what each formula fixes put into the others."""
-    parts = list(conjuncts(conjunction(*formulas)))
-    for _ in range(2):
-        for position in range(len(parts)):
-            if changes := fixed_by(parts[position]):
-                parts = [
-                    p if n == position else substitute(p, changes) for n, p in enumerate(parts)
-                ]
-        parts = list(conjuncts(conjunction(*parts)))
-    return conjunction(*parts)
-
-
+@remembered
 def fixed_by(fact: Atom) -> dict[Atom, Poly | Atom]:
     """What may be replaced where a formula holds."""
     holds, core = (False, fact.args[0]) if fact.op == "not" else (True, fact)

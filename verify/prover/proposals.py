@@ -2,18 +2,32 @@
 
 import importlib
 import pkgutil
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from functools import cache
+from typing import Any, NamedTuple
 
 from ...symbolic.language.tree import Statement
 from ...symbolic.normal_form.failures import UnsupportedError
+from ...symbolic.normal_form.terms import Atom
 from ...symbolic.normal_form.translation import Translation
 from .branch import Branch, Move
 
 type Source = Callable[[Branch], Iterator[Move]]
 type Opening = Callable[[Statement, Translation], Iterator[Move]]
+type Plan = tuple[Have | Move, ...]
+type Planner = Callable[[tuple[Atom, ...]], Iterator[Plan]]
 
+
+class Have(NamedTuple):
+    """A step of a plan: show this formula, and then assume it."""
+
+    formula: Atom
+    optional: bool = False
+    """Whether the plan goes on if the formula is not shown."""
+
+
+_planners: list[Planner] = []
 _least_costs: dict[Source, int] = {}
 _openings: list[Opening] = []
 
@@ -34,28 +48,41 @@ def opening(function: Opening) -> Opening:
     return function
 
 
+def planner(function: Planner) -> Planner:
+    """Marks a function that proposes plans for a case's formulas, of which the first is the goal's
+    denial. A plan's lemmas and shown formulas join them, and the search starts again."""
+    _planners.append(function)
+    return function
+
+
 @cache
-def _discovered() -> tuple[list[Source], list[Opening]]:
-    """Both kinds in the order of their files and lines, whatever was imported first."""
+def _discover() -> None:
     package = importlib.import_module(".moves", __package__)
     for module in pkgutil.iter_modules(package.__path__):
         importlib.import_module(f".{module.name}", package.__name__)
 
-    def place(function: Callable[..., object]) -> tuple[str, int]:
-        return function.__module__, function.__code__.co_firstlineno
 
-    return sorted(_least_costs, key=place), sorted(_openings, key=place)
+def _in_order[F: Callable[..., Any]](functions: Iterable[F]) -> list[F]:
+    """By their files and lines, whatever was imported first."""
+    _discover()
+    return sorted(functions, key=lambda f: (f.__module__, f.__code__.co_firstlineno))
 
 
 def moves(branch: Branch, depth: int) -> Iterator[Move]:
     """All moves within a depth, and some beyond it."""
     near = cache(branch.within)
-    for function in _discovered()[0]:
+    for function in _in_order(_least_costs):
         with suppress(UnsupportedError):
             yield from function(near(depth - _least_costs[function]))
 
 
 def openings(statement: Statement, translation: Translation) -> Iterator[Move]:
-    for function in _discovered()[1]:
+    for function in _in_order(_openings):
         with suppress(UnsupportedError):
             yield from function(statement, translation)
+
+
+def plans(formulas: tuple[Atom, ...]) -> Iterator[Plan]:
+    for function in _in_order(_planners):
+        with suppress(UnsupportedError):
+            yield from function(formulas)

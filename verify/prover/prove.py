@@ -1,26 +1,27 @@
 """Proves a statement for every N and every value of its variables, or says why it could not."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from fractions import Fraction
-
-import z3
+from functools import partial
 
 from ...symbolic.exact.values import Assignment
 from ...symbolic.language.tree import Statement
-from ...symbolic.normal_form.definedness import Definedness
 from ...symbolic.normal_form.failures import OutOfTimeError, UnsupportedError, until
-from ...symbolic.normal_form.logic import conjunction, conjuncts, negation, nonzero
-from ...symbolic.normal_form.terms import Atom, substitute
-from ...symbolic.normal_form.text import Writer
-from ...symbolic.normal_form.translation import Translation
+from ...symbolic.normal_form.logic import TRUE
+from ...symbolic.normal_form.terms import Atom
 from ..findings import NoProof, Proof
-from ..kernel.cases import Case, cases, guesses, propagated
-from .account import Account
-from .branch import Move
+from ..kernel.cases import Case
+from ..kernel.certificate import written
+from ..kernel.derivation import Argument, Certificate, Citation
+from ..kernel.task import Goal, Task
+from ..prose.account import explained, open_goal
+from .problem import Problem
 from .proposals import openings
-from .refutation import MAX_WORK, Open, plainly_contradictory, refute
+from .refutation import HEAD_START, MAX_WORK
+from .strategy import Aim, Strategy, Stuck
+lazy from ...symbolic.language.claims import ClaimFile
 
-_GUESS_WORK = 150
+_PARAMETERS = ("real", "graph", "digraph", "matrix")
 
 
 def prove(
@@ -28,85 +29,83 @@ def prove(
     deadline: float,
     lemmas: Sequence[Statement] = (),
     facts: Sequence[Statement] = (),
+    file: ClaimFile | None = None,
 ) -> Proof | NoProof:
-    """A proof that the statement is defined and true wherever its assumptions hold."""
+    """A proof that the statement is defined and true wherever its assumptions hold.
+
+    The `lemmas` and the `facts` are proved already. A lemma may serve at any values of its
+    variables. A fact is a line of the claim's own proof, and keeps the values that the claim's
+    assumptions speak of. The file only lends its definitions to the words of the steps."""
     try:
         with until(deadline):
-            return _prove(statement)
+            found = _certificate(Task(statement, (*lemmas, *facts)), len(lemmas), file)
+        if isinstance(found, NoProof):
+            return found
+        return explained(statement, written(found), lemmas, facts, until=deadline, file=file)
     except (OutOfTimeError, UnsupportedError) as error:
         return NoProof(str(error))
     except RecursionError:
         return NoProof("the claim is nested too deeply for the prover")
 
 
-def _prove(statement: Statement) -> Proof | NoProof:
-    translation, parts = Translation(statement.actions), (*statement.given, statement.says)
-    *given, says = map(translation.formula, parts)
-    defined = Definedness(translation).in_turn(parts)
-    # A claim about one given graph is the search's to decide.
-    one_graph = any(node.op == "graph6" for part in parts for node in part.walk())
-    argument = _Argument(statement, MAX_WORK // 15 if one_graph else MAX_WORK)
-    if given and plainly_contradictory(conjuncts(propagated(given)), argument.context):
+def _certificate(task: Task, lemmas: int, file: ClaimFile | None) -> Certificate | NoProof:
+    statement, strategy = task.statement, Strategy()
+    assumed = Case.of(*task.holds.assumptions).formulas
+    if assumed and Problem(strategy.context, assumed).refutes((), linear=True):
         return NoProof("the assumptions contradict each other")
-    if left := argument.show((), defined, "the claim is defined"):
-        return NoProof("no rule shows that the claim is defined", _hints(left, statement))
-    argument.openings += openings(statement, translation)
-    if left := argument.show(given, says, "the claim holds"):
-        return NoProof("no rule shows that the claim holds", _hints(left, statement))
-    return Proof(argument.account.steps({node.op for node in translation.needs}))
+    # A claim about one given graph is the search's to decide.
+    nodes = (node for part in (*statement.given, statement.says) for node in part.walk())
+    work = MAX_WORK // 15 if any(node.op == "graph6" for node in nodes) else MAX_WORK
+    arguments = []
+    for goal, what in ((task.defined, "is defined"), (task.holds, "holds")):
+        found = _argument(strategy, task, goal, list(_citations(task, goal, lemmas)), work)
+        if isinstance(found, Stuck):
+            left = open_goal(task, goal, found.case, found.aim.part, found.aim.conditions, file)
+            return NoProof(f"no rule shows that the claim {what}", _hints(found, statement), left)
+        arguments.append(found)
+        strategy.openings = list(openings(statement, task.translation))
+    return Certificate(*arguments)
 
 
-class _Argument:
-    """Shows goals one after another, and keeps an account of how."""
-
-    def __init__(self, statement: Statement, work: int) -> None:
-        self.account = Account(Writer(statement.variables))
-        self.context = z3.Context()
-        self.openings: list[Move] = []
-        self._work = work
-        self._contradictions: list[frozenset[Atom]] = []
-        self._open: dict[tuple[Atom, ...], Open] = {}
-
-    def show(self, assumptions: Sequence[Atom], goal: Atom, aim: str) -> Open | None:
-        """Shows a goal, or returns the case that is left."""
-        for case in cases(assumptions, goal):
-            formulas = self._with_known_values(case)
-            if left := self._refute(formulas, self._work, aim, case):
-                return left
-        return None
-
-    def _with_known_values(self, case: Case) -> tuple[Atom, ...]:
-        """Replaces each maximum or count whose guessed value can be shown."""
-        formulas = case.formulas
-        for unknown, values in guesses(conjunction(*formulas)):
-            known = [formula for formula in formulas if unknown not in formula.inside]
-            trials = {value: (nonzero(unknown.value - value), *known) for value in values}
-            for value in sorted(trials, key=lambda value: not self._is_refuted(trials[value])):
-                aim = negation(trials[value][0])
-                if not self._refute(trials[value], min(self._work, _GUESS_WORK), aim, case):
-                    formulas = tuple(substitute(part, {unknown: value}) for part in formulas)
-                    break
-        return formulas
-
-    def _is_refuted(self, formulas: Sequence[Atom]) -> bool:
-        return any(core.issubset(formulas) for core in self._contradictions)
-
-    def _refute(
-        self, formulas: tuple[Atom, ...], work: int, aim: str | Atom, case: Case
-    ) -> Open | None:
-        if formulas not in self._open and not self._is_refuted(formulas):
-            outcome = refute(formulas, self.context, work, self.openings)
-            if isinstance(outcome, Open):
-                self._open[formulas] = outcome
-            else:
-                self._contradictions.append(outcome.used)
-                self.account.add(outcome, aim, case.conditions)
-        return None if self._is_refuted(formulas) else self._open[formulas]
+def _argument(
+    strategy: Strategy, task: Task, goal: Goal, choices: Sequence[tuple[Citation, ...]], work: int
+) -> Argument | Stuck:
+    """Tries each choice of citations briefly, and then in full."""
+    stuck = []
+    for effort in dict.fromkeys([min(work, HEAD_START), work] if len(choices) > 1 else [work]):
+        stuck.clear()
+        for citations in choices:
+            cited = [task.cited(citation, goal) for citation in citations]
+            parts = strategy.show(goal.cases(cited), partial(Aim, work=effort))
+            if not isinstance(parts, Stuck):
+                return Argument(citations, parts)
+            stuck.append(parts)
+    return stuck[0]
 
 
-def _hints(outcome: Open, statement: Statement) -> tuple[Assignment, ...]:
+def _citations(task: Task, goal: Goal, lemmas: int) -> Iterator[tuple[Citation, ...]]:
+    """Ways to assume what is proved already, from the most particular to the most general.
+    The last way is to do without, since an idle assumption can lead the search astray."""
+    own = task.statement.variables
+    assumed = {name for condition in task.statement.given for name in condition.free}
+    ways: list[dict[Atom, Citation]] = [{}, {}, {}]
+    for place in task.readable_sources if goal.formula is not TRUE else ():
+        variables = task.sources[place].variables
+        names = [name for name, variable in variables.items() if not variable.parameters]
+        foreign = [name for name in names if name not in own]
+        loose = [x for x in names if x not in assumed and variables[x].domain not in _PARAMETERS]
+        every = [name for name in names if place < lemmas or name not in assumed]
+        for way, over in zip(ways, ([], loose, every), strict=True):
+            for chosen in (foreign, [name for name in names if name in (*foreign, *over)]):
+                citation = Citation(place, tuple(chosen))
+                way.setdefault(task.cited(citation, goal), citation)
+    choices = [tuple(c for formula, c in way.items() if formula is not TRUE) for way in ways]
+    yield from dict.fromkeys([*choices, ()] if goal is task.holds else [(), *choices])
+
+
+def _hints(stuck: Stuck, statement: Statement) -> tuple[Assignment, ...]:
     hint: dict[str, int | Fraction] = {}
-    for unknown, value in outcome.model.scalars.items() if outcome.model else ():
+    for unknown, value in stuck.model.scalars.items() if stuck.model else ():
         name = unknown.data.text if unknown.kind else "N"
         if name == "N" or (name in statement.variables and unknown.data.witness_of is None):
             hint[name] = value if unknown.kind == "real" else round(value)

@@ -6,6 +6,7 @@ Searches with different tastes take turns. Their work is counted, not timed, so 
 the same on every machine.
 """
 
+import math
 from collections.abc import Callable, Generator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
@@ -15,18 +16,18 @@ import z3
 from ...symbolic.normal_form.failures import UnsupportedError
 from ...symbolic.normal_form.logic import TRUE, clauses
 from ...symbolic.normal_form.terms import Atom, remembered
+from ..kernel.derivation import Lemma
 from ..kernel.rules.counting import handshake, inhabited
-from ..kernel.rules.registry import RULE_OF
 from ..kernel.rules.sums import summation, termwise, termwise_apart
-from ..kernel.smt import Answer, Model, Problem
-from ..kernel.smtlib import smtlib_of
+from ..kernel.smt import Answer
 from .branch import Branch, Move
 from .moves import sources
+from .problem import Model, Problem
 from .proposals import moves as proposed
 
 MAX_DEPTH = 14
 MAX_WORK = 1000
-_HEAD_START = 150
+HEAD_START = 150
 _ATOMS_PER_WORK = 25
 _ROUND_WORK = 3
 _NONLINEAR_WORK = 10
@@ -57,51 +58,50 @@ _TASTES = (
 
 @dataclass(frozen=True)
 class Refuted:
-    lemmas: tuple[tuple[str, Atom], ...]
-    """The rule and the formula of each part of a lemma that was needed."""
-    used: frozenset[Atom]
+    premises: tuple[Atom, ...]
     """The formulas that were needed."""
-    smtlib: str
+    lemmas: Mapping[Atom, Lemma]
+    """The clauses that were needed, with their lemmas, those nearest to the claim first."""
+    linear: bool
 
 
-@dataclass(frozen=True)
-class Open:
-    model: Model | None
-    """A model that no lemma ruled out."""
-
-
-def refute(
-    formulas: Sequence[Atom], context: z3.Context, work: int, openings: Sequence[Move] = ()
-) -> Refuted | Open:
-    """The first formula is the goal's denial, and the others are assumptions.
+class Refutation:
+    """The searches for one set of formulas, of which the first is the goal's denial.
 
     The `openings` are stated before any other lemma."""
-    # The first search has a start, as it settles most claims by itself.
-    searches = [
-        _Search(formulas, context, taste, spent=_HEAD_START * bool(position), limit=work)
-        for position, taste in enumerate(_TASTES if work > _HEAD_START else _TASTES[:1])
-    ]
-    running = {search: search.rounds(openings) for search in searches}
-    while running:
-        search = min(running, key=lambda search: search.work)
-        try:
-            next(running[search])
-        except StopIteration as stop:
-            if stop.value:
-                return stop.value
-            del running[search]
-    return Open(next((search.real for search in searches if search.real), None))
 
+    def __init__(
+        self, formulas: Sequence[Atom], context: z3.Context, work: int, openings: Sequence[Move]
+    ) -> None:
+        # The first search has a start, as it settles most claims by itself.
+        self._searches = [
+            _Search(formulas, context, taste, spent=HEAD_START * bool(position), limit=work)
+            for position, taste in enumerate(_TASTES if work > HEAD_START else _TASTES[:1])
+        ]
+        self._running = {search: search.rounds(openings) for search in self._searches}
 
-def plainly_contradictory(formulas: Sequence[Atom], context: z3.Context) -> bool:
-    problem = Problem(context)
-    for formula in formulas:
-        problem.require(formula)
-    return problem.linear() == "unsat"
+    @property
+    def model(self) -> Model | None:
+        """One that no lemma ruled out."""
+        return next((search.real for search in self._searches if search.real), None)
+
+    def continued(self, pause: float = math.inf) -> Refuted | None:
+        """Goes on until each search has given up, or has done so much work."""
+        while self._running:
+            search = min(self._running, key=lambda search: search.work)
+            if search.work >= pause:
+                break
+            try:
+                next(self._running[search])
+            except StopIteration as stop:
+                if stop.value:
+                    return stop.value
+                del self._running[search]
+        return None
 
 
 @remembered
-def _formula(lemma: Callable[..., Atom], args: tuple[object, ...]) -> Atom:
+def formula_of(lemma: Callable[..., Atom], args: tuple[object, ...]) -> Atom:
     try:
         return lemma(*args)
     except UnsupportedError:
@@ -120,9 +120,7 @@ class _Search:
         self._tried: set[Move] = set()
 
     def rounds(self, openings: Sequence[Move]) -> Generator[None, None, Refuted | None]:
-        problem = Problem(self._context)
-        for formula in self._formulas:
-            problem.require(formula)
+        problem = Problem(self._context, self._formulas)
         for move in openings:
             self._state(problem, move, move.cost)
         level, checked_at = 0, -1
@@ -196,26 +194,28 @@ class _Search:
 
     def _state(self, problem: Problem, move: Move, depth: int) -> None:
         self._tried.add(move)
-        if (formula := _formula(move.lemma, move.args)) is not TRUE:
+        if (formula := formula_of(move.lemma, move.args)) is not TRUE:
             self._stated.append((depth, move, formula))
             size = len(problem)
             problem.require(formula)
             self.work += (len(problem) - size) * (1 + len(formula.inside) // _ATOMS_PER_WORK)
 
     def _refuted(self, problem: Problem, *, linear: bool) -> Refuted:
-        rules = {formula: RULE_OF[move.lemma] for _, move, formula in self._stated}
-        needed = problem.core([*dict.fromkeys([*self._formulas, *rules])], linear=linear)
+        stated = {formula: move for _, move, formula in reversed(self._stated)}
+        needed = problem.core([*dict.fromkeys([*self._formulas, *reversed(stated)])], linear=linear)
         used = [formula for formula in needed if formula in self._formulas]
         parts = {
-            part: rules[formula]
+            clause: lemma_of(stated[formula])._replace(clause=position)
             for formula in needed
             if formula not in used
-            for part in clauses(formula)
+            for position, clause in enumerate(clauses(formula))
+            if clause not in used
         }
-        needed = [*used, *parts]
-        needed = problem.core(needed, linear=linear) if parts else needed
-        return Refuted(
-            tuple((parts[part], part) for part in needed if part not in used),
-            frozenset(used).intersection(needed),
-            smtlib_of(needed, linear=linear),
-        )
+        if len(used) + len(parts) > len(needed):
+            needed = problem.core([*used, *parts], linear=linear)
+            parts = {clause: lemma for clause, lemma in parts.items() if clause in needed}
+        return Refuted(tuple(formula for formula in used if formula in needed), parts, linear)
+
+
+def lemma_of(move: Move) -> Lemma:
+    return Lemma(move.lemma.__name__, move.args)

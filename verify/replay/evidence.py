@@ -104,7 +104,7 @@ class Examiner:
         statement, known = claim.statement, judge.premises
         given = (statement, record["certificate"], known.lemmas, known.facts)
         proof = judge.call(
-            "verify.kernel.checker:check", *given, until=judge.deadline, file=claim.file
+            "verify.prose.account:explained", *given, until=judge.deadline, file=claim.file
         )
         if isinstance(proof, NoProof):
             if CUT_SHORT in proof.reason:

@@ -1,0 +1,73 @@
+"""A statement as two goals: that it is defined, and that it holds under its assumptions."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from functools import cached_property
+from typing import NamedTuple
+
+from ...symbolic.language import build
+from ...symbolic.language.tree import Statement
+from ...symbolic.normal_form.definedness import Definedness
+from ...symbolic.normal_form.failures import UnsupportedError
+from ...symbolic.normal_form.logic import conjunction, for_all, implication
+from ...symbolic.normal_form.terms import Atom
+from ...symbolic.normal_form.translation import Translation
+from .cases import Case, Part, denial, parts_of
+from .derivation import Citation
+
+
+class Goal(NamedTuple):
+    assumptions: tuple[Atom, ...]
+    formula: Atom
+
+    def cases(self, cited: Sequence[Atom] = ()) -> Iterator[tuple[Part, Case]]:
+        """The goal follows if each case is contradictory."""
+        premises = [(formula, frozenset([formula])) for formula in (*self.assumptions, *cited)]
+        return ((part, denial(part, premises)) for part in parts_of(self.formula))
+
+
+class Task:
+    """What there is to prove. The `sources` are statements that are proved already."""
+
+    def __init__(self, statement: Statement, sources: Sequence[Statement] = ()) -> None:
+        self.statement, self.sources = statement, tuple(sources)
+        self.translation = Translation(statement.actions)
+        *given, says = map(self.translation.formula, (*statement.given, statement.says))
+        sorts = _sorts(statement, self.translation)
+        self.defined = Goal(sorts, _defined(statement, self.translation))
+        self.holds = Goal((*given, *sorts), says)
+
+    @cached_property
+    def readable_sources(self) -> dict[int, Atom]:
+        """Those that have a normal form, by their places."""
+        found = {}
+        for place in range(len(self.sources)):
+            with suppress(UnsupportedError):
+                found[place] = self.cited(Citation(place, ()), self.defined)
+        return found
+
+    def cited(self, citation: Citation, goal: Goal) -> Atom:
+        """A source as a formula, less those of its assumptions that the goal has too."""
+        source = self.sources[citation.source]
+        same_actions = source.actions == self.statement.actions
+        translation = self.translation if same_actions else Translation(source.actions)
+        *given, says = map(translation.formula, (*source.given, source.says))
+        given += _sorts(source, translation)
+        nodes = (node for part in (*source.given, source.says) for node in part.walk())
+        # Such a normal form is right only on conditions that a proof by exhaustion does not show.
+        if any(node in translation.needs or node.op == "diff" for node in nodes):
+            given.append(_defined(source, translation))
+        variables = [
+            translation.symbol(build.variable(name, source.variables[name].domain))
+            for name in dict.fromkeys(citation.over)
+        ]
+        left = [x for x in given if x not in goal.assumptions or not x.free.isdisjoint(variables)]
+        return for_all(variables, implication(conjunction(*left), says))
+
+
+def _sorts(statement: Statement, translation: Translation) -> tuple[Atom, ...]:
+    return tuple(getattr(translation, "sorts", lambda _: ())(statement.variables))
+
+
+def _defined(statement: Statement, translation: Translation) -> Atom:
+    return Definedness(translation).in_turn((*statement.given, statement.says))

@@ -1,0 +1,1 @@
+"""The words of a checked proof. No verdict rests on them."""

@@ -1,0 +1,83 @@
+"""Sentences of prose and formulas."""
+
+import string
+from collections.abc import Iterable, Mapping, Sequence
+
+from ...symbolic.normal_form.logic import conjunction, disjunction, disjuncts, negation
+from ...symbolic.normal_form.terms import Atom, Poly
+from ...symbolic.normal_form.text import Writer
+from ..findings import Math, Obligation, Step
+from ..kernel import sorts
+
+type Words = str | Math | Sequence[Words]
+
+_NOUNS = {"real": "number", "integer-vector": "vector of integers"}
+
+
+def step(rule: str, words: Words, depth: int = 0, obligations: Sequence[Obligation] = ()) -> Step:
+    parts: list[str | Math] = []
+    for part in _flat(words):
+        if isinstance(part, str) and parts and isinstance(parts[-1], str):
+            parts[-1] += part
+        elif part:
+            parts.append(part)
+    if isinstance(parts[0], str):
+        parts[0] = parts[0][0].upper() + parts[0][1:]
+    return Step(rule, "".join(map(str, parts)), tuple(obligations), tuple(parts), depth)
+
+
+def _flat(words: Words) -> Iterable[str | Math]:
+    return [words] if isinstance(words, str | Math) else (x for w in words for x in _flat(w))
+
+
+def listed(items: Iterable[Words]) -> Words:
+    """`a`, `a and b`, or `a, b and c`."""
+    *first, last = items
+    return [[[item, ", " if n + 1 < len(first) else " and "] for n, item in enumerate(first)], last]
+
+
+def assertion(writer: Writer, formula: Atom) -> Words:
+    """A formula, with `not p or q` as "if p, then q"."""
+    *premises, conclusion = options = disjuncts(formula)
+    if quantified := [option for option in options if negation(option).op == "all"]:
+        rest = [option for option in options if option not in quantified]
+        premises, conclusion = (quantified, disjunction(*rest)) if rest else (premises, conclusion)
+    if not premises:
+        return Math(writer.formula(formula))
+    premise = conjunction(*map(negation, premises))
+    return ["if ", Math(writer.formula(premise)), ", then ", Math(writer.formula(conclusion))]
+
+
+def introduced(writer: Writer, variables: Sequence[Atom], article: str) -> Words:
+    """Such as `any players i1 and i2 and any profile b1`."""
+    by_kind: dict[str, list[Math]] = {}
+    for variable in variables:
+        noun = _NOUNS.get(variable.kind, variable.kind)
+        by_kind.setdefault(noun, []).append(Math(writer.name(variable)))
+
+    def group(noun: str, names: list[Math]) -> Words:
+        if len(names) > 1:
+            plural = noun.replace(" of", "s of") if " of" in noun else f"{noun}s"
+            return ["" if article == "a" else f"{article} ", f"{plural} ", listed(names)]
+        return [f"{'an' if article == 'a' and noun[0] in 'aeiou' else article} {noun} ", names]
+
+    return listed(group(*pair) for pair in by_kind.items())
+
+
+def value_words(writer: Writer, value: object) -> Words:
+    if isinstance(value, tuple):
+        return listed(value_words(writer, x) for x in value) if value else "nothing"
+    if not isinstance(value, Atom | Poly):
+        return str(value)
+    if isinstance(value, Atom) and sorts.is_formula(value):
+        return Math(writer.formula(value))
+    if isinstance(value, Atom) and not sorts.is_array(value):
+        return Math(writer.name(value) if value.kind else writer.poly(value.value))
+    return Math(writer.argument(value))
+
+
+def filled(writer: Writer, template: str, values: Mapping[str, object]) -> Words:
+    return [
+        [text, value_words(writer, values[name]) if name else ""]
+        for text, name, _, _ in string.Formatter().parse(template)
+    ]

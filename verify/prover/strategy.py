@@ -1,0 +1,175 @@
+"""The prover's main loop: split a case, settle values, search for lemmas, and try plans."""
+
+import itertools
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, replace
+from functools import partial
+
+import z3
+
+from ...symbolic.normal_form.failures import UnsupportedError
+from ...symbolic.normal_form.logic import TRUE, conjunction, negation, positive, zero
+from ...symbolic.normal_form.terms import Atom
+from ..kernel.cases import Case, Part, alternatives, parts_of
+from ..kernel.derivation import Cut, Derivation, Evaluate, Evident, Split, Use
+from .branch import Move
+from .forward import in_reading_order
+from .guesses import condition_in, guesses
+from .problem import Model, Problem
+from .proposals import Have, Plan, plans
+from .refutation import HEAD_START, Refutation, Refuted, formula_of, lemma_of
+
+_MAX_SPLITS = 3
+_MAX_PLANS = 8
+_PLAN_DEPTH = 2
+_PLAN_WORK = 300
+
+
+@dataclass(frozen=True)
+class Aim:
+    """A part of a goal, and what may still be spent on it."""
+
+    part: Part
+    work: int
+    conditions: tuple[Atom, ...] = ()
+    """Those of the splits so far."""
+    plan_depth: int = _PLAN_DEPTH
+    guessing: bool = True
+
+
+@dataclass(frozen=True)
+class Stuck:
+    case: Case
+    aim: Aim
+    model: Model | None
+
+
+class Strategy:
+    """Refutes cases one after another, and remembers what it found."""
+
+    def __init__(self, openings: Sequence[Move] = ()) -> None:
+        self.context = z3.Context()
+        self.openings = list(openings)
+        self._refuted: list[Refuted] = []
+        self._stuck: dict[tuple[tuple[Atom, ...], int, int], Stuck] = {}
+
+    def show(
+        self, cases: Iterable[tuple[Part, Case]], aim: Callable[[Part], Aim]
+    ) -> tuple[Derivation, ...] | Stuck:
+        found = []
+        for part, case in cases:
+            if isinstance(outcome := self._refute(case, aim(part)), Stuck):
+                return outcome
+            found.append(outcome)
+        return tuple(found)
+
+    def _refute(self, case: Case, aim: Aim) -> Derivation | Stuck:
+        if case.is_false:
+            return Evident()
+        if known := self._known(case):
+            return self._leaf(case, aim, known)
+        if len(aim.conditions) < _MAX_SPLITS and (
+            test := condition_in(conjunction(*case.formulas))
+        ):
+            return self._split(case, aim, test)
+        key = case.formulas, aim.work, aim.plan_depth
+        if key not in self._stuck:
+            outcome = self._evaluate(case, aim) or self._search(case, aim)
+            if not isinstance(outcome, Stuck):
+                return outcome
+            self._stuck[key] = outcome
+        return self._stuck[key]
+
+    def _known(self, case: Case) -> Refuted | None:
+        return next((r for r in self._refuted if all(x in case.origins for x in r.premises)), None)
+
+    def _leaf(self, case: Case, aim: Aim, refuted: Refuted) -> Derivation:
+        return in_reading_order(case, negation(aim.part.conclusion), refuted, self.context)
+
+    def _split(self, case: Case, aim: Aim, test: Atom) -> Derivation | Stuck:
+        """A tie gets its own case, unless the argument for a neighbouring case covers it."""
+
+        def branch(condition: Atom) -> Derivation | Stuck:
+            narrower = replace(aim, conditions=(*aim.conditions, condition))
+            return self._refute(case.assuming(condition), narrower)
+
+        options = alternatives(test, with_tie=test.op == "positive" and not test.args[0].whole)
+        found: dict[Atom, Derivation] = {}
+        for option in (options[0], *options[:0:-1]):
+            if len(found) == 2 and (merged := self._without_tie(case, aim, found)):
+                return merged
+            if isinstance(outcome := branch(option), Stuck):
+                return outcome
+            found[option] = outcome
+        return Split(test, tuple(found[option] for option in options))
+
+    def _without_tie(self, case: Case, aim: Aim, sides: dict[Atom, Derivation]) -> Split | None:
+        for kept, widened in itertools.permutations(sides):
+            if kept is not positive(-widened.args[0]) or kept.op != widened.op:
+                continue
+            wide, refuted = case.assuming(negation(kept)), self._known(case.assuming(widened))
+            if wide.is_false:
+                return Split(kept, (sides[kept], Evident()))
+            if refuted and {*refuted.premises} <= {*wide.formulas, widened}:
+                premises = [negation(kept) if x is widened else x for x in refuted.premises]
+                problem = Problem(self.context, premises)
+                if all(x in wide.origins for x in premises) and problem.refutes(
+                    list(refuted.lemmas), linear=refuted.linear, boost=0.2
+                ):
+                    leaf = self._leaf(wide, aim, replace(refuted, premises=tuple(premises)))
+                    return Split(kept, (sides[kept], leaf))
+        return None
+
+    def _evaluate(self, case: Case, aim: Aim) -> Derivation | Stuck | None:
+        """Replaces a maximum or a count whose guessed value can be shown."""
+        brief = partial(Aim, work=min(aim.work, HEAD_START), plan_depth=0, guessing=False)
+        for unknown, values in guesses(conjunction(*case.formulas)) if aim.guessing else ():
+            premises = tuple(n for n, x in enumerate(case.formulas) if unknown not in x.inside)
+            trials = {v: _denying(case, zero(unknown.value - v), premises) for v in values}
+            for value in sorted(
+                trials, key=lambda v: not all(self._known(c) for _, c in trials[v])
+            ):
+                if not isinstance(parts := self.show(trials[value], brief), Stuck):
+                    rest = self._refute(case.with_value(unknown, value), aim)
+                    stuck = isinstance(rest, Stuck)
+                    return rest if stuck else Evaluate(unknown, value, premises, parts, rest)
+        return None
+
+    def _search(self, case: Case, aim: Aim) -> Derivation | Stuck:
+        search = Refutation(case.formulas, self.context, aim.work, self.openings)
+        refuted = search.continued(pause=HEAD_START)
+        if not refuted and aim.plan_depth and aim.work > HEAD_START:
+            inner = replace(aim, work=min(aim.work, _PLAN_WORK), plan_depth=aim.plan_depth - 1)
+            for plan in itertools.islice(plans(case.formulas), _MAX_PLANS):
+                if (found := self._follow(plan, case, inner)) is not None:
+                    return found
+        if refuted := refuted or search.continued():
+            self._refuted.append(refuted)
+            return self._leaf(case, aim, refuted)
+        return Stuck(case, aim, search.model)
+
+    def _follow(self, plan: Plan, case: Case, aim: Aim, changed: bool = False) -> Derivation | None:
+        if case.is_false or not plan:
+            outcome = self._refute(case, aim) if changed else None
+            return None if isinstance(outcome, Stuck) else outcome
+        step, later = plan[0], plan[1:]
+        try:
+            if isinstance(step, Have):
+                premises = tuple(range(len(case.formulas)))
+                own = partial(Aim, work=aim.work, plan_depth=aim.plan_depth)
+                parts = self.show(_denying(case, step.formula, premises), own)
+                if isinstance(parts, Stuck):
+                    return self._follow(later, case, aim, changed) if step.optional else None
+                formula, node = step.formula, partial(Cut, step.formula, premises, parts)
+            else:
+                formula, node = formula_of(step.lemma, step.args), partial(Use, lemma_of(step))
+            if formula is TRUE:
+                return self._follow(later, case, aim, changed)
+            rest = self._follow(later, case.assuming(formula), aim, True)
+        except UnsupportedError:
+            return None
+        return None if rest is None else node(rest)
+
+
+def _denying(case: Case, goal: Atom, premises: Sequence[int]) -> list[tuple[Part, Case]]:
+    return [(part, case.denying(part, premises)) for part in parts_of(goal)]
