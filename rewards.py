@@ -4,18 +4,23 @@
 <Learnability 0.9943, exact>
 """
 
-from .numeric.rewards.bar_problem import bar, bar_experiment
-from .numeric.rewards.clamps import best_clamp, noise_decomposition
-from .numeric.rewards.comparison import compare
-from .numeric.rewards.effect_sets import effects
-from .numeric.rewards.factoredness import factoredness
-from .numeric.rewards.learn import learn
-from .numeric.rewards.learnability import learnability, scaling
-from .numeric.rewards.named_utilities import aristocrat, private, wonderful_life
-from .numeric.rewards.outcomes import as_game, optimum, worst_equilibrium
-from .numeric.rewards.sources import from_formula, from_function, from_loads, from_table
-from .numeric.rewards.utilities import Utility
-from .numeric.rewards.worlds import World
+lazy from .numeric.rewards.analysis.as_game import as_game
+lazy from .numeric.rewards.analysis.clamps import best_clamp
+lazy from .numeric.rewards.analysis.decomposition import noise_decomposition
+lazy from .numeric.rewards.analysis.effect_sets import effects
+lazy from .numeric.rewards.analysis.learnability import learnability, scaling
+lazy from .numeric.rewards.analysis.outcomes import optimum, worst_equilibrium
+lazy from .numeric.rewards.learners.bar_experiment import bar_experiment
+lazy from .numeric.rewards.learners.learn import learn
+lazy from .numeric.rewards.utilities.named import aristocrat, private, wonderful_life
+lazy from .numeric.rewards.utilities.payments import Utility
+lazy from .numeric.rewards.utilities.training import reward_function
+lazy from .numeric.rewards.worlds.bar import bar
+lazy from .numeric.rewards.worlds.from_formulas import from_formula
+lazy from .numeric.rewards.worlds.from_functions import from_function, from_loads, from_simulator
+lazy from .numeric.rewards.worlds.from_tables import from_table
+lazy from .numeric.rewards.worlds.world import World
+lazy from .verify.factoredness import compare, factoredness
 
 __all__ = [
     "Utility",
@@ -31,12 +36,14 @@ __all__ = [
     "from_formula",
     "from_function",
     "from_loads",
+    "from_simulator",
     "from_table",
     "learn",
     "learnability",
     "noise_decomposition",
     "optimum",
     "private",
+    "reward_function",
     "scaling",
     "wonderful_life",
     "worst_equilibrium",

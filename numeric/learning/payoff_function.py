@@ -4,8 +4,8 @@ import math
 import numbers
 from collections.abc import Callable, Hashable, Mapping, Sequence
 from dataclasses import dataclass
-from functools import cached_property
-from typing import Any, Protocol, runtime_checkable
+from functools import cached_property, singledispatch
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -42,11 +42,10 @@ class PayoffFunction(Roster):
     welfare: Callable[[Indices], float] | None = None
 
 
-@runtime_checkable
-class HasPayoffs(Protocol):
-    """Such as a world, whose agents are paid by a utility."""
-
-    def payoff_function(self, utility: Any) -> PayoffFunction: ...
+@singledispatch
+def payoff_function_of(source: Any, utility: Any) -> PayoffFunction | None:
+    """The payoffs in a world under a utility, or None. `numeric.rewards` registers its worlds."""
+    return None
 
 
 def from_function(
@@ -55,7 +54,7 @@ def from_function(
     actions: Any,
     welfare: Callable[[Any], Any] | None,
 ) -> PayoffFunction:
-    """`payoff(i, a)` and `welfare(a)` take labels. `a` is a tuple, or a dict if players have names."""
+    """`payoff(i, a)` and `welfare(a)` take labels. `a` is a tuple, or a dict by name."""
     roster = _roster(players, actions)
     numbered = isinstance(roster.players, range)
 

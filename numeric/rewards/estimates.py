@@ -1,10 +1,15 @@
 """Numbers that are either exact, up to floating point, or estimated with a 95% interval."""
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from .rules import Array
+lazy from scipy.special import stdtrit
+
+from ...charts import Curve
+from ...display import Column, Fact, Record
+from .worlds.rules import Array
 
 CONFIDENCE = 0.95
 
@@ -44,6 +49,31 @@ class Estimate:
         return {key: json_number(self.value), f"{key}_interval": interval}
 
 
+def facts(entries: Record) -> list[Fact]:
+    """Entries for JSON alone."""
+    return [Fact(key, value) for key, value in entries.items()]
+
+
+def estimate_column(heading: str, key: str, spec: str) -> Column:
+    """The column that shows what `Estimate.entries(key)` wrote into a row."""
+
+    def cell(row: Record) -> str:
+        if key not in row:
+            return ""
+        entries = row[key], *(row[f"{key}_interval"] or ())
+        value, *ends = (math.nan if entry is None else float(entry) for entry in entries)
+        return format(Estimate(value, (ends[0], ends[1]) if ends else None), spec)
+
+    return Column(heading, cell)
+
+
+def curve(label: str, points: Sequence[tuple[float, Estimate]]) -> Curve:
+    x, estimates = zip(*points, strict=True)
+    low, high = zip(*(estimate.bounds for estimate in estimates), strict=True)
+    banded = low != high and all(map(math.isfinite, high))
+    return Curve(label, x, tuple(map(float, estimates)), (low, high) if banded else None)
+
+
 def json_number(value: float) -> float | str | None:
     """JSON has no infinity, which becomes "inf", and no NaN, which becomes null."""
     return None if math.isnan(value) else str(value) if math.isinf(value) else value
@@ -51,8 +81,6 @@ def json_number(value: float) -> float | str | None:
 
 def margin(samples: Array, confidence: float = CONFIDENCE) -> Array:
     """Half the width of Student's interval for the mean along the first axis."""
-    from scipy.special import stdtrit
-
     count = len(samples)
     if count < 2:
         return samples[0] * 0 + math.inf

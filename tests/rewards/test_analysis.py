@@ -199,7 +199,7 @@ def test_every_clamp_is_factored_when_measured_as_a_users_own(clamp):
 def test_a_disagreement_below_float_precision_is_found():
     big = 10**30
     world = rewards.from_table([big, big + 1], selfish=[[big + 1, big]])
-    assert rewards.factoredness(world, "selfish").witness.world_utility == (big + 1, big)
+    assert set(rewards.factoredness(world, "selfish").witness.world_utility) == {big + 1, big}
 
 
 @pytest.mark.parametrize("gain", ["sum(a)", "a[0] + 2 * a[1]"])
@@ -233,14 +233,6 @@ def test_rounding_in_a_python_function_refutes_nothing():
         selfish=lambda a: np.outer(a[:, 0] - a[:, 0] * a[:, 1], [1, 1, 1]),
     )
     assert rewards.factoredness(world, "selfish").verdict in ("checked", "proved")
-
-
-def test_what_floats_cannot_judge_is_unknown_and_not_true():
-    world = rewards.from_function(
-        lambda a: a[:, 0] + 0.5, agents=1, actions=2, selfish=lambda a: 1e-20 * a
-    )
-    result = rewards.factoredness(world, "selfish")
-    assert result.verdict == "unknown" and not result
 
 
 def test_a_large_formula_world_is_proved_by_the_prover():

@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 
 from gameproof import rewards
-from gameproof.numeric.rewards import kernels
+from gameproof.numeric.rewards.learners import kernels
 
 SHORT = {"warmup": 5, "weeks": 30, "runs": 6}
 USES = np.array([[1, 0], [0, 1], [1, 1]])

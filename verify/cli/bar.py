@@ -1,9 +1,12 @@
 """`gameproof bar`: the bar experiment, by nights attended and by temperature."""
 
 import argparse
+from dataclasses import replace
 
-from ...terminal import progress, show, show_json
+from ...numeric.rewards.learners.bar_experiment import TEMPERATURES, BarExperiment, bar_experiment
+from ...terminal import progress
 from . import world_options as options
+from .delivery import add_outputs, deliver
 
 RUNS = 200
 
@@ -12,40 +15,24 @@ def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--nights", metavar="L[,L...]", help="nights attended (default: 1 to 6)")
     options.add_common_options(parser)
     options.add_learning_options(parser, RUNS)
-    parser.add_argument("--plot", metavar="FILE", help="plot score by nights, as in Figure 1a")
-    parser.add_argument("--csv", metavar="FILE", help="write the results as CSV")
+    add_outputs(parser, BarExperiment)
 
 
 def run(arguments: argparse.Namespace) -> int:
-    settings, nights = (
-        options.read_learning(arguments),
-        options.numbers("--nights", arguments.nights),
-    )
-    from ...numeric.rewards.bar_problem import TEMPERATURES, bar_experiment
-    from ...numeric.rewards.display import write_csv
-
+    settings = options.read_learning(arguments)
     settings |= options.present({"agents": arguments.agents, "capacity": arguments.capacity})
     settings["utilities"] = options.read_utilities(arguments)
+    nights = options.present({"nights": options.numbers("--nights", arguments.nights)})
     with progress("Learning") as advance:
-        experiment = bar_experiment(
-            **options.present({"nights": nights}), **settings, progress=advance
-        )
-    fewest, sweep = min(experiment.by_nights), None
-    if arguments.temperature is None and (nights is None or arguments.temperature_plot):
+        experiment = bar_experiment(**nights, **settings, progress=advance)
+    fewest = min(experiment.by_nights)
+    if arguments.temperature is None and (not nights or arguments.temperature_plot):
         settings["temperature"] = TEMPERATURES
         with progress("Temperatures") as advance:
-            sweep = bar_experiment(fewest, **settings, progress=advance)
-    if arguments.csv:
-        write_csv(arguments.csv, experiment.records())
-    if arguments.plot:
-        experiment.chart().save(arguments.plot)
+            by_temperature = bar_experiment(fewest, **settings, progress=advance)
+        experiment = replace(experiment, by_temperature=by_temperature)
     if arguments.temperature_plot:
-        (sweep or experiment).by_nights[fewest].temperature_chart().save(arguments.temperature_plot)
-    if arguments.json:
-        results = {"results": experiment.records(), "temperatures": sweep and sweep.records()}
-        show_json({**options.present(results), "assumptions": experiment.assumptions})
-    else:
-        show(str(experiment))
-        if sweep:
-            show("\n" + sweep.by_nights[fewest].temperature_page().text())
+        learning = (experiment.by_temperature or experiment).by_nights[fewest]
+        learning.temperature_chart().save(arguments.temperature_plot)
+    deliver(arguments, experiment)
     return 0

@@ -1,11 +1,38 @@
 """`gameproof rewards`: one comparison of private utilities for a world."""
 
 import argparse
+from dataclasses import dataclass
 from typing import Any
 
+from ... import rewards
+from ...charts import Picture
+from ...display import Part, Shown
 from ...errors import InputError
-from ...terminal import progress, show, show_json
+from ...numeric.rewards.analysis.comparison import Comparison
+from ...outputs import PICTURES
+from ...terminal import progress
 from . import world_options as options
+from .delivery import add_outputs, deliver
+
+
+@dataclass(frozen=True, repr=False)
+class _Findings(Shown):
+    """The comparison, and what else was asked for. Any scaling comes first among those."""
+
+    comparison: Comparison
+    more: list[Shown]
+
+    csv_columns = Comparison.csv_columns
+
+    def describe(self) -> list[Part]:
+        later = (part for result in self.more for part in ("", *result.describe()))
+        return [*self.comparison.describe(), *later]
+
+    def records(self) -> list[dict[str, Any]]:
+        return self.comparison.records()
+
+    def picture(self) -> Picture:
+        return self.more[0].picture()
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -15,56 +42,54 @@ def configure(parser: argparse.ArgumentParser) -> None:
         metavar="P,P,...",
         help="each action's chance, for learnability (default: equal)",
     )
+    parser.add_argument(
+        "--tolerance", metavar="T", help="floats this close are tied; 0 takes them as printed"
+    )
     parser.add_argument("--best-clamp", action="store_true", help="also optimise the clamp")
     parser.add_argument("--derive", action="store_true", help="also derive the noise of a clamp")
     parser.add_argument(
         "--reaction", metavar="NAME", help="also the credit when members react by NAME(a)"
     )
     parser.add_argument("--scaling", metavar="N,N,...", help="also learnability at these sizes")
-    parser.add_argument("--plot", metavar="FILE", help="plot the scaling")
-    parser.add_argument("--csv", metavar="FILE", help="write the comparison as CSV")
+    add_outputs(parser, _Findings)
 
 
 def run(arguments: argparse.Namespace) -> int:
-    from ... import rewards
+    if not arguments.scaling and any(output.kind in PICTURES for output in arguments.saved):
+        raise InputError("The picture is of learnability by size, so it needs --scaling N,N,...")
+    deliver(arguments, _findings(arguments, {}))
+    return 0
 
-    policy = options.numbers("--policy", arguments.policy)
+
+def _findings(arguments: argparse.Namespace, changed: dict[str, Any]) -> _Findings:
     sizes = options.numbers("--scaling", arguments.scaling)
-    options.check_outputs(arguments.csv, arguments.plot)
-    if arguments.plot and not sizes:
-        raise InputError("--plot draws learnability by size, so it needs --scaling N,N,...")
-    world, seed = options.read_world(arguments), arguments.seed
-    utilities = options.read_utilities(arguments)
+    play: dict[str, Any] = {
+        "policy": options.numbers("--policy", arguments.policy),
+        "seed": arguments.seed,
+    }
+    world, tolerance = options.read_world(arguments, changed), arguments.tolerance
     with progress("Comparing") as advance:
-        comparison = rewards.compare(world, utilities, policy=policy, seed=seed, progress=advance)
-    more: dict[str, Any] = {}
+        utilities = options.read_utilities(arguments)
+        comparison = rewards.compare(
+            world, utilities, tolerance=tolerance, progress=advance, **play
+        )
+    more: list[Shown] = []
     if sizes:
         names = [row.utility.partition(" (")[0] for row in comparison]
-        more["scaling"] = rewards.scaling(
-            lambda agents: options.read_world(arguments, agents),
-            sizes,
-            names,
-            policy=policy,
-            seed=seed,
+        more.append(
+            rewards.scaling(
+                lambda agents: options.read_world(arguments, changed | {"agents": agents}),
+                sizes,
+                names,
+                **play,
+            )
         )
     if arguments.derive:
-        more["decomposition"] = rewards.noise_decomposition()
+        more.append(rewards.noise_decomposition())
     if arguments.best_clamp:
-        more["best_clamp"] = rewards.best_clamp(world, policy=policy, seed=seed)
+        more.append(rewards.best_clamp(world, **play))
     if arguments.reaction:
-        more["credits"] = rewards.effects(world, arguments.reaction, seed=seed)
-    if arguments.csv:
-        comparison.save(arguments.csv)
-    if arguments.plot:
-        more["scaling"].save(arguments.plot)
-    if arguments.json:
-        show_json(
-            options.world_facts(world)
-            | comparison.optimum.entries("optimum")
-            | comparison.uniform.entries("uniform")
-            | {"results": comparison.records(), "notes": comparison.notes}
-            | {key: result.records() for key, result in more.items()}
+        more.append(
+            rewards.effects(world, arguments.reaction, tolerance=tolerance, seed=arguments.seed)
         )
-    else:
-        show("\n\n".join(map(str, [comparison, *more.values()])))
-    return 0
+    return _Findings(comparison, more)

@@ -14,9 +14,9 @@ import numpy as np
 
 from .... import rewards
 from ....charts import Chart
-from ....numeric.rewards.bar_problem import STEPS_A_DECADE, TEMPERATURES, BarExperiment
 from ....numeric.rewards.estimates import Estimate, mean_of
-from ....numeric.rewards.rules import Array
+from ....numeric.rewards.learners.bar_experiment import STEPS_A_DECADE, TEMPERATURES, BarExperiment
+from ....numeric.rewards.worlds.rules import Array
 from ...results import Experiment, Result, Verdict
 
 PAPER = "Wolpert and Tumer's report on the Wonderful Life Utility"
@@ -154,7 +154,7 @@ def _figure_1a(experiment: BarExperiment) -> Iterator[Reading]:
             *(gap("wla", "wl0", n, below=CLOSE) for n in NIGHTS),
             *(gap(name, "team", n, above=0) for name in UTILITIES[1:] for n in NIGHTS),
         ],
-        (experiment.chart(),),
+        (experiment.picture(),),
     )
     yield Reading(
         "figure-1a-average-clamp",

@@ -1,0 +1,1 @@
+"""What a utility does in a world: alignment, learnability, clamps and equilibria."""

@@ -1,0 +1,1 @@
+"""The price of anarchy of a utility rule, over all resource games."""

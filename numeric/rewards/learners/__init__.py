@@ -1,0 +1,1 @@
+"""Independent Boltzmann learners, and the bar experiment."""

@@ -1,0 +1,1 @@
+"""Private utilities: what each agent is paid."""

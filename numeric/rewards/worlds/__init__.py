@@ -1,0 +1,1 @@
+"""Worlds: agents, their actions and the world utility, and the ways to describe one."""
