@@ -1,6 +1,7 @@
 """Pictures as plain data, drawn only when someone asks to see them."""
 
 import io
+import textwrap
 from abc import ABC, abstractmethod
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
@@ -33,6 +34,11 @@ def _plain_text() -> Iterator[None]:
         }
     ):
         yield
+
+
+def _wrapped(title: str) -> str:
+    """Matplotlib's own wrapping would read dollars as mathematics, whatever the settings."""
+    return textwrap.fill(title, 70)
 
 
 class Picture(ABC):
@@ -95,7 +101,7 @@ class Chart(Picture):
             axes.xaxis.set_major_formatter("{x:g}")
             axes.tick_params(axis="x", which="minor", labelbottom=False)
         axes.set(xlabel=self.x_label, ylabel=self.y_label)
-        axes.set_title(self.title, wrap=True)
+        axes.set_title(_wrapped(self.title))
         axes.legend(lines, [curve.label for curve in self.curves], fontsize="small")
 
 
@@ -150,7 +156,7 @@ class NetworkDrawing(Picture):
             )
         if count <= _NAMED_NODES:
             nx.draw_networkx_labels(graph, at, dict(enumerate(map(str, self.labels))), 7, ax=axes)
-        axes.set_title(self.title, wrap=True)
+        axes.set_title(_wrapped(self.title))
         axes.set_axis_off()
 
 

@@ -1,8 +1,6 @@
 """No rounding and no approximation decides a verdict, and a game's welfare is G."""
 
 import itertools
-import math
-from fractions import Fraction
 
 import numpy as np
 import pytest
