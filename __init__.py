@@ -8,6 +8,7 @@ lazy from .numeric.design.best_graph import design
 lazy from .numeric.design.compare import compare
 lazy from .numeric.games.game import Game
 lazy from .numeric.games.nash import nash
+lazy from .numeric.games.parameter_sweep import sweep
 lazy from .numeric.games.potential import potential
 lazy from .numeric.games.regions import nash_regions
 lazy from .numeric.games.sources import game, read_nfg, write_nfg
@@ -57,6 +58,7 @@ __all__ = [
     "stationary",
     "stochastically_stable",
     "strategies",
+    "sweep",
     "witness_script",
     "write_nfg",
 ]

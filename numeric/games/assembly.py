@@ -8,12 +8,12 @@ from fractions import Fraction
 from typing import Any
 
 import numpy as np
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, NDArray
 
 from ...errors import InputError
-from ..graphs.readers.weights import exact_weights
 from .factors import Indices, Integers, add_by, compact, integer_type, magnitude, take
 from .game import Game, Lookups
+lazy from ..graphs.readers.weights import exact_weights
 
 
 def exact(number: Any, what: str) -> Fraction:
@@ -80,8 +80,7 @@ def table_game(
     title: str = "",
 ) -> Game:
     """The game in which player i gets `payoffs[i][a_0, ..., a_{N-1}]`."""
-    values, denominator, shape = _numerators(payoffs)
-    return integer_table_game(values.reshape(shape), denominator, players, actions, title=title)
+    return integer_table_game(*numerators_of(payoff_arrays(payoffs)), players, actions, title=title)
 
 
 def integer_table_game(
@@ -92,8 +91,9 @@ def integer_table_game(
     *,
     title: str = "",
 ) -> Game:
+    """With fewer tables than players, the later players get nothing."""
     values, shape = numerators.ravel(), numerators.shape
-    count, sizes = shape[0], np.array(shape[1:], np.int64)
+    count, sizes = len(shape) - 1, np.array(shape[1:], np.int64)
     players = range(count) if players is None else tuple(players)
     labels = tuple(map(tuple, map(range, shape[1:]) if actions is None else actions))
     if len(set(players)) != count or len(players) != count:
@@ -104,13 +104,13 @@ def integer_table_game(
     size = int(sizes.max())
     strides = math.prod(shape[1:]) // np.cumprod(sizes)
     steps = np.where(np.arange(size) < sizes[:, None], np.outer(strides, np.arange(size)), 0)
-    everyone = np.arange(count)
+    paid = np.arange(shape[0])
     lookups = Lookups(
-        owners=everyone,
-        bases=everyone * math.prod(shape[1:]),
-        starts=np.arange(count + 1) * count,
-        members=np.tile(everyone, count),
-        steps=np.tile(steps, (count, 1)),
+        owners=paid,
+        bases=paid * math.prod(shape[1:]),
+        starts=np.arange(len(paid) + 1) * count,
+        members=np.tile(np.arange(count), len(paid)),
+        steps=np.tile(steps, (len(paid), 1)),
         values=values,
     )
     own, tables = np.zeros((count, size), values.dtype), np.zeros((0, size, size), values.dtype)
@@ -118,7 +118,7 @@ def integer_table_game(
     return Game(players, labels, sizes, denominator, own, no_arcs, tables, lookups, title=title)
 
 
-def _numerators(payoffs: Any) -> tuple[Integers, int, tuple[int, ...]]:
+def payoff_arrays(payoffs: Any) -> list[NDArray[Any]]:
     layout = "Give one array a player, each with one axis a player, as in [A, B] for two players."
     try:
         # Numpy would round large integers to floats in order to put them beside others.
@@ -128,15 +128,21 @@ def _numerators(payoffs: Any) -> tuple[Integers, int, tuple[int, ...]]:
     shapes = [array.shape for array in arrays]
     if len(set(shapes)) != 1 or len(shapes[0]) != len(arrays) or 0 in shapes[0]:
         raise InputError(f"The payoffs have the shapes {shapes[:4]}. {layout}")
-    shape = (len(arrays), *shapes[0])
+    return arrays
+
+
+def numerators_of(arrays: Sequence[NDArray[Any]]) -> tuple[Integers, int]:
+    """Arrays of one shape, stacked, as integers over one denominator."""
+    shape = (len(arrays), *arrays[0].shape)
     if all(np.can_cast(array.dtype, np.int64) for array in arrays):
-        return np.concatenate(arrays, axis=None, dtype=np.int64), 1, shape
+        return np.concatenate(arrays, axis=None, dtype=np.int64).reshape(shape), 1
     if all(array.dtype == float and np.isfinite(array).all() for array in arrays):
         tops, bottom = exact_weights(np.concatenate(arrays, axis=None), lambda _: "The payoffs")
-        return tops, bottom, shape
+        return tops.reshape(shape), bottom
     entries = [
         entry if type(entry) in (int, Fraction) else exact(entry, f"A payoff of player {player}")
         for player, array in enumerate(arrays)
         for entry in array.flat
     ]
-    return *over_one_denominator(entries), shape
+    tops, bottom = over_one_denominator(entries)
+    return tops.reshape(shape), bottom

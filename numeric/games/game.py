@@ -12,7 +12,7 @@ stays small however many members it has.
 
 import math
 from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import KW_ONLY, dataclass
 from fractions import Fraction
 from functools import cached_property
 
@@ -20,6 +20,8 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from ...errors import InputError, TooLargeError
+from ..graphs.network import Network
+from .deferred import Deferred
 from .factors import MAX_ENTRIES, Indices, Integers, require_table, spread
 
 
@@ -71,10 +73,22 @@ class Game:
     """None in a pairwise game."""
     error: int = 0
     """0 for rational payoffs. Otherwise a bound, in numerators, on any payoff's rounding error."""
-    title: str = field(default="", kw_only=True)
+    _: KW_ONLY
+    title: str = ""
+    network: Network | None = None
+    """The graph that it is played on, if there is one."""
+    welfare: Deferred[Game] | None = None
+    """Gives a game whose payoffs add up to the welfare. None where this game's own do."""
+    tidied: Game | None = None
+    """The game with its floats' near-ties made ties, while no tolerance has chosen between them."""
 
     def __repr__(self) -> str:
         return f"<Game {self.title!r}: {len(self.players):,} players>"
+
+    @property
+    def shares(self) -> Game:
+        """A game on the same profiles whose payoffs add up to the welfare."""
+        return self.welfare() if self.welfare else self
 
     @cached_property
     def arc_starts(self) -> Indices:

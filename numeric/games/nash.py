@@ -1,37 +1,44 @@
 """All pure Nash equilibria of a game, in exact arithmetic. Ties count as equilibria."""
 
-import numbers
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Any
+from typing import Any, ClassVar, Unpack
 
 from numpy.typing import NDArray
 
-from ...errors import InputError, TooLargeError
-from ..learning.text import Shown
-from . import text as display
+from ...arguments import whole
+from ...display import SHOWN, Column, Fact, Part, Shown, Table, number_text, profile_text
+from ...errors import TooLargeError
 from .equilibria.methods import Listed, Swept, is_strict, solve
 from .exact_potential import has_exact_potential
-from .factors import MAX_ENTRIES
+from .factors import MAX_ENTRIES, profile_count
 from .game import Game
-from .payoff import Definition, Parameters
-from .sources import game
-from .text import Number, Profile
+from .near_ties import agreed
+from .payoff import Definition
+from .sources import GameOptions, Request
+from .text import Number, Profile, drawing, players_fact, rest_text
 from .welfare import Maximisers, Welfare, judged
+lazy from ...charts import Picture
 
 _DEFAULT_LIMIT = 1000
 _DEFAULT_ACTIONS = 10**6
+_ALWAYS_JUDGED = 2**16
+"""The number of profiles up to which welfare costs so little that it needs no asking."""
 
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Equilibria(Shown):
     """All but `count` is computed when it is first asked for."""
 
+    csv_columns: ClassVar[tuple[str, ...]] = ("equilibrium", "player", "action")
+
     game: Game
     limit: int
     _found: Listed | Swept = field(repr=False)
+    _shown: int = SHOWN
+    _with_welfare: bool = False
 
     @property
     def count(self) -> int:
@@ -59,6 +66,8 @@ class Equilibria(Shown):
     @cached_property
     def strict(self) -> tuple[bool, ...]:
         """Whether each of `equilibria` is strict."""
+        if self.strict_count in (0, self.count):
+            return (bool(self.strict_count),) * len(self.array)
         return tuple(is_strict(self.game, self.array).tolist())
 
     @cached_property
@@ -83,25 +92,43 @@ class Equilibria(Shown):
     def price_of_stability(self) -> Number | None:
         return self.welfare.price_of_stability
 
-    def text(self, shown: int) -> str:
-        if not self.count:
-            return "no pure equilibrium"
-        lines = [f"{counted(self.count)}, {display.count_text(self.strict_count)} strict"]
-        rows = self.array[:shown]
-        if len(rows):
-            lines.append(f"players {display.tuple_text(self.game.players)}")
-        for row, strict in zip(rows, is_strict(self.game, rows), strict=True):
-            lines.append(
-                f"  {display.profile_text(self.game.labelled(row))}{'  strict' * int(strict)}"
-            )
-        if len(rows) < self.count:
-            lines.append(
-                f"  and {display.count_text(self.count - len(rows))} more: raise the limit"
-            )
-        return "\n".join(lines)
+    def describe(self) -> Sequence[Part]:
+        def rows() -> Iterator[dict[str, str]]:
+            for row, strict in zip(self.array, self.strict, strict=True):
+                yield {"text": profile_text(self.game.labelled(row)) + "  strict" * strict}
 
-    def __str__(self) -> str:
-        return self.text(display.SHOWN)
+        listed = min(self._shown, len(self.array))
+        strict = f", {number_text(self.strict_count)} strict" if self.count else ""
+        parts: list[Part] = [
+            counted(self.count) + strict,
+            players_fact(self.game.players, shown=bool(listed)),
+            Fact("method", self.method),
+            Fact("count", self.count),
+            Fact("strict_count", self.strict_count),
+            Fact("equilibria", lambda: [list(each.values()) for each in self.equilibria]),
+            Fact("strict", list(self.strict)),
+            Table("", rows, [Column("", "text")], shown=listed),
+            *rest_text(self.count - listed),
+        ]
+        if self._with_welfare:
+            parts += [Maximisers.fact("maximisers", self.maximisers, "greatest potential")]
+            parts += self.welfare.describe()
+        return parts
+
+    def records(self) -> list[dict[str, Any]]:
+        """A row for each listed equilibrium and player."""
+        return [
+            {"equilibrium": number, "player": player, "action": action, "strict": strict}
+            for number, (profile, strict) in enumerate(
+                zip(self.equilibria, self.strict, strict=True), 1
+            )
+            for player, action in profile.items()
+        ]
+
+    def picture(self, number: int = 0) -> Picture:
+        """The network, with the actions of one of `equilibria`."""
+        title = f"Pure equilibrium {number + 1} of {number_text(self.count)}"
+        return drawing(self.game.network, self.equilibria[number : number + 1], title)
 
 
 @contextmanager
@@ -114,16 +141,44 @@ def _needing(what: str) -> Iterator[None]:
 
 
 def counted(count: int) -> str:
-    return f"{display.count_text(count)} pure {'equilibrium' if count == 1 else 'equilibria'}"
+    if not count:
+        return "no pure equilibrium"
+    return f"{number_text(count)} pure {'equilibrium' if count == 1 else 'equilibria'}"
+
+
+def pure_equilibria(game: Game, limit: int | None, with_welfare: bool = False) -> Equilibria:
+    players, shown = len(game.sizes), SHOWN if limit is None else limit
+    if limit is None:
+        limit = min(_DEFAULT_LIMIT, _DEFAULT_ACTIONS // players)
+    with_welfare = with_welfare or profile_count(game.sizes) <= _ALWAYS_JUDGED
+
+    def compute(reading: Game) -> Equilibria:
+        found = solve(reading)
+        if min(limit, found.count) * players > MAX_ENTRIES:
+            raise TooLargeError(
+                f"There are {counted(found.count)}, and at most {MAX_ENTRIES // players:,} of this "
+                "size can be listed. Lower the limit."
+            )
+        return Equilibria(reading, min(limit, MAX_ENTRIES // players), found, shown, with_welfare)
+
+    def summary(found: Equilibria) -> tuple[str, bytes]:
+        text = f"{counted(found.count)} ({number_text(found.strict_count)} strict)"
+        return text, found.array.tobytes()
+
+    return agreed(game, compute, summary, "which equilibria there are")
+
+
+def solved(request: Request, *, limit: Any = None) -> Equilibria:
+    limit = None if limit is None else whole("The limit", limit, 0)
+    return pure_equilibria(request.finite(), limit, request.asks_welfare)
 
 
 def nash(
-    source: Any,
-    definition: Definition = None,
+    source: Any = None,
+    game: Definition = None,
     *,
-    parameters: Parameters | None = None,
-    ignore_weights: bool = False,
     limit: int | None = None,
+    **options: Unpack[GameOptions],
 ) -> Equilibria:
     """Count all pure equilibria, and list up to `limit` of them: 1,000 by default.
 
@@ -132,15 +187,4 @@ def nash(
     >>> nash("cycle:6", parameters={"theta": 3}).count
     20
     """
-    if limit is not None and (not isinstance(limit, numbers.Integral) or limit < 0):
-        raise InputError(f"The limit must be a whole number from 0, not {limit!r}.")
-    played = game(source, definition, parameters=parameters, ignore_weights=ignore_weights)
-    found, players = solve(played), len(played.sizes)
-    if limit is None:
-        limit = min(_DEFAULT_LIMIT, _DEFAULT_ACTIONS // players)
-    if min(limit, found.count) * players > MAX_ENTRIES:
-        raise TooLargeError(
-            f"There are {counted(found.count)}, and at most {MAX_ENTRIES // players:,} of this "
-            "size can be listed. Lower the limit."
-        )
-    return Equilibria(played, min(int(limit), MAX_ENTRIES // players), found)
+    return solved(Request.of(source, game, options), limit=limit)

@@ -12,6 +12,7 @@ from fractions import Fraction
 import numpy as np
 
 from ...errors import InputError, TooLargeError
+from ...outputs import MARK
 from ..graphs.readers.labels import as_integers, clean
 from .assembly import integer_table_game, over_one_denominator
 from .factors import Integers
@@ -202,7 +203,7 @@ def nfg_text(game: Game) -> str:
             "{",
             *(f"{{ {' '.join(map(_quoted, actions))} }}" for actions in game.actions),
             "}",
-            '""',
+            _quoted(MARK),
             *map(" ".join, words[codes].reshape(-1, count).tolist()),
             "",
         ]

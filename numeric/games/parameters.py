@@ -1,55 +1,148 @@
 """Users' values for a payoff's parameters, as exact functions of player numbers and actions."""
 
 import itertools
-import math
 import os
-from collections.abc import Callable, Hashable, Iterator, Sequence
+import re
+from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
+from contextlib import suppress
 from fractions import Fraction
+from functools import cached_property
 from typing import Any
 
 import numpy as np
 
+from ...arguments import exact
 from ...errors import InputError
+from ...symbolic.language.claims import ClaimFile
 from ...symbolic.language.numbers import rational
 from ...symbolic.language.tree import Variable
-from .assembly import exact
+from .actions import require_plain_order
 from .building.scalars import Undefined, simplest
+lazy from ...symbolic.exact import failures
+lazy from ...symbolic.exact.evaluator import evaluate
+lazy from .parameter_files import read_values
 
 VECTORS = ("vector", "integer-vector", "profile")
+
+
+def sort_of(name: str, value: Any, formula: str) -> str:
+    """The sort of a parameter of a typed formula, from how the formula uses it."""
+    word = rf"(?<![\w.]){re.escape(name)}"
+    if use := re.search(rf"{word}\s*([(\[])", formula):
+        arguments = _arguments(formula[use.end() :])
+        if use[1] == "[":
+            return "vector" if len(arguments) == 1 else "matrix"
+        return f"function({', '.join(map(_argument_sort, arguments))})"
+    if isinstance(value, set | frozenset) or re.search(rf"\bin\s+{word}\b", formula):
+        return "set"
+    if isinstance(value, dict | os.PathLike):
+        return "vector"
+    if isinstance(value, str) or not np.iterable(value):
+        return "real"
+    return "matrix" if np.asarray(value, object).ndim > 1 else "vector"
+
+
+def _arguments(text: str) -> list[str]:
+    """The arguments up to the bracket that closes a call."""
+    arguments, depth = [""], 0
+    for letter in text:
+        depth += (letter in "([{") - (letter in ")]}")
+        if depth < 0:
+            break
+        if letter == "," and not depth:
+            arguments.append("")
+        else:
+            arguments[-1] += letter
+    return [argument.strip() for argument in arguments]
+
+
+def _argument_sort(argument: str) -> str:
+    if re.fullmatch(r"a\[[^\[\]]+\]", argument):
+        return "action"
+    return "profile" if argument == "a" else "player" if argument.isalnum() else "real"
 
 
 class Binder:
     """Binds parameters for one set of players and actions."""
 
-    def __init__(self, players: Sequence[Hashable], actions: Sequence[Any]) -> None:
-        self.players, self.actions = players, actions
+    def __init__(
+        self,
+        players: Sequence[Hashable],
+        actions: Sequence[Any] | None,
+        file: ClaimFile | None = None,
+        indices: Mapping[str, range] = {},
+    ) -> None:
+        """Without `actions`, any number is one. With a file, a value may be such as 0.45*N."""
+        self.players, self.actions, self.file = players, actions, file
+        self.indices = indices
+        self.floats: dict[str, list[Any]] = {}
+        """The floats that each parameter was given."""
+        self.meant: dict[Any, Fraction] = {}
+        """The numbers to read in place of some floats."""
 
     def axis(self, domain: str) -> Sequence[Hashable] | None:
-        return {"player": self.players, "action": self.actions}.get(domain)
+        return {"player": self.players, "action": self.actions, **self.indices}.get(domain)
 
     def bind(self, name: str, variable: Variable, value: Any) -> Callable[..., Any]:
         domain = variable.domain
-        if domain == "function":
+        if variable.parameters:
             return self._function(name, variable.parameters, value, "real")
+        if domain == "matrix":
+            return self._function(name, ("player", "player"), value, "real")
+        if domain == "set":
+            listed = re.findall(r"[^\s,{}][^,{}]*", value) if isinstance(value, str) else value
+            if not np.iterable(listed):
+                raise InputError(f"`{name}` is a set of players, such as [0, 2], not {value!r}.")
+            return frozenset(self._player(name, label) for label in listed).__contains__
         if domain in VECTORS:
             entries = {"vector": "real", "integer-vector": "integer", "profile": "action"}
             return self._function(name, ("player",), value, entries[domain])
         if domain == "player":
-            found = (k for k, label in enumerate(self.players) if value in (label, str(label)))
-            if (number := next(found, None)) is None:
-                raise InputError(f"`{name}` must be a player, and `{value}` is none.")
+            number = self._player(name, value)
+        elif domain == "real" and isinstance(value, str) and self.file:
+            number = self._computed(self.file, name, value)
         else:
-            number = self._number(f"`{name}`", value, domain)
+            number = self._number(name, (), value, domain)
+        if domain in self.indices and number not in self.indices[domain]:
+            raise InputError(f"`{name}` must be from 0 to {self.indices[domain][-1]}, not {value}.")
         return lambda: number
 
-    def _number(self, what: str, value: Any, domain: str) -> Any:
+    @cached_property
+    def _places(self) -> dict[Any, int]:
+        return {key: k for k, label in enumerate(self.players) for key in (str(label), label)}
+
+    def _player(self, name: str, value: Any) -> int:
+        key = value.strip() if isinstance(value, str) else value
+        if not isinstance(key, Hashable) or key not in self._places:
+            raise InputError(f"`{name}` must be a player, and `{value}` is none.")
+        return self._places[key]
+
+    def _computed(self, file: ClaimFile, name: str, text: str) -> Any:
+        with suppress(InputError):
+            return simplest(rational(text))
+        reason = "Write it as 3, 0.25, 13/4 or 0.45*N."
         try:
-            number = simplest(rational(value) if isinstance(value, str) else exact(value, "It"))
-        except InputError as error:
-            raise type(error)(f"{what}: {error}") from None
+            node = file.expression(text)
+            if node.sort == "number" and not node.free:
+                return simplest(evaluate(node, {"N": len(self.players)}, None))
+        except (failures.Undefined, failures.Undecided) as failure:
+            reason = f"It has {failure}."
+        except InputError:
+            if re.fullmatch(r"[^,()]+(,[^,()]+)+", text):
+                reason = f"Write decimals with a point. For several values, --sweep {name}={text}."
+        raise InputError(f"`{name}`: `{text}` is not a number. {reason}")
+
+    def _number(self, name: str, key: Sequence[Any], value: Any, domain: str) -> Any:
+        if type(value) is int and domain != "action":
+            return value
+        what = f"`{_call(name, key) if key else name}`"
+        number = simplest(exact(what, value))
+        if isinstance(value, float | np.floating):
+            self.floats.setdefault(name, []).append(value)
+            number = simplest(self.meant.get(value, number))
         if domain == "integer" and not isinstance(number, int):
             raise InputError(f"{what} must be an integer, not {number}.")
-        if domain == "action" and number not in self.actions:
+        if domain == "action" and self.actions is not None and number not in self.actions:
             raise InputError(f"{what} must be one of the actions, not {number}.")
         return number
 
@@ -58,8 +151,6 @@ class Binder:
     ) -> Callable[..., Any]:
         axes = [self.axis(domain) for domain in domains]
         if isinstance(value, os.PathLike):
-            from .parameter_files import read_values
-
             source, table = f" in {os.fspath(value)}", read_values(value, name, axes)
         elif callable(value):
             return self._calling(name, domains, value, result)
@@ -70,11 +161,9 @@ class Binder:
                 f"To read `{name}` from a file, write {name}=@{value} (or give a Path)."
             )
         else:
-            everywhere = self._number(f"`{name}`", value, result)
+            everywhere = self._number(name, (), value, result)
             return lambda *_: everywhere
-        numbers = {
-            key: self._number(f"`{_call(name, key)}`", x, result) for key, x in table.items()
-        }
+        numbers = {key: self._number(name, key, x, result) for key, x in table.items()}
         if len(axes) == 1 and axes[0] is not None and len(numbers) < len(axes[0]):
             missed = next(label for label in axes[0] if (label,) not in numbers)
             raise InputError(f"`{name}` has no value for the {domains[0]} `{missed}`{source}.")
@@ -97,7 +186,7 @@ class Binder:
             if arguments not in known:
                 key = self._labelled(domains, arguments)
                 try:
-                    known[arguments] = self._number("its value", function(*key), result)
+                    known[arguments] = self._number(name, key, function(*key), result)
                 except Exception as error:
                     # It may be asked about a point that no profile reaches.
                     known[arguments] = Undefined(f"`{_call(name, key)}` fails with {error!r}")
@@ -117,13 +206,6 @@ class Binder:
             return self.players[value] if is_player else value
 
         return tuple(map(one, domains))
-
-    def points(self, domains: Sequence[str]) -> Iterator[tuple[Any, ...]] | None:
-        """All the arguments of a function, if they are few."""
-        axes = [range(len(self.players)) if d == "player" else self.axis(d) for d in domains]
-        finite = [axis for axis in axes if axis is not None]
-        few = len(finite) == len(axes) and math.prod(map(len, finite)) <= 10_000
-        return itertools.product(*finite) if few else None
 
 
 def _call(name: str, key: Sequence[Any]) -> str:
@@ -156,19 +238,14 @@ def _entries(
         raise InputError(
             f"`{name}` needs {wanted} values here, one for each argument, not {found}."
         )
-    labels = list(axes[0] or ())
-    if labels != list(range(len(labels))) and set(labels) == set(range(len(labels))):
-        raise InputError(
-            f"`{name}` is a list, but its labels come in the order {labels[:5]}, so an entry's "
-            "place could mean either. Give a dict from the labels."
-        )
+    require_plain_order(f"`{name}`", axes[0] or ())
     for label, inner in zip(axes[0] or range(len(items)), items, strict=True):
         yield from (((label, *k), x) for k, x in _entries(name, axes[1:], inner))
 
 
 def _key(label: Any, known: set[Hashable] | None, name: str) -> Any:
     if isinstance(label, float | np.floating) and label not in (known or ()):
-        label = exact(label, f"An argument of `{name}`")
+        label = exact(f"An argument of `{name}`", label)
     if known is not None and label not in known:
         raise InputError(f"`{name}` has a value for {label!r}, which is no player or action here.")
     return simplest(label) if isinstance(label, Fraction) else label

@@ -2,51 +2,57 @@
 
 import functools
 import os
-import re
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from fractions import Fraction
-from pathlib import Path
 from typing import Any
 
 import numpy as np
 
+from ...arguments import exact, whole
 from ...errors import InputError, suggestion
 from ...files import StrPath
 from ...symbolic.language import syntax
+from ...symbolic.language.actions import Actions, AnyFinite
 from ...symbolic.language.claim_file import declared, load, loads
 from ...symbolic.language.claims import ClaimFile
 from ...symbolic.language.tree import Formula, Node, Variable
 from ..graphs.network import Network
-from .building.payoff import build_game
+from .actions import ActionSet, Menus, sets_for
+from .assembly import over_one_denominator
+from .building.expression import Expression, lower
+from .building.fallback import Fallback
+from .building.payoff import build_game, build_shares
 from .building.rows import Setting
-from .building.scalars import Undefined, simplest
+from .building.scalars import simplest
+from .deferred import Deferred
+from .factors import MAX_ENTRIES
 from .game import Game
-from .parameters import VECTORS, Binder
+from .near_ties import under
+from .parameters import VECTORS, Binder, sort_of
+from .rounding import rounding, simple_fractions
 
-Definition = ClaimFile | StrPath | None
+type Definition = ClaimFile | StrPath | None
 """A claim file or its path, the text of a payoff, or None for the coordination game."""
 
-Parameters = Mapping[str, Any]
+type Parameters = Mapping[str, Any]
 
+COORDINATION = "sum(a[i] * (a[j] - theta/N) for j in nbrs(G, i))"
 _GRAPHS = ("graph", "digraph")
-_SORTS_BY_BRACKET = {"(": "function(player)", "[": "vector"}
 
 
 @functools.cache
 def _coordination() -> ClaimFile:
-    path = Path(__file__).parents[2] / "verify/audit/papers/coordination.claims.toml"
-    # The declarations are enough, and the claims below them take long to read.
-    return loads(path.read_text("utf-8").partition("\n[[")[0], name="the coordination game")
+    variables = {"G": "graph", "theta": "real"}
+    return declared(variables, {"U(G, i, a)": COORDINATION}, name="the coordination game")
 
 
-def _claim_file(definition: Definition, parameters: Parameters, actions: Any) -> ClaimFile:
+def _claim_file(definition: Definition, parameters: Parameters, welfare: str) -> ClaimFile:
     if isinstance(definition, str) and _is_typed(definition):
-        return _typed(definition, parameters, (0, 1) if actions is None else actions)
-    if actions is not None:
-        raise InputError(
-            "`actions` is for `payoffs` or a typed payoff. A claim file lists its own."
-        )
+        text = f"{definition} + {welfare}"
+        sorts = {str(name): sort_of(str(name), value, text) for name, value in parameters.items()}
+        return declared({"G": "graph", **sorts}, {"U(G, i, a)": definition}, name="the payoff")
     if definition is None or isinstance(definition, ClaimFile):
         return definition or _coordination()
     if not isinstance(definition, str | os.PathLike):
@@ -64,14 +70,39 @@ def _is_typed(text: str) -> bool:
     return bool(set("[(") & set(text)) and not is_file
 
 
-def _typed(definition: str, parameters: Parameters, actions: Any) -> ClaimFile:
-    if not np.iterable(actions):
-        raise InputError(f"The actions are a list of numbers, not {actions!r}.")
-    variables = {"G": "graph"}
-    for name in map(str, parameters):
-        bracket = re.search(rf"\b{re.escape(name)}\s*([(\[])", definition)
-        variables[name] = _SORTS_BY_BRACKET[bracket[1]] if bracket else "real"
-    return declared(variables, {"U(G, i, a)": definition}, actions, name="the payoff")
+def _welfare_formula(file: ClaimFile, text: str) -> Formula:
+    """From an expression in the profile `a`, or the name of a definition that ends in one."""
+    if definition := file.definitions.get(text):
+        text = f"{text}({', '.join([*definition.parameters[:-1], 'a'])})"
+    variables = {"G": Variable("graph"), **file.variables, "a": Variable("profile")}
+    body = replace(file, names=replace(file.names, variables=variables)).expression(text)
+    if body.sort != "number":
+        raise InputError(f"The welfare `{text}` must be a number, not a {body.sort}.")
+    read = {name: variables[name] for name in variables if name in body.free - {"a"}}
+    return Formula(
+        (Node("var", "vector", value="a", domain="profile"),),
+        body,
+        read,
+        file.actions,
+        file.indices,
+    )
+
+
+def _variables(formula: Formula) -> dict[str, Variable]:
+    leading = {p.value: Variable(p.domain) for p in formula.parameters[:-2]}
+    return {n: v for n, v in {**formula.variables, **leading}.items() if n in formula.body.free}
+
+
+def _graph(file: ClaimFile, formula: Formula) -> Node | None:
+    graphs = [name for name, variable in _variables(formula).items() if variable.domain in _GRAPHS]
+    if len(graphs) > 1:
+        raise InputError(f"{file.name}: a game reads the graphs {', '.join(graphs)}. Keep one.")
+    return next((n for n in formula.body.walk() if n.op == "var" and n.value in graphs), None)
+
+
+def _parameters(formula: Formula | None) -> dict[str, Variable]:
+    variables = _variables(formula) if formula else {}
+    return {name: each for name, each in variables.items() if each.domain not in _GRAPHS}
 
 
 @dataclass(frozen=True)
@@ -82,26 +113,40 @@ class Payoff:
     """The variable that stands for the network."""
     variables: Mapping[str, Variable]
     """The parameters that it reads."""
+    actions: Any = None
+    """In place of the file's, in any form that `sets_for` takes."""
+    welfare: Formula | None = None
+    """None where welfare is the sum of the payoffs."""
+    welfare_text: str | None = None
 
     @staticmethod
-    def of(definition: Definition, parameters: Parameters, actions: Any = None) -> Payoff:
+    def of(
+        definition: Definition,
+        parameters: Parameters,
+        actions: Any = None,
+        welfare: str | None = None,
+    ) -> Payoff:
+        """`welfare` is "sum", or a formula. By default it is the file's `W`, if it has one."""
         if not isinstance(parameters, Mapping):
             raise InputError(f"`parameters` is a dict from names to values, not {parameters!r}.")
-        file = _claim_file(definition, parameters, actions)
+        file, world = _claim_file(definition, parameters, welfare or ""), None
+        if welfare not in (None, "sum"):
+            world = _welfare_formula(file, welfare)
+        elif welfare is None and "W" in file.definitions:
+            with suppress(InputError):  # This `W` is something else, such as a matrix of weights.
+                world = _welfare_formula(file, "W")
         formula = file.formula("U")
-        if formula.actions is None:
-            raise InputError(
-                f'{file.name}: its actions are "real", and this needs a finite list of them, '
-                "such as `actions = [0, 1, 2]`."
-            )
-        leading = {p.value: Variable(p.domain) for p in formula.parameters[:-2]}
-        read = {n: v for n, v in {**formula.variables, **leading}.items() if n in formula.body.free}
-        graphs = [name for name, variable in read.items() if variable.domain in _GRAPHS]
-        if len(graphs) > 1:
-            raise InputError(f"{file.name}: `U` reads the graphs {', '.join(graphs)}. Keep one.")
-        found = (node for node in formula.body.walk() if node.op == "var" and node.value in graphs)
         return Payoff(
-            file, formula, next(found, None), {n: read[n] for n in read if n not in graphs}
+            file, formula, _graph(file, formula), _parameters(formula), actions, world, welfare
+        )
+
+    def over(self, actions: Actions) -> Payoff:
+        """With these in place of the file's actions, wherever a formula ranges over them."""
+        file = replace(self.file, names=replace(self.file.names, actions=actions))
+        return (
+            self
+            if actions == self.file.actions
+            else Payoff.of(file, {}, self.actions, self.welfare_text)
         )
 
     @property
@@ -109,52 +154,130 @@ class Payoff:
         return any(node.op == "weight" for node in self.formula.body.walk())
 
     def named(self, parameters: Parameters) -> dict[str, Any]:
-        """The parameters under the file's own spelling. Each that `U` reads is there, no other."""
+        """The parameters under the file's own spelling. Each that `U` reads is there."""
         named = {syntax.canonical(str(name)): value for name, value in parameters.items()}
-        for name in named.keys() - self.variables.keys():
+        known = {*self.variables, *_parameters(self.welfare), *self.file.indices.values()}
+        for name in named.keys() - known:
             hint = suggestion(name, self.variables) or "It has none."
             if name == "N":
                 hint = "N is the number of nodes or, without a graph, --players (players=)."
             raise InputError(f"{self.file.name}: `U` has no parameter `{name}`. {hint}")
-        for name, variable in self.variables.items():
-            if name not in named:
-                many = variable.domain in ("function", *VECTORS)
-                raise InputError(
-                    f"The parameter `{name}` is not set. Give --set {name}="
-                    f'{"@FILE.csv" if many else "NUMBER"} (parameters={{"{name}": ...}}).'
-                )
+        _require_set(self.variables, named)
         return named
 
-    def on(self, network: Network, parameters: Parameters) -> Game:
-        if network.weighted and not self.reads_weights:
+    def action_sets(self, network: Network) -> list[ActionSet]:
+        """One for each player, or a single one for all."""
+        if self.actions is not None:
+            return sets_for(network.labels, self.actions)
+        listed = self.formula.actions
+        if isinstance(listed, AnyFinite):
+            raise InputError(
+                f"{self.file.name}: say how many actions, with --actions K (actions=K)."
+            )
+        return [tuple(map(simplest, listed)) if isinstance(listed, tuple) else listed]
+
+    def is_finite(self, network: Network) -> bool:
+        return all(isinstance(own, tuple) for own in self.action_sets(network))
+
+    def on(self, network: Network, parameters: Parameters, tolerance: float | None = None) -> Game:
+        sets = self.action_sets(network)
+        if not all(isinstance(own, tuple) for own in sets):
+            raise InputError(
+                f"{self.file.name}: this needs a finite list of actions, such as --actions "
+                "0,0.5,1 (actions=[0, 0.5, 1]). Only `nash` and `potential` take an interval."
+            )
+        menus = Menus.of(sets)
+        printed = Instance(
+            self.over(tuple(map(Fraction, menus.actions))), network, menus, parameters
+        )
+        game, tidied = printed.game(), None if tolerance == 0 else printed.tidied()
+        return under(tolerance, game, tidied and tidied.game())
+
+
+def _require_set(variables: Mapping[str, Variable], named: Parameters, advice: str = "") -> None:
+    for name, variable in variables.items():
+        if name not in named:
+            many = variable.domain in ("function", "matrix", "distribution", "mixed", *VECTORS)
+            raise InputError(
+                f"The parameter `{name}` is not set. Give --set {name}="
+                f'{"@FILE.csv" if many else "NUMBER"} (parameters={{"{name}": ...}}).{advice}'
+            )
+
+
+class Instance:
+    """A payoff with its network, its actions and the values of its parameters."""
+
+    def __init__(
+        self, payoff: Payoff, network: Network, menus: Menus | None, parameters: Parameters
+    ) -> None:
+        """Without `menus`, the actions are real numbers."""
+        if network.weighted and not payoff.reads_weights:
             raise InputError(
                 "The graph has weights other than 1, and `U` ignores them. Use `weight(G, i, j)` "
                 "in `U`, or give --ignore-weights (ignore_weights=True)."
             )
-        if self.graph is not None and self.graph.sort == "digraph" and not network.directed:
-            network = _both_ways(network)
-        actions = tuple(map(simplest, self.formula.actions or ()))
-        binder, body, bound = Binder(network.labels, actions), self.formula.body, {}
-        for name, value in self.named(parameters).items():
-            if self.variables[name].domain == "real" and isinstance(value, str):
-                body = body.substitute(name, self._expression(name, value))
-            else:
-                bound[name] = binder.bind(name, self.variables[name], value)
-        plainly = _Plain(self, network, binder, bound)
-        setting = Setting(network, actions, bound, plainly)
-        return build_game(replace(self.formula, body=body), setting, self.file.title)
+        self.payoff, self.network, self.menus = payoff, network, menus
+        self.parameters = payoff.named(parameters)
+        self.sizes = {
+            name: whole(f"`{name}`", self.parameters[name], 1, MAX_ENTRIES)
+            for name in payoff.file.indices.values()
+            if name in self.parameters
+        }
+        ranges = {
+            s: range(self.sizes[n]) for s, n in payoff.file.indices.items() if n in self.sizes
+        }
+        self.binder = Binder(network.labels, menus and menus.actions, payoff.file, ranges)
 
-    def _expression(self, name: str, text: str) -> Node:
-        """A value such as 13/4, 0.45*N or sqrt(2)."""
-        try:
-            node = self.file.expression(text)
-        except InputError:
-            node = None
-        if node is None or node.sort != "number" or node.free:
-            raise InputError(
-                f"`{name}`: `{text}` is not a number. Write it as 3, 0.25, 13/4 or 0.45*N."
-            )
-        return node
+    def lowered(self, formula: Formula) -> tuple[Expression, Setting]:
+        network, graph = self.network, _graph(self.payoff.file, formula)
+        if graph is not None and graph.sort == "digraph" and not network.directed:
+            network = _both_ways(network)
+        variables = _parameters(formula)
+        ranges = (node.value for node in formula.body.walk() if node.op in ("index", "indices"))
+        _require_set(dict.fromkeys(ranges, Variable("integer")), self.parameters)
+        advice = ' The welfare reads it. For the sum of the payoffs, --welfare sum (welfare="sum").'
+        _require_set(variables, self.parameters, advice)
+        bound = {
+            name: self.binder.bind(name, v, self.parameters[name]) for name, v in variables.items()
+        }
+        fallback = Fallback(formula, graph, variables, bound, network, self.sizes)
+        setting = Setting(network, self.menus or Menus((0, 1)), bound, fallback)
+        return lower(formula, network.nodes, self.sizes), setting
+
+    def game(self) -> Game:
+        game = build_game(*self.lowered(self.payoff.formula), self.payoff.file.title)
+        if self.payoff.graph is not None or self.network.size:
+            game = replace(game, network=self.network)
+        if (welfare := self.payoff.welfare) is None:
+            return game
+        return replace(game, welfare=Deferred(lambda: build_shares(*self.lowered(welfare))))
+
+    def tidied(self) -> Instance | None:
+        """With floats such as 1/3 and 0.1 + 0.2 read as was meant, if any were met so far."""
+        network, meant = _with_simple_weights(self.network), {}
+        for floats in self.binder.floats.values():
+            printed = (exact("A parameter", value) for value in floats)
+            simple = simple_fractions(printed, rounding(np.array(floats, object)))
+            pairs = zip(floats, simple or (), strict=False)
+            meant |= {value: near for value, near in pairs if near != Fraction(str(value))}
+        if not meant and network is self.network:
+            return None
+        tidied = Instance(self.payoff, network, self.menus, self.parameters)
+        tidied.binder.meant = meant
+        return tidied
+
+
+def _with_simple_weights(network: Network) -> Network:
+    """Weights of as many decimals as a float prints were floats."""
+    if network.numerators is None or network.denominator % 10**15:
+        return network
+    tops, codes = np.unique(network.numerators, return_inverse=True)
+    doubts = rounding(np.array([top / network.denominator for top in tops.tolist()]))
+    simple = simple_fractions((Fraction(int(top), network.denominator) for top in tops), doubts)
+    if simple is None or 0 in simple:
+        return network
+    tops, denominator = over_one_denominator(simple)
+    return replace(network, numerators=tops[codes], denominator=denominator)
 
 
 def _both_ways(network: Network) -> Network:
@@ -162,62 +285,3 @@ def _both_ways(network: Network) -> Network:
     order = np.lexsort(arcs.T[::-1])
     tops = None if network.numerators is None else np.tile(network.numerators, 2)[order]
     return replace(network, edges=arcs[order], numerators=tops, directed=True)
-
-
-@dataclass
-class _Plain:
-    """Hands the parts of a payoff that have no array form to the plain evaluator."""
-
-    payoff: Payoff
-    network: Network
-    binder: Binder
-    parameters: Mapping[str, Callable[..., Any]]
-
-    @functools.cached_property
-    def _point(self) -> tuple[Any, dict[str, Any]]:
-        from ...symbolic.exact.evaluator import Evaluator
-        from ...symbolic.exact.values import FunctionTable, Graph
-
-        network, values = self.network, {}
-        if self.payoff.graph is not None:
-            edges = frozenset((i, j) for i, j in network.edges.tolist())
-            values[self.payoff.graph.value] = Graph(network.nodes, edges, network.directed)
-        for name, function in self.parameters.items():
-            variable = self.payoff.variables[name]
-            if variable.domain in VECTORS:
-                values[name] = tuple(map(function, range(network.nodes)))
-            elif variable.domain != "function":
-                values[name] = function()
-            elif points := self.binder.points(variable.parameters):
-                table = tuple((point, function(*point)) for point in points)
-                if not any(isinstance(value, Undefined) for _, value in table):
-                    values[name] = FunctionTable(table)
-        return Evaluator(network.nodes, self.payoff.formula.actions), values
-
-    def __call__(self, node: Any, bound: Mapping[str, Any], profile: tuple[Any, ...]) -> Any:
-        from ...symbolic.exact import failures
-
-        evaluator, values = self._point
-        env = {**values, **bound, self.payoff.formula.parameters[-1].value: profile}
-        refusal = InputError(
-            f"`{node.text or node.op}` cannot be part of a game here. Write it out with sums."
-        )
-        # The plain evaluator knows no weights, and these words have no meaning with directions.
-        beyond = {"weight"} if self.network.weighted else set()
-        beyond |= {"triangles", "tree"} if self.network.directed else set()
-        unknown = node.free - env.keys() or beyond & {part.op for part in node.walk()}
-        if unknown or not _rational(tuple(bound.values())):
-            raise refusal
-        try:
-            value = evaluator.value(node, env)
-        except failures.Undefined as failure:
-            return Undefined(str(failure))
-        except failures.Undecided:
-            raise refusal from None
-        if not _rational(value):
-            raise refusal
-        return value
-
-
-def _rational(value: Any) -> bool:
-    return all(map(_rational, value)) if type(value) is tuple else isinstance(value, int | Fraction)

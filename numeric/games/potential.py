@@ -7,26 +7,28 @@ generalised ordinal one rises whenever the payoff does.
 
 import itertools
 from collections.abc import Hashable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from fractions import Fraction
-from typing import Any, NamedTuple
+from typing import Any, ClassVar, NamedTuple, Unpack, cast
 
 import numpy as np
 from numpy.typing import NDArray
 
+from ...display import SHOWN, Column, Fact, Part, Shown, Table, number_text
 from ...errors import InputError
-from ..learning.text import Shown
 from . import text as display
 from .factors import Factors, FactorSum, compact, profile_count, require_table
 from .game import Game
-from .payoff import Definition, Parameters
+from .payoff import Definition
 from .potentials.classification import Kind, Rule, classify
 from .potentials.walks import Walk
-from .sources import game
+from .sources import GameOptions, Request
 from .text import Number, Profile
 
 _LISTED_PROFILES = 32
 _SHOWN_TERMS = 5
+_TABLE_PROFILES = 4096
+_MAX_TERMS = 100_000
 _REASONS = {
     "exact": "the gains round this cycle do not add up to 0",
     "weighted": "no positive weights make the gains add up to 0 round {these}",
@@ -50,15 +52,19 @@ class Cycle:
     """The movers' actions, and all others that are not a player's first."""
     moves: tuple[Move, ...]
 
-    def __str__(self) -> str:
-        played = [f"{player}: {action}" for player, action in self.start.items()]
-        lines = [f"  from {display.tuple_text(played)}, with any others on their first action"]
-        for move in self.moves[: display.SHOWN]:
-            gain = display.number_text(move.gain)
-            lines.append(f"    `{move.player}` goes from {move.old} to {move.new} and gains {gain}")
-        if len(self.moves) > display.SHOWN:
-            lines.append(f"    and {len(self.moves) - display.SHOWN:,} more moves")
-        return "\n".join(lines)
+    def table(self) -> Table:
+        start = display.tuple_text(f"{player}: {action}" for player, action in self.start.items())
+        lines = [
+            f"`{move.player}` goes from {move.old} to {move.new} and gains {number_text(move.gain)}"
+            for move in self.moves[:SHOWN]
+        ]
+        if len(self.moves) > SHOWN:
+            lines.append(f"and {len(self.moves) - SHOWN:,} more moves")
+        caption = f"from {start}, with any others on their first action:"
+        return Table("", [{"text": line} for line in lines], [Column("", "text")], caption=caption)
+
+    def to_dict(self) -> dict[str, Any]:
+        return {"start": list(self.start.items()), "moves": [move._asdict() for move in self.moves]}
 
 
 class Term(NamedTuple):
@@ -71,6 +77,8 @@ class Term(NamedTuple):
 class Potential(Shown):
     """True in an `if` when the game has a potential of any kind. Call it on a profile."""
 
+    csv_columns: ClassVar[tuple[str, ...]] = ("kind",)
+
     game: Game
     kind: Kind
     """The strongest of exact, weighted, ordinal, generalized-ordinal and none."""
@@ -79,6 +87,8 @@ class Potential(Shown):
     cycles: Mapping[Kind, tuple[Cycle, ...]]
     """For each stronger kind, what rules it out."""
     _form: FactorSum | Rule | None = field(repr=False)
+    as_printed: Kind | None = None
+    """The kind if floats are taken to their last digit, where that is another."""
 
     def __bool__(self) -> bool:
         return self.kind != "none"
@@ -125,36 +135,88 @@ class Potential(Shown):
         """In words, a potential that is no sum of small tables."""
         return self._form.description if isinstance(self._form, Rule) else None
 
-    def _form_lines(self) -> Iterator[str]:
-        if profile_count(self.game.sizes) <= _LISTED_PROFILES and len(self.game.sizes) < 32:
-            yield f"potential, for players {display.tuple_text(self.game.players)}:"
-            profiles = itertools.product(*self.game.actions)
-            for profile, value in zip(profiles, self.table().flat, strict=True):
-                yield f"  {display.tuple_text(profile)}  {display.number_text(value)}"
-        elif self.rule:
-            yield f"potential: {self.rule}"
-        else:
-            yield "potential: a sum of tables, each read at its players' actions"
-            for terms in itertools.islice(self._terms_by_shape(), _SHOWN_TERMS):
-                for players, table in itertools.islice(terms, _SHOWN_TERMS):
-                    cells: Any = {"object": display.number_text}
-                    text = np.array2string(table, separator=", ", threshold=64, formatter=cells)
-                    yield f"  {display.tuple_text(players)}  {' '.join(text.split())[:400]}"
-                if next(terms, None):
-                    yield "  ..."
+    def _has_few(self, profiles: int) -> bool:
+        return profile_count(self.game.sizes) <= profiles and len(self.game.sizes) < 32
 
-    def __str__(self) -> str:
-        lines = [f"kind: {self.kind}"]
-        if self.weights:
-            shares = (f"{who}: {display.number_text(w)}" for who, w in self.weights.items())
-            lines.append(f"weights: {display.tuple_text(shares)}")
-        lines += self._form_lines() if self else ()
+    def _shown_form(self) -> Part:
+        columns = [Column("", "at"), Column("", "value")]
+        if self._has_few(_LISTED_PROFILES):
+            values = zip(itertools.product(*self.game.actions), self.table().flat, strict=True)
+            rows = [{"at": display.tuple_text(at), "value": value} for at, value in values]
+            caption = f"potential, for players {display.tuple_text(self.game.players)}:"
+            return Table("", rows, columns, caption=caption)
+        if self.rule:
+            return f"potential: {self.rule}"
+        rows, cells = [], cast("Any", {"object": str})
+        for terms in itertools.islice(self._terms_by_shape(), _SHOWN_TERMS):
+            for players, table in itertools.islice(terms, _SHOWN_TERMS):
+                text = np.array2string(table, separator=", ", threshold=64, formatter=cells)
+                rows.append(
+                    {"at": display.tuple_text(players), "value": " ".join(text.split())[:400]}
+                )
+            if next(terms, None):
+                rows.append({"at": "...", "value": ""})
+        caption = "potential: a sum of tables, each read at its players' actions"
+        return Table("", rows, columns, caption=caption) if rows else "potential: 0"
+
+    def _stored_form(self) -> dict[str, Any]:
+        if self._has_few(_TABLE_PROFILES):
+            return {"table": self.table().tolist()}
+        terms = list(itertools.islice(self.terms(), _MAX_TERMS + 1))
+        if self.rule or len(terms) > _MAX_TERMS:
+            return {
+                "rule": self.rule or f"a sum of over {_MAX_TERMS:,} tables: see `terms` in Python"
+            }
+        return {
+            "terms": [{"players": players, "table": table.tolist()} for players, table in terms]
+        }
+
+    def describe(self) -> Sequence[Part]:
+        parts: list[Part] = [
+            f"kind: {self.kind}",
+            Fact("kind", self.kind),
+            display.players_fact(self.game.players, shown=False),
+            weights_fact(self.weights),
+            Fact("potential", self._stored_form if self else None),
+            Fact(
+                "cycles", lambda: {k: [c.to_dict() for c in own] for k, own in self.cycles.items()}
+            ),
+            *rounding_facts(self.as_printed),
+        ]
+        if self:
+            parts.append(self._shown_form())
         # What rules out a weaker kind rules out the stronger ones too.
         for kind, cycles in list(self.cycles.items())[-1:]:
             these = "this cycle" if len(cycles) == 1 else f"all of these {len(cycles):,} cycles"
-            lines.append(f"no {kind} potential: {_REASONS[kind].format(these=these)}")
-            lines += map(str, cycles[:_SHOWN_TERMS])
-        return "\n".join(lines)
+            parts.append(f"no {kind} potential: {_REASONS[kind].format(these=these)}")
+            parts += (cycle.table() for cycle in cycles[:_SHOWN_TERMS])
+        return parts
+
+    def records(self) -> list[dict[str, Any]]:
+        """A row for each profile of a small game, and otherwise one row."""
+        if not self or not self._has_few(_TABLE_PROFILES):
+            return [{"kind": self.kind}]
+        names = [f"action of {player}" for player in self.game.players]
+        values = zip(itertools.product(*self.game.actions), self.table().flat, strict=True)
+        return [
+            {"kind": self.kind, **dict(zip(names, at, strict=True)), "potential": value}
+            for at, value in values
+        ]
+
+
+def weights_fact(weights: Mapping[Hashable, Number] | None) -> Fact:
+    if not weights:
+        return Fact("weights", None)
+    shares = (f"{player}: {number_text(weight)}" for player, weight in weights.items())
+    return Fact("weights", list(weights.values()), "weights:", display.tuple_text(shares))
+
+
+def rounding_facts(as_printed: str | None) -> list[Fact]:
+    text = (
+        f"this holds up to their rounding. To the last digit the kind is {as_printed}. Choose with "
+        "tolerance=1e-9 or tolerance=0 (--tolerance)."
+    )
+    return [Fact("kind_as_printed", as_printed, "floats:", text)] if as_printed else []
 
 
 def _cycle(played: Game, walk: Walk) -> Cycle:
@@ -167,19 +229,7 @@ def _cycle(played: Game, walk: Walk) -> Cycle:
     return Cycle({names[i]: actions[i][start[i]] for i in sorted(start)}, moves)
 
 
-def potential(
-    source: Any,
-    definition: Definition = None,
-    *,
-    parameters: Parameters | None = None,
-    ignore_weights: bool = False,
-) -> Potential:
-    """Find the strongest kind of potential that a game has. The arguments are those of `game`.
-
-    >>> potential(game(payoffs=[[[1, 0], [0, 1]], [[0, 1], [1, 0]]])).kind
-    'none'
-    """
-    played = game(source, definition, parameters=parameters, ignore_weights=ignore_weights)
+def _classified(played: Game) -> Potential:
     found = classify(played)
     shares = zip(played.players, found.weights or (), strict=False)
     weights = {player: display.number(played, weight) for player, weight in shares}
@@ -187,3 +237,23 @@ def potential(
         kind: tuple(_cycle(played, walk) for walk in walks) for kind, walks in found.against.items()
     }
     return Potential(played, found.kind, weights or None, cycles, found.potential)
+
+
+def classified(request: Request) -> Potential:
+    played = request.finite()
+    printed = _classified(played)
+    if played.tidied is None:
+        return printed
+    tidied = _classified(played.tidied)
+    return tidied if tidied.kind == printed.kind else replace(tidied, as_printed=printed.kind)
+
+
+def potential(
+    source: Any = None, game: Definition = None, **options: Unpack[GameOptions]
+) -> Potential:
+    """Find the strongest kind of potential that a game has. The arguments are those of `game`.
+
+    >>> potential(payoffs=[[[1, 0], [0, 1]], [[0, 1], [1, 0]]]).kind
+    'none'
+    """
+    return classified(Request.of(source, game, options))

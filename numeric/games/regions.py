@@ -6,22 +6,24 @@ so an end belongs to the interval's region exactly when it has equally many.
 """
 
 import itertools
-from collections.abc import Iterator
+from collections.abc import Hashable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from fractions import Fraction
-from typing import Any
+from typing import Any, ClassVar, Unpack
 
+from ...arguments import whole
+from ...display import SHOWN, Column, Fact, Part, Shown, Table, profile_text
 from ...errors import InputError
 from ...symbolic.language import syntax
-from ..graphs.network import Network
 from . import text as display
+from .actions import Menus
 from .building.expression import lower
 from .building.structure import is_affine_in
 from .equilibria.thresholds import thresholds
 from .game import Game
-from .nash import counted, nash
-from .payoff import Definition, Parameters, Payoff
-from .sources import network_for
+from .nash import counted, pure_equilibria
+from .payoff import Definition, Instance
+from .sources import GameOptions, Request
 from .text import Profile
 
 
@@ -49,71 +51,88 @@ class Region:
 
 
 @dataclass(frozen=True, repr=False)
-class Regions:
+class Regions(Shown):
+    csv_columns: ClassVar[tuple[str, ...]] = ("low", "high")
+
     parameter: str
     regions: tuple[Region, ...]
     """In order, and together the whole real line."""
+    players: Sequence[Hashable]
+    _shown: int
 
     def __iter__(self) -> Iterator[Region]:
         return iter(self.regions)
 
-    def text(self, shown: int) -> str:
-        lines = []
-        for region in self.regions:
-            lines.append(f"{region.condition(self.parameter)}: {counted(region.count)}")
-            listed = region.equilibria[:shown]
-            lines += (f"  {display.profile_text(profile)}" for profile in listed)
-            if 0 < len(listed) < region.count:
-                lines.append(f"  and {display.count_text(region.count - len(listed))} more")
-        return "\n".join(lines)
+    def records(self) -> list[dict[str, Any]]:
+        return [
+            {key: value for key, value in row.items() if key != "equilibria"}
+            for row in self._rows()
+        ]
 
-    def __repr__(self) -> str:
-        return self.text(display.SHOWN // 4)
+    def _rows(self) -> Iterator[dict[str, Any]]:
+        for region in self.regions:
+            listed = [list(profile.values()) for profile in region.equilibria]
+            yield vars(region) | {
+                "equilibria": listed,
+                "condition": region.condition(self.parameter),
+            }
+
+    def describe(self) -> Sequence[Part]:
+        parts: list[Part] = [
+            display.players_fact(self.players),
+            Fact("parameter", self.parameter),
+            Table("regions", self._rows),
+        ]
+        for region in self.regions:
+            lines = list(map(profile_text, region.equilibria[: self._shown]))
+            lines += display.rest_text(region.count - len(lines)) if lines else ()
+            parts.append(f"{region.condition(self.parameter)}: {counted(region.count)}")
+            parts.append(Table("", [{"text": line} for line in lines], [Column("", "text")]))
+        return parts
 
 
 def nash_regions(
     source: Any,
     parameter: str,
-    definition: Definition = None,
+    game: Definition = None,
     *,
-    parameters: Parameters | None = None,
-    ignore_weights: bool = False,
-    players: int | None = None,
     limit: int | None = None,
+    **options: Unpack[GameOptions],
 ) -> Regions:
     """Split the real line of one parameter into intervals with the same equilibria.
 
     >>> [region.condition("theta") for region in nash_regions("path:2", "theta")]
     ['theta < 0', '0 <= theta <= 2', 'theta > 2']
     """
-    if isinstance(source, Game):
-        raise InputError("A game's parameters are fixed. Give the graph and the definition.")
-    payoff = Payoff.of(definition, {**(parameters or {}), parameter: 0})
-    network = network_for(payoff, source, players, ignore_weights)
-    return regions_of(payoff, network, parameter, parameters or {}, limit)
+    return regions_of(Request.of(source, game, options, varies=True), parameter, limit)
 
 
-def regions_of(
-    payoff: Payoff, network: Network, parameter: str, others: Parameters, limit: int | None
-) -> Regions:
+def regions_of(request: Request, parameter: str, limit: Any) -> Regions:
+    if not request.has_formula:
+        raise InputError("A table has no parameter to vary. Give a graph and a formula.")
+    limit = None if limit is None else whole("The limit", limit, 0)
+    (payoff, network), others = request.formula(parameter), request.parameters or {}
     name = syntax.canonical(parameter)
     if name in map(syntax.canonical, others):
         raise InputError(f"`{name}` cannot both vary and be set.")
     payoff.named({**others, name: 0})
-    affine = is_affine_in(lower(payoff.formula, network.nodes), name)
-    if payoff.variables[name].domain != "real" or not affine:
+    real = name in payoff.variables and payoff.variables[name].domain == "real"
+    instance = Instance(payoff, network, Menus((0, 1)), {**others, name: 0})
+    if not real or not is_affine_in(lower(payoff.formula, network.nodes, instance.sizes), name):
         raise InputError(
             f"Regions need a real parameter in which `U` is linear, as in x + y * {name}. If `U` "
             f"is linear in a function of `{name}`, make that the parameter. Or try single values."
         )
 
     def at(value: Fraction | int) -> Game:
-        return payoff.on(network, {**others, name: value})
+        # A float's rounding moves a threshold by as little, so either reading serves.
+        found = payoff.on(network, {**others, name: value}, request.tolerance)
+        return found.tidied or found
 
     def region(low: Fraction | None, high: Fraction | None) -> Region:
         start = (high or 0) - 1 if low is None else low
         inside = start + 1 if high is None else (start + high) / 2
-        found, point = nash(at(inside), limit=limit), low is not None and low == high
+        found, point = pure_equilibria(at(inside), limit), low is not None and low == high
         return Region(low, high, point, point, found.count, found.equilibria)
 
     ends = [None, *(end for end in thresholds(at(0), at(1)) for _ in range(2)), None]
@@ -123,4 +142,4 @@ def regions_of(
         first, *rest = alike
         last = rest[-1] if rest else first
         merged.append(replace(first, high=last.high, includes_high=last.includes_high))
-    return Regions(name, tuple(merged))
+    return Regions(name, tuple(merged), network.labels, SHOWN // 4 if limit is None else limit)

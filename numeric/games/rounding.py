@@ -7,7 +7,9 @@ ties, and so are values that differ by that much more. Under 0, every float is w
 """
 
 import math
+from collections.abc import Iterable
 from fractions import Fraction
+from functools import cache
 from typing import Any
 
 import numpy as np
@@ -73,9 +75,23 @@ def slack(*compared: ArrayLike, tolerance: float | None = None) -> NDArray[np.fl
     return 0 * total if tolerance == 0 else total + (tolerance or 0)
 
 
-def simple_fraction(value: Fraction, within: float) -> Fraction:
-    """A fraction so near and so simple that it was surely meant, or else the value itself."""
-    if not within:
+def simple_fraction(value: Fraction, within: float) -> Fraction | None:
+    """A fraction or a decimal so near and so simple that it was surely meant, if there is one."""
+    if value.denominator * Fraction(within) <= _SIMPLE and value.denominator <= 2**20:
         return value
-    near = value.limit_denominator(max(1, math.isqrt(int(min(_SIMPLE / within, 1e30)))))
-    return near if abs(near - value) <= within else value
+    fineness = max(1, int(min(_SIMPLE / within, 1e300))) if within else value.denominator**2
+    decimal = round(value, len(str(fineness)) - 1)
+    if abs(decimal - value) <= within:
+        return decimal
+    near = value.limit_denominator(math.isqrt(fineness))
+    return near if abs(near - value) <= within else None
+
+
+def simple_fractions(values: Iterable[Fraction], doubts: Iterable[float]) -> list[Fraction] | None:
+    """One for each value, or None. Among many floats, a few look simple by accident."""
+    simple, found = cache(simple_fraction), []
+    for value, doubt in zip(values, doubts, strict=True):
+        found.append(simple(value, float(doubt)) if doubt else value)
+        if found[-1] is None:
+            return None
+    return found

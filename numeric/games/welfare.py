@@ -1,11 +1,13 @@
-"""How good the equilibria are. Welfare is the sum of all payoffs."""
+"""How good the equilibria are. Welfare is the world utility, or else the sum of all payoffs."""
 
 import contextlib
 from dataclasses import dataclass
 from fractions import Fraction
+from typing import ClassVar
 
 import numpy as np
 
+from ...display import Fact, Part, Shown, number_text, profile_text
 from ...errors import TooLargeError
 from . import text as display
 from .equilibria.methods import Extreme, extreme
@@ -34,17 +36,27 @@ class Maximisers:
         return Maximisers(display.payoff(game, found.value), found.count, profiles)
 
     def __str__(self) -> str:
-        first = display.profile_text(self.profiles[0])
+        first = profile_text(self.profiles[0])
         more = "" if self.count == 1 else " and others"
         if self.count and self.count > 1:
-            more = f" and {display.count_text(self.count - 1)} more"
-        return f"{display.number_text(self.value)}, at {first}{more}"
+            more = f" and {number_text(self.count - 1)} more"
+        return f"{number_text(self.value)}, at {first}{more}"
+
+    @staticmethod
+    def fact(key: str, found: Maximisers | None, label: str) -> Fact:
+        if found is None:
+            return Fact(key, None)
+        profiles = [list(profile.values()) for profile in found.profiles]
+        value = {"value": found.value, "count": found.count, "profiles": profiles}
+        return Fact(key, value, label, str(found))
 
 
-@dataclass(frozen=True)
-class Welfare:
+@dataclass(frozen=True, repr=False)
+class Welfare(Shown):
     """The prices are at least 1. Where all welfare is negative they are ratios of costs, and where
     a ratio would mean nothing they are None."""
+
+    csv_columns: ClassVar[tuple[str, ...]] = ("price_of_anarchy", "price_of_stability")
 
     optimum: Maximisers
     best: Maximisers | None
@@ -55,20 +67,20 @@ class Welfare:
     note: str
     """How to read the prices, or why one is missing."""
 
-    def __str__(self) -> str:
-        lines = [f"greatest welfare: {self.optimum}"]
-        if self.best and self.worst:
-            lines += [f"best equilibrium: {self.best}", f"worst equilibrium: {self.worst}"]
-        prices = {"anarchy": self.price_of_anarchy, "stability": self.price_of_stability}
-        texts = (
-            f"price of {name}: {'none' if price is None else display.number_text(price)}"
-            for name, price in prices.items()
-        )
-        return "\n".join([*lines, f"{'; '.join(texts)} ({self.note})"])
+    def describe(self) -> list[Part]:
+        return [
+            Maximisers.fact("optimum", self.optimum, "greatest welfare"),
+            Maximisers.fact("best_equilibrium", self.best, "best equilibrium"),
+            Maximisers.fact("worst_equilibrium", self.worst, "worst equilibrium"),
+            Fact("price_of_anarchy", self.price_of_anarchy, "price of anarchy"),
+            Fact("price_of_stability", self.price_of_stability, "price of stability"),
+            Fact("price_note", self.note, "prices"),
+        ]
 
 
 def judged(game: Game, extremes: tuple[Extreme, Extreme] | None, limit: int) -> Welfare:
     """From the worst and the best equilibrium."""
+    game = game.shares
     top, optimum = _optimum(game, limit)
     if extremes is None:
         return Welfare(optimum, None, None, None, None, "there is no pure equilibrium")
@@ -88,7 +100,7 @@ def judged(game: Game, extremes: tuple[Extreme, Extreme] | None, limit: int) -> 
     elif worst.value == 0:
         note = "an equilibrium has welfare 0, so its ratio is infinite"
     else:
-        loss = display.number_text(display.payoff(game, top - worst.value))
+        loss = number_text(display.payoff(game, top - worst.value))
         note = f"a ratio needs welfare of one sign; the worst equilibrium loses {loss}"
     ends = Maximisers.of(game, best), Maximisers.of(game, worst)
     return Welfare(optimum, *ends, price(worst.value), price(best.value), note)

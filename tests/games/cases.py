@@ -52,7 +52,9 @@ SCALES = st.sampled_from([1, 1, 100, 2**61, 10**40])
 def table_games(draw):
     sizes = draw(st.lists(st.integers(1, 3), min_size=1, max_size=3))
     payoffs = _integers(draw, (len(sizes), *sizes))
-    return gameproof.game(payoffs=payoffs * Fraction(draw(SCALES), draw(SCALES)) + draw(SCALES))
+    return gameproof.game(
+        payoffs=list(payoffs * Fraction(draw(SCALES), draw(SCALES)) + draw(SCALES))
+    )
 
 
 @st.composite

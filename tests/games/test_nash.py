@@ -232,7 +232,7 @@ def test_agreement_with_quantecon():
         sizes = rng.integers(1, 5, rng.integers(2, 5))
         payoffs = rng.integers(-2, 3, (len(sizes), *sizes))
         expected = peer.pure_nash_brute(peer.NormalFormGame(np.moveaxis(payoffs, 0, -1)))
-        assert rows(gameproof.nash(gameproof.game(payoffs=payoffs)).array) == sorted(expected)
+        assert rows(gameproof.nash(payoffs=list(payoffs)).array) == sorted(expected)
 
 
 @pytest.mark.parametrize("spread", [2, 1000, 2**40, 2**61])

@@ -35,8 +35,7 @@ def test_values_for_players_in_every_form(value):
 def test_a_typed_payoff_takes_other_actions():
     colouring = "sum(1 if a[i] != a[j] else 0 for j in nbrs(G, i))"
     assert gameproof.nash(gameproof.game("cycle:3", colouring, actions=[0, 0.5, 2])).count == 6
-    with pytest.raises(InputError, match="lists its own"):
-        gameproof.game("cycle:3", actions=[0, 1, 2], parameters={"theta": 1})
+    assert gameproof.game("cycle:3", actions=3, parameters={"theta": 1}).actions[0] == (0, 1, 2)
 
 
 @pytest.mark.parametrize(

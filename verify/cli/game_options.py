@@ -3,53 +3,27 @@
 import argparse
 import json
 import re
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
-from ...errors import InputError
+from ...arguments import exact
+from ...display import Fact, Part, Shown, as_dict
+from ...errors import InputError, TooLargeError
 from ...numeric.games.game import Game
-from ...numeric.games.payoff import Payoff
-from ...numeric.games.sources import is_nfg, network_for, read_nfg
+from ...numeric.games.parameter_sweep import MAX_POINTS, Sweep, swept
+from ...numeric.games.sources import GameOptions, Request
 from ...numeric.graphs.network import Network, counted
 from . import graph_options
-
-
-@dataclass(frozen=True)
-class Loaded:
-    game: Game
-    network: Network | None
-    """None for a game that has no graph."""
-    summary: str
-    """What was read."""
-    facts: dict[str, Any]
-    """The same, for JSON."""
-
-
-def _described(network: Network | None, sizes: Sequence[int]) -> tuple[str, dict[str, Any]]:
-    if network is None:
-        alike = len(set(sizes)) == 1
-        actions = (
-            f"{counted(sizes[0], 'action')} each"
-            if alike
-            else f"{' x '.join(map(str, sizes))} actions"
-        )
-        return f"{counted(len(sizes), 'player')}, {actions}", {"nodes": len(sizes), "edges": None}
-    return str(network), {
-        "nodes": network.nodes,
-        "edges": network.size,
-        "directed": network.directed,
-        "weighted": network.weighted,
-        "notes": list(network.notes),
-    }
+from .delivery import deliver
 
 
 def add_payoff_options(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--game",
         metavar="FILE",
-        help="a claim file whose U is the payoff (default: the coordination game)",
+        help="a claim file whose U is the payoff, or its formula (default: the coordination game)",
     )
     parser.add_argument(
         "--set",
@@ -60,34 +34,77 @@ def add_payoff_options(parser: argparse.ArgumentParser) -> None:
     )
 
 
+class _Sweep(argparse.Action):
+    def __call__(self, parser: Any, namespace: Any, values: Any, option_string: Any = None) -> None:
+        namespace.sweep, namespace.csv_columns = [*namespace.sweep, values], Sweep.csv_columns
+
+
+def add_sweep_option(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--sweep",
+        action=_Sweep,
+        default=[],
+        metavar="NAME=LIST",
+        help="run at each value of a parameter: theta=1,2,5, or FROM:TO:STEP as in theta=0:1:0.1",
+    )
+
+
+def add_actions_option(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--actions",
+        metavar="LIST",
+        help='a list 0,1,2, a count, "real", an interval "[0, inf)", or one for each player, '
+        'as "0,1;0,1,2" or @FILE.csv',
+    )
+
+
+def add_tolerance_option(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--tolerance", metavar="T", help="floats this near are tied; 0 takes them as printed"
+    )
+
+
 def add_game_options(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "source",
         nargs="?",
         metavar="GRAPH",
-        help="a graph file, a family such as cycle:10, or a Gambit .nfg file",
+        help="a graph file, a family such as cycle:10, a Gambit .nfg file, or a table of payoffs",
     )
     add_payoff_options(parser)
+    add_sweep_option(parser)
     parser.add_argument(
-        "--players", type=int, metavar="N", help="the number of players, if U needs no graph"
+        "--players", "--agents", type=int, metavar="N", help="their number, if U needs no graph"
     )
+    add_actions_option(parser)
+    parser.add_argument(
+        "--payoffs", nargs="+", metavar="FILE", help="a table of payoffs, or one for each player"
+    )
+    add_tolerance_option(parser)
     graph_options.add_options(parser)
+    # So that `--actions -1,1` is read as a value.
+    parser._negative_number_matcher = re.compile(r"-[.\d]|-\w*[\[(]")  # pyright: ignore
+
+
+def _named(option: str, settings: Sequence[str], example: str) -> dict[str, str]:
+    found: dict[str, str] = {}
+    for setting in settings:
+        name, _, value = (part.strip() for part in setting.partition("="))
+        if not name or not value:
+            raise InputError(f"{option} {setting}: write NAME=VALUE, as in {option} {example}.")
+        if name in found:
+            raise InputError(f"{option} {setting}: `{name}` is set twice.")
+        found[name] = value
+    return found
 
 
 def read_payoff(arguments: argparse.Namespace) -> tuple[str | None, dict[str, Any]]:
     """The definition and the parameters, as `game` takes them."""
-    parameters: dict[str, Any] = {}
-    for setting in arguments.set:
-        name, _, value = (part.strip() for part in setting.partition("="))
-        if not name or not value:
-            raise InputError(f"--set {setting}: write NAME=VALUE, as in --set theta=9.")
-        if name in parameters:
-            raise InputError(f"--set {setting}: `{name}` is set twice.")
-        parameters[name] = _value(setting, value)
-    return arguments.game, parameters
+    settings = _named("--set", arguments.set, "theta=9")
+    return arguments.game, {name: _value(name, text) for name, text in settings.items()}
 
 
-def _value(setting: str, text: str) -> Any:
+def _value(name: str, text: str) -> Any:
     if text.startswith("@"):
         return Path(text[1:]).expanduser()
     if not text.startswith("["):
@@ -95,49 +112,114 @@ def _value(setting: str, text: str) -> Any:
     try:
         return json.loads(re.sub(r"[^\[\],\s][^\[\],]*", lambda x: json.dumps(x[0]), text))
     except ValueError, RecursionError:
-        raise InputError(f"--set {setting}: write a list as [1, 0.5] or [[4,0],[3,2]].") from None
+        raise InputError(f"{name}={text}: write a list as [1, 0.5] or [[4,0],[3,2]].") from None
+
+
+def read_actions(arguments: argparse.Namespace) -> str | Path | None:
+    text = arguments.actions
+    return Path(text[1:]).expanduser() if text and text.startswith("@") else text
+
+
+def _values(name: str, text: str) -> list[Any]:
+    if text.count(":") == 2 and "@" not in text:
+        start, stop, step = (exact(f"--sweep {name}", part) for part in text.split(":"))
+        if not step or (stop - start) / step < 0:
+            raise InputError(f"--sweep {name}={text}: the step must lead from {start} to {stop}.")
+        if (stop - start) / step >= MAX_POINTS:
+            raise TooLargeError(f"A sweep has at most {MAX_POINTS:,} points.")
+        return [str(start + k * step) for k in range(1 + (stop - start) // step)]
+    entries, depth = [""], 0
+    for letter in text:
+        depth += (letter in "([{") - (letter in ")]}")
+        if letter == "," and not depth:
+            entries.append("")
+        else:
+            entries[-1] += letter
+    return [_value(name, entry.strip()) for entry in entries if entry.strip()]
+
+
+def over_sweep(arguments: argparse.Namespace, compute: Callable[[dict[str, Any]], Shown]) -> Shown:
+    """The result for the parameters of --set or, with --sweep, for each of its points."""
+    parameters, over = read_payoff(arguments)[1], _named("--sweep", arguments.sweep, "theta=1,2,5")
+    for name in over.keys() & parameters.keys():
+        raise InputError(f"`{name}` cannot both be swept and be set.")
+    if not over:
+        return compute(parameters)
+    lists = {name: _values(name, text) for name, text in over.items()}
+    return swept(lambda point: compute(parameters | point), lists)
+
+
+def read_request(arguments: argparse.Namespace, *, varies: bool = False) -> Request:
+    """With the graph or the table read, so that a sweep reads it once."""
+    definition, parameters = read_payoff(arguments)
+    if arguments.source is None and definition is None and not arguments.payoffs:
+        raise InputError("Give a graph, a family such as cycle:10, an .nfg file or a payoff table.")
+    options = GameOptions(
+        parameters=parameters,
+        players=arguments.players,
+        actions=read_actions(arguments),
+        payoffs=arguments.payoffs,
+        tolerance=arguments.tolerance,
+        welfare=getattr(arguments, "welfare", None),
+    )
+    request = Request.of(
+        arguments.source, definition, options, varies=varies or bool(arguments.sweep)
+    )
+    if not request.has_formula:
+        return Request(request.finite(), asks_welfare=request.asks_welfare)
+    if request.source is None:
+        return request
+    return replace(request, source=graph_options.read(arguments, request.source))
+
+
+def context(request: Request) -> list[Part]:
+    """What was read."""
+    if isinstance(network := request.source, Network):
+        facts = {"nodes": network.nodes, "edges": network.size, "directed": network.directed}
+        facts |= {"weighted": network.weighted, "notes": list(network.notes)}
+        return [str(network), *(Fact(key, value) for key, value in facts.items())]
+    if not isinstance(request.source, Game):
+        count = request.players
+        return (
+            [counted(count, "player"), Fact("nodes", count), Fact("edges", None)]
+            if isinstance(count, int)
+            else []
+        )
+    sizes = request.source.sizes.tolist()
+    alike = len(set(sizes)) == 1
+    actions = (
+        f"{counted(sizes[0], 'action')} each" if alike else f"{' x '.join(map(str, sizes))} actions"
+    )
+    return [
+        f"{counted(len(sizes), 'player')}, {actions}",
+        Fact("nodes", len(sizes)),
+        Fact("edges", None),
+    ]
+
+
+def answer(
+    arguments: argparse.Namespace, compute: Callable[[Request], Shown], *, varies: bool = False
+) -> int:
+    """Read the game, compute the result once or for each point of a sweep, and deliver it."""
+    request = read_request(arguments, varies=varies)
+
+    def at(parameters: dict[str, Any]) -> Shown:
+        parameters = dict(parameters)
+        own = {name: parameters.pop(name) for name in ("players", "actions") if name in parameters}
+        return compute(replace(request, parameters=parameters, **own))
+
+    deliver(arguments, over_sweep(arguments, at), context(request))
+    return 0
 
 
 @dataclass(frozen=True)
-class Request:
-    """A payoff and where it is played, before the parameters are put in."""
-
-    payoff: Payoff
-    network: Network
-    parameters: dict[str, Any]
-    has_graph: bool
-
-    def described(self) -> tuple[str, dict[str, Any]]:
-        sizes = [len(self.payoff.formula.actions or ())] * self.network.nodes
-        return _described(self.network if self.has_graph else None, sizes)
-
-
-def read_request(arguments: argparse.Namespace, *varied: str) -> Request:
-    source, (definition, parameters) = arguments.source, read_payoff(arguments)
-    if source is not None and source.lower().endswith(".toml") and definition is None:
-        source, definition = None, source
-    if source is None and definition is None:
-        raise InputError("Give a graph file, a family such as cycle:10, or an .nfg file.")
-    payoff = Payoff.of(definition, parameters | dict.fromkeys(varied))
-    if source is None and payoff.graph is not None:
-        raise InputError(
-            f"{definition}: `U` reads a graph, so put one first, as in `gameproof "
-            f"{arguments.command} cycle:10 --game {definition}`. For the potential on all graphs "
-            f"at once, run `gameproof derive {definition}`."
-        )
-    graph = None if source is None else graph_options.read(arguments, source)
-    network = network_for(payoff, graph, arguments.players, ignore_weights=False)
-    return Request(payoff, network, parameters, has_graph=graph is not None)
+class Loaded:
+    game: Game
+    summary: str
+    facts: dict[str, Any]
 
 
 def read_game(arguments: argparse.Namespace) -> Loaded:
-    if is_nfg(arguments.source):
-        if arguments.game or arguments.set or arguments.players is not None:
-            raise InputError(
-                f"{arguments.source}: holds a whole game, so leave out --game, --set and --players."
-            )
-        game = read_nfg(arguments.source)
-        return Loaded(game, None, *_described(None, game.sizes.tolist()))
     request = read_request(arguments)
-    game = request.payoff.on(request.network, request.parameters)
-    return Loaded(game, request.network if request.has_graph else None, *request.described())
+    parts = context(request)
+    return Loaded(request.finite(), str(parts[0]) if parts else "", as_dict(parts))

@@ -95,7 +95,8 @@ _PLAIN = {
     *("pow", "mod", "abs", "sqrt", "exp", "log", "greatest", "least", "player", "whole"),
     *("lt", "le", "gt", "ge", "and", "or", "not", "N", "players", "actions", "range"),
 }
-_RANK = {"vector": 1, "matrix": 2}
+_RANK = {"vector": 1, "set": 1, "matrix": 2, "graph": 2, "digraph": 2}
+"""A set is read as a vector of truths, and a graph as its adjacency matrix."""
 _MAX_POWER = 8
 
 Names = Mapping[str, Expression]
@@ -106,9 +107,9 @@ class _NoArrayForm(Exception):
 
 
 class _Lowering:
-    def __init__(self, formula: Formula, players: int) -> None:
+    def __init__(self, formula: Formula, players: int, sizes: Mapping[str, int]) -> None:
         self.profile = formula.parameters[-1].value
-        self.players = players
+        self.players, self.sizes = players, sizes
         self.serials = itertools.count()
 
     def fresh(self) -> Expression:
@@ -140,7 +141,7 @@ class _Lowering:
 
         if op in _GRAPH_OPS or op == "A":
             if args[0].op != "var":
-                raise _NoArrayForm
+                return self._of_changed_graph(node, names, at)
             return make("adj", *at) if op == "A" else make(op, *map(of, args[1:]))
         if op in _ENTRYWISE or op in _PLAIN:
             return make(op, *map(like, args))
@@ -151,13 +152,15 @@ class _Lowering:
                 return constant(simplest(node.value))
             case "var" if node.value == self.profile:
                 return make("action", *at)
+            case "var" if node.sort.endswith("graph"):
+                return make("adj", *at)
             case "var":
                 return names.get(node.value) or make("apply", *at, value=node.value)
             case "apply" if all(arg.sort in ("number", "vector") for arg in args):
                 return make(op, *(e for a in args for e in self._flat(a, names)), value=node.value)
             case "eq" | "ne" if args[0].sort in ("number", "condition"):
                 return make(op, *map(of, args))
-            case "eq" | "ne" if args[0].sort == "vector":
+            case "eq" | "ne" if args[0].sort in ("vector", "set"):
                 same = self.over_players("all", lambda k: make("eq", *(of(a, k) for a in args)))
                 return same if op == "eq" else make("not", same)
             case "implies":
@@ -165,13 +168,26 @@ class _Lowering:
             case "guard":
                 unmet = Undefined(f"`{node.text or 'U'}` is used outside its domain")
                 return make("if", of(args[0]), like(args[1]), constant(unmet))
+            case "member":
+                return of(args[1], of(args[0]))
+            case "indices":
+                return make("range", ZERO, constant(self.sizes[node.value]), ONE)
+            case "index":
+                index, outside = make("whole", of(args[0])), f"an index outside the {node.value}"
+                ends = make("le", ZERO, index), make("lt", index, constant(self.sizes[node.value]))
+                return make("if", make("and", *ends), index, constant(Undefined(outside)))
+            case "graph":
+                joined = self.entry(args[2], {**names, args[0].value: at[0], args[1].value: at[1]})
+                return _if_same(at[0], at[1], ZERO, make("if", joined, ONE, ZERO))
+            case "matrix":
+                return self.entry(args[2], {**names, args[0].value: at[0], args[1].value: at[1]})
             case "at" | "entry":
                 return of(args[0], *map(of, args[1:]))
             case "switch":
                 return _if_same(at[0], of(args[1]), of(args[2]), of(args[0], *at))
             case "everyone":
                 return of(args[0])
-            case "vector":
+            case "vector" | "set":
                 return self.entry(args[1], {**names, args[0].value: at[0]})
             case "diag":
                 return _if_same(at[0], at[1], of(args[0], at[0]), ZERO)
@@ -198,6 +214,15 @@ class _Lowering:
                 return power(int(args[1].value), at[0])
         raise _NoArrayForm
 
+    def _of_changed_graph(self, node: Node, names: Names, at: tuple[Expression, ...]) -> Expression:
+        graph, *players = node.args
+        ends = (*at, *(self.entry(player, names) for player in players))
+        if node.op in ("adj", "A"):
+            return self.entry(graph, names, *ends)
+        if node.op == "deg":
+            return self.over_players("sum", lambda k: self.entry(graph, names, *ends, k))
+        raise _NoArrayForm
+
     def _flat(self, node: Node, names: Names) -> list[Expression]:
         if node.sort == "number":
             return [self.entry(node, names)]
@@ -207,7 +232,23 @@ class _Lowering:
         def fold(op: str, change: Callable[[Expression], Expression]) -> Expression:
             inside, clauses, tests = dict(names), [], []
             for clause in node.args[1:]:
-                if clause.op == "for":
+                if (
+                    clause.op == "for"
+                    and clause.args[0].op == "nbrs"
+                    and clause.args[0].args[0].op != "var"
+                ):
+                    # In a changed graph, all players are tried.
+                    (graph, centre), other = clause.args[0].args, self.fresh()
+                    joined = self.entry(graph, inside, self.entry(centre, inside), other)
+                    inside[clause.args[1].value] = other
+                    if tests:
+                        raise _NoArrayForm
+                    clauses.append(make("for", make("players"), value=(other.value,)))
+                    test = make("ne", joined, ZERO)
+                    (tests if test.reads_profile else clauses).append(
+                        test if test.reads_profile else make("where", test)
+                    )
+                elif clause.op == "for":
                     values = self._entry(clause.args[0], inside, ())
                     inside |= {bound.value: self.fresh() for bound in clause.args[1:]}
                     own = tuple(inside[bound.value].value for bound in clause.args[1:])
@@ -238,7 +279,7 @@ def _if_same(i: Expression, j: Expression, then: Expression, other: Expression) 
     return then if i == j else make("if", make("eq", i, j), then, other)
 
 
-def lower(formula: Formula, players: int) -> Expression:
-    """The payoff of `PLAYER`."""
-    paid = {formula.parameters[-2].value: variable(PLAYER)}
-    return _Lowering(formula, players).entry(formula.body, paid)
+def lower(formula: Formula, players: int, sizes: Mapping[str, int] = {}) -> Expression:
+    """The payoff of `PLAYER` or, if the formula has no player, its value at the profile."""
+    paid = {p.value: variable(PLAYER) for p in formula.parameters[-2:-1] if p.domain == "player"}
+    return _Lowering(formula, players, sizes).entry(formula.body, paid)

@@ -130,7 +130,7 @@ def _through_loads(rows: Rows, body: Expression, loads: list[Expression]) -> Tab
     return Tables(
         sizes,
         np.cumsum(sizes) - sizes,
-        np.sum([part.bases * strides[name] for name, part in parts.items()], axis=0),
+        np.array([part.bases * strides[name] for name, part in parts.items()]).sum(axis=0),
         _tabulate(entries, sizes),
         np.concatenate([part.rows for part in parts.values()]),
         np.concatenate([part.members for part in parts.values()]),
@@ -150,7 +150,7 @@ def _load(rows: Rows, load: Expression) -> Tables:
         op, body, inside, parents = "sum", load, rows, np.arange(rows.count)
     else:
         op, body, (inside, parents) = load.op, load.args[0], rows.inside(load)
-    size = len(rows.setting.actions)
+    size = rows.setting.menus.width
     members = inside.players(inside.value(body.actions()[0].args[0]))
     given = replace(inside, played=lambda *_: np.arange(size)[:, None]).value(body)
     # A kind is what a member contributes under each of its actions.
@@ -241,7 +241,7 @@ def _reads(rows: Rows, part: Expression) -> Iterator[Indices]:
 
 
 def _over_neighbourhood(rows: Rows, body: Expression) -> Tables:
-    nodes, size = rows.setting.network.nodes, len(rows.setting.actions)
+    nodes, size = rows.setting.network.nodes, rows.setting.menus.width
     keys = np.unique(np.concatenate(list(_reads(rows, body))))
     parents, members = np.divmod(keys, nodes)
     counts = add_by(parents, np.ones(len(keys), np.int64), rows.count)

@@ -7,19 +7,18 @@ from dataclasses import dataclass, field, replace
 
 import numpy as np
 
-from ....symbolic.language.tree import Formula
 from ..assembly import merge_arcs
 from ..factors import Indices, Integers, add_by, compact, integer_type, magnitude
 from ..game import Game, Lookups
 from ..groups import unfold
 from .columns import Column
-from .expression import Expression, lower
-from .irrationals import rounded
+from .expression import PLAYER, Expression
 from .loads import Tables, lookups
 from .ratios import Ratios, ratios, times
 from .rows import Rows, Setting, require_rows
 from .scalars import Undefined
 from .terms import terms
+lazy from .approximation import rounded
 
 
 @dataclass
@@ -49,7 +48,7 @@ class _Parts:
 
     def _add_pairs(self, rows: Rows, body: Expression, others: Indices) -> None:
         """Rows that read the owner alone, or else rows that read one more player each."""
-        owners, actions = rows.owners, np.arange(len(rows.setting.actions))
+        owners, actions = rows.owners, np.arange(rows.setting.menus.width)
 
         def played(_: Indices, players: Indices) -> Indices:
             mine = players == owners
@@ -141,13 +140,35 @@ def _merged(parts: Sequence[Lookups]) -> Lookups:
     )
 
 
-def build_game(payoff: Formula, setting: Setting, title: str) -> Game:
-    nodes, size = setting.network.nodes, len(setting.actions)
+def build_game(payoff: Expression, setting: Setting, title: str = "") -> Game:
+    """The game in which `PLAYER` gets the payoff."""
     parts, everyone = _Parts(), Rows.of_players(setting)
-    for term in terms(lower(payoff, nodes)):
+    for term in terms(payoff):
         rows, _ = everyone.expand(term.clauses)
         if rows.count:
             parts.add(rows, term.body)
+    return _assembled(parts, setting, title)
+
+
+def build_shares(welfare: Expression, setting: Setting) -> Game:
+    """A game whose payoffs add up to a function of the profile. A term goes to one it reads."""
+    parts, once = _Parts(), Rows.of_players(setting).take(np.zeros(1, np.int64))
+    for term in terms(welfare):
+        rows, _ = once.expand(term.clauses)
+        reads = (
+            part.args[0] for part in term.body.find(lambda part: part.op in ("action", "nbrs"))
+        )
+        known = [read for read in reads if read.op == "var" and read.value in rows.variables]
+        if known:
+            owners = Column(range(setting.network.nodes), rows.players(rows.value(known[0])))
+            rows = replace(rows, variables={**rows.variables, PLAYER: owners})
+        if rows.count:
+            parts.add(rows, term.body)
+    return _assembled(parts, setting, "")
+
+
+def _assembled(parts: _Parts, setting: Setting, title: str) -> Game:
+    nodes, menus, size = setting.network.nodes, setting.menus, setting.menus.width
     pieces = [*parts.own, *parts.arcs, *parts.lookups]
     summands = sum(len(rows) for rows, _ in pieces)
     integers, denominator, error = _integers([column for _, column in pieces], summands)
@@ -157,17 +178,40 @@ def build_game(payoff: Formula, setting: Setting, title: str) -> Game:
         own += add_by(owners, np.broadcast_to(next(numerators), (len(owners), size)), nodes)
     batches = [(a, np.broadcast_to(next(numerators), (len(a), size, size))) for a, _ in parts.arcs]
     found = [replace(part, values=next(numerators)) for part, _ in parts.lookups]
+    arcs, tables = merge_arcs(*_stacked(batches, np.zeros((0, size, size), dtype)), nodes)
+    sizes = np.full(nodes, size) if menus.sizes is None else menus.sizes
+    if sizes.min() < size and len(arcs):
+        found, arcs, tables = [*found, _as_lookups(arcs, tables)], arcs[:0], tables[:0]
+    merged = _merged(found) if found else None
+    if sizes.min() < size:
+        has = np.arange(size) < sizes[:, None]
+        own, merged = (
+            own * has,
+            merged and replace(merged, steps=merged.steps * has[merged.members]),
+        )
+    labels, actions = setting.network.labels, menus.of_each(nodes)
     return Game(
-        setting.network.labels,
-        (tuple(setting.actions),) * nodes,
-        np.full(nodes, size),
+        labels,
+        actions,
+        sizes,
         denominator,
         own,
-        *merge_arcs(*_stacked(batches, np.zeros((0, size, size), dtype)), nodes),
-        _merged(found) if found else None,
+        arcs,
+        tables,
+        merged,
         error * summands,
         title=title,
     )
+
+
+def _as_lookups(arcs: Indices, tables: Integers) -> Lookups:
+    """Arcs need all players to have equally many actions, and lookups do not."""
+    count, size, _ = tables.shape
+    strides = np.where(arcs[:, :1] < arcs[:, 1:], [size, 1], [1, size])
+    bases = np.arange(count) % len(compact(tables)) * size**2
+    members, steps = np.sort(arcs).ravel(), np.outer(strides, np.arange(size))
+    starts = 2 * np.arange(count + 1)
+    return Lookups(arcs[:, 0], bases, starts, members, steps, compact(tables).ravel())
 
 
 def _stacked(batches: list[tuple[Indices, Integers]], empty: Integers) -> tuple[Indices, Integers]:

@@ -17,6 +17,7 @@ from .expression import FOLDS, PLAYER, Expression, constant
 from .ratios import Ratios, calculate, total
 from .scalars import OPERATIONS, Undefined, strictly
 from .terms import sparse
+lazy from ..actions import Menus
 
 _NOT_A_PLAYER = Undefined("an index outside the players")
 
@@ -26,7 +27,7 @@ class Setting:
     """All that a payoff reads, apart from the profile."""
 
     network: Network
-    actions: Sequence[Any]
+    menus: Menus
     parameters: Mapping[str, Callable[..., Any]]
     """A number is a function of nothing, and a vector a function of the player."""
     plainly: Callable[[Node, Mapping[str, Any], tuple[Any, ...]], Any]
@@ -163,7 +164,7 @@ class Rows:
         if values.op == "edges":
             parents, ranks = each(setting.network.size)
             return parents, [_counts(ends[ranks]) for ends in setting.network.edges.T]
-        listed = setting.actions if values.op == "actions" else range(setting.network.nodes)
+        listed = setting.menus.actions if values.op == "actions" else range(setting.network.nodes)
         parents, ranks = each(len(listed))
         return parents, [Column(listed, ranks)]
 
@@ -212,7 +213,9 @@ class Rows:
         setting = self.setting
         if op == "action":
             assert self.played is not None
-            return Column(setting.actions, self.played(self.origins, players[0]))
+            menus, played = setting.menus, self.played(self.origins, players[0])
+            codes = played if menus.choices is None else menus.choices[players[0], played]
+            return Column(menus.actions, codes)
         if op == "deg":
             return _counts(np.diff(setting.nbrs[0])[players[0]])
         keys, wanted = setting.arcs[0], players[0] * setting.network.nodes + players[1]
@@ -229,8 +232,14 @@ class Rows:
         node, rank, names = part.value
         bound = dict(zip(names, values[rank:], strict=False))
         result = self.setting.plainly(node, bound, values[rank + len(names) :])
+        if isinstance(result, Undefined) or not rank:
+            return result
+        if node.sort == "set":
+            return values[0] in result
+        if node.sort.endswith("graph"):
+            return int(values[1] in result.neighbours[values[0]])
         for index in values[:rank]:
-            result = result if isinstance(result, Undefined) else result[index]
+            result = result[index]
         return result
 
     def _reduction(self, part: Expression) -> Column:

@@ -1,14 +1,17 @@
 """The language's operations on single exact values. An undefined value is passed on, not raised,
-so that a condition can still discard it."""
+so that a condition can still discard it. Irrational numbers are those of the exact evaluator."""
 
 import operator
 from collections.abc import Callable
 from dataclasses import dataclass
 from fractions import Fraction
 from typing import Any
+from weakref import WeakValueDictionary
 
-from . import irrationals
-from .irrationals import Irrational, Real, sign
+from ....errors import InputError, TooLargeError
+from ....symbolic.exact import failures
+from ..views import UNDECIDED
+lazy from ....symbolic.exact import functions, reals
 
 
 @dataclass(frozen=True)
@@ -23,52 +26,62 @@ COMPARISONS: dict[str, Callable[[Any, Any], bool]] = {
     name: getattr(operator, name) for name in ("eq", "ne", "lt", "le", "gt", "ge")
 }
 
+_RATIONAL = (int, Fraction)
+_MAX_POWER_BITS = 2**16
+_irrationals: WeakValueDictionary[object, Any] = WeakValueDictionary()
+
 
 def simplest(value: Any) -> Any:
-    """An int in place of a whole fraction, as ints are much faster."""
-    return value.numerator if type(value) is Fraction and value.denominator == 1 else value
+    """An int in place of a whole fraction, and one object for irrationals written alike."""
+    if type(value) is Fraction:
+        return value.numerator if value.denominator == 1 else value
+    if isinstance(value, int) or not hasattr(value, "key"):
+        return value
+    return _irrationals.setdefault(value.key, value)
 
 
-def _compared(test: Callable[[Any, Any], bool]) -> Callable[[Real, Real], bool]:
-    def compare(x: Real, y: Real) -> bool:
-        irrational = isinstance(x, Irrational) or isinstance(y, Irrational)
-        return test(sign(x + -y), 0) if irrational else test(x, y)
+def _sign(x: Any) -> int:
+    return (x > 0) - (x < 0) if isinstance(x, _RATIONAL) else reals.sign(x)
+
+
+def _compared(test: Callable[[Any, Any], bool]) -> Callable[[Any, Any], bool]:
+    def compare(x: Any, y: Any) -> bool:
+        rational = isinstance(x, _RATIONAL) and isinstance(y, _RATIONAL)
+        return test(x, y) if rational else test(_sign(x - y), 0)
 
     return compare
 
 
-def _divide(x: Real, y: Real) -> Real | Undefined:
-    return x * irrationals.whole_power(y, -1) if sign(y) else Undefined("a division by zero")
+def _divide(x: Any, y: Any) -> Any:
+    return x * (Fraction(1, y) if y and isinstance(y, _RATIONAL) else reals.reciprocal(y))
 
 
-def _remainder(x: Real, y: Real) -> Real | Undefined:
-    if isinstance(x, Irrational) or isinstance(y, Irrational):
-        return Undefined("`%` of an irrational number, which games do not support")
-    return x % y if y else Undefined("a division by zero")
+def _remainder(x: Any, y: Any) -> Any:
+    if y and isinstance(x, _RATIONAL) and isinstance(y, _RATIONAL):
+        return x % y
+    return x - y * reals.floor(_divide(x, y))
 
 
-def _power(x: Real, y: Real) -> Real | Undefined:
-    if not sign(x):
-        return Undefined("a negative power of zero") if sign(y) < 0 else 1 - sign(y)
-    if isinstance(y, int):
-        return irrationals.whole_power(x, y)
-    if sign(x) < 0:
-        return Undefined("a fractional power of a negative number")
-    return irrationals.exp(irrationals.log(x) * y)
+def _power(x: Any, y: Any) -> Any:
+    if not (isinstance(x, _RATIONAL) and isinstance(y, int) and (x or y >= 0)):
+        return functions.power(x, y)
+    if (max(abs(x.numerator), x.denominator).bit_length() - 1) * abs(y) > _MAX_POWER_BITS:
+        raise TooLargeError("A power in the payoff has more than about 20,000 digits.")
+    return Fraction(x) ** y
 
 
 _STRICT: dict[str, Callable[..., Any]] = {
     "add": operator.add,
-    "sub": lambda x, y: x + -y,
+    "sub": operator.sub,
     "neg": operator.neg,
     "mul": operator.mul,
     "div": _divide,
     "mod": _remainder,
     "pow": _power,
-    "abs": lambda x: x * sign(x),
-    "sqrt": lambda x: _power(x, Fraction(1, 2)),
-    "exp": irrationals.exp,
-    "log": lambda x: irrationals.log(x) if sign(x) > 0 else Undefined("`log` of 0 or less"),
+    "abs": lambda x: x * _sign(x),
+    "sqrt": lambda x: functions.power(x, Fraction(1, 2)),
+    "exp": lambda x: functions.exp(x),
+    "log": lambda x: functions.log(x),
     "whole": lambda x: x if isinstance(x, int) else Undefined("a fraction as a count"),
     "not": operator.not_,
     **{name: _compared(test) for name, test in COMPARISONS.items()},
@@ -82,13 +95,18 @@ def strictly(function: Callable[..., Any]) -> Callable[..., Any]:
         for argument in arguments:
             if type(argument) is Undefined:
                 return argument
-        return simplest(function(*arguments))
+        try:
+            return simplest(function(*arguments))
+        except failures.Undefined as failure:
+            return Undefined(str(failure))
+        except failures.Undecided as failure:
+            raise InputError(f"{UNDECIDED} Here {failure}.") from None
 
     return call
 
 
 def _extreme(direction: int) -> Callable[[Any, Any], Any]:
-    pick = strictly(lambda x, y: x if sign(x + -y) == direction else y)
+    pick = strictly(lambda x, y: x if _sign(x - y) == direction else y)
     return lambda x, y: y if x is NOTHING else x if y is NOTHING else pick(x, y)
 
 

@@ -89,7 +89,7 @@ def by_backtracking(game: Game) -> NDArray[Any]:
     (count, size), order = game.own.shape, _tightest_first(game)
     start, losses = _by_rank(game, order)
     each, block = len(start) // count, _BLOCK // max(len(start), 1)
-    pending = [(np.zeros((0, 1), np.int8), start[:, None])]
+    pending: list[tuple[NDArray[Any], NDArray[Any]]] = [(np.zeros((0, 1), np.int8), start[:, None])]
     found, listed = [np.zeros((count, 0), np.int8)], 0
     while pending:
         profiles, slacks = pending.pop()

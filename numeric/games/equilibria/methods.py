@@ -72,12 +72,13 @@ class Listed:
 
     def extremes(self, objective: Objective, limit: int) -> tuple[Extreme, Extreme]:
         """The least and the greatest value among the equilibria, of which there must be one."""
+        paying = self.game.shares if objective == "welfare" else self.game
         values = self._each(
-            partial(_welfare_at if objective == "welfare" else path_gains_at, self.game)
+            partial(_welfare_at if objective == "welfare" else path_gains_at, paying)
         )
 
         def at(value: int) -> Extreme:
-            rows = np.flatnonzero(decided(values - value, _error(self.game)) == 0)
+            rows = np.flatnonzero(decided(values - value, _error(paying)) == 0)
             return Extreme(int(value), len(rows), self.profiles[rows[:limit]])
 
         return at(values.min()), at(values.max())
@@ -120,8 +121,9 @@ class Swept:
         return self.diagram.first(limit)
 
     def extremes(self, objective: Objective, limit: int) -> tuple[Extreme, Extreme]:
-        diagram = Plan(self.game, best_replies, objective).diagram()
-        return extreme(self.game, diagram, -1, limit), extreme(self.game, diagram, 1, limit)
+        plan = Plan(self.game, best_replies, objective)
+        diagram = plan.diagram()
+        return extreme(plan.paying, diagram, -1, limit), extreme(plan.paying, diagram, 1, limit)
 
 
 def solve(game: Game) -> Listed | Swept:

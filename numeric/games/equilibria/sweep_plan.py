@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ....errors import TooLargeError
-from ..factors import Integers
+from ..factors import Indices, Integers
 from ..game import Game
 from ..views import view
 from .automata import Automaton, Compiler
@@ -26,6 +26,17 @@ _NARROW, _WIDE = 2**15, 2**25
 """Limits on the number of cases in a layer."""
 
 
+def _links(game: Game, *, whole: bool) -> Indices:
+    """Two rows: who is paid, and whose action matters to its payoff, or else to its choice."""
+    if not (lookups := game.lookups):
+        return game.arcs.T
+    lengths = np.diff(lookups.starts)
+    owners = np.repeat(lookups.owners, lengths)
+    own = lookups.members == owners
+    kept = np.repeat(lookups.steps[own].any(axis=1) | whole, lengths) & ~own
+    return np.hstack([game.arcs.T, [owners[kept], lookups.members[kept]]])
+
+
 class Plan:
     """For the profiles in which all play such replies, or else for all profiles."""
 
@@ -33,20 +44,16 @@ class Plan:
         self, game: Game, replies: Replies | None, objective: Objective | None = None
     ) -> None:
         self.game, self.replies, self.objective = game, replies, objective
+        self.paying = game.shares if objective == "welfare" else game
         self.tied = False
         """After a sweep, whether any player ever has more than one such reply."""
 
     @cached_property
     def _neighbours(self) -> list[list[int]]:
-        game, count = self.game, len(self.game.sizes)
-        paid, others = game.arcs.T
-        if lookups := game.lookups:
-            lengths = np.diff(lookups.starts)
-            owners = np.repeat(lookups.owners, lengths)
-            own = lookups.members == owners
-            matters = lookups.steps[own].any(axis=1) | (self.objective == "welfare")
-            kept = np.repeat(matters, lengths) & ~own
-            paid, others = np.append(paid, owners[kept]), np.append(others, lookups.members[kept])
+        count, links = len(self.game.sizes), [_links(self.game, whole=False)]
+        if self.objective == "welfare":
+            links.append(_links(self.paying, whole=True))
+        paid, others = np.hstack(links)
         keys = np.union1d(paid * count + others, others * count + paid)
         starts, flat = np.searchsorted(keys, np.arange(count + 1) * count), (keys % count).tolist()
         return [flat[start:stop] for start, stop in itertools.pairwise(starts.tolist())]
@@ -89,7 +96,7 @@ class Plan:
         if self.replies is not None:
             yield compiler.condition(player, seen, partial(self._judged, self.replies))
         if self.objective == "welfare":
-            yield compiler.objective(player, view(self.game, player, whole=True), lambda pay: pay)
+            yield compiler.objective(player, view(self.paying, player, whole=True), lambda pay: pay)
         if self.objective == "potential":
             earlier = seen.only(seen.members < player)
             yield compiler.objective(player, earlier, lambda pay: pay - pay[:, :1])

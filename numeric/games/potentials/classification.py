@@ -4,6 +4,7 @@ import contextlib
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from fractions import Fraction
+from functools import partial
 from typing import Literal
 
 import numpy as np
@@ -11,7 +12,7 @@ import numpy as np
 from ....errors import TooLargeError
 from ..assembly import over_one_denominator
 from ..exact_potential import has_exact_potential, path_gains_at, path_potential
-from ..factors import Factors, FactorSum, Indices, profile_count
+from ..factors import Factors, FactorSum, Indices, Integers, profile_count
 from ..game import Game
 from ..views import view
 from .cycle_search import hunt
@@ -77,9 +78,13 @@ def _along_path(game: Game, found: list[Fraction] | None) -> FactorSum | Rule:
     return Rule(
         f"the sum of the movers' gains{', each over its weight,' if found else ''} as the players "
         "leave their first actions one by one",
-        lambda profile: int(path_gains_at(game, profile[None], scales)[0]),
+        partial(_path_gain, game, scales),
         game.denominator * unit,
     )
+
+
+def _path_gain(game: Game, scales: Integers | None, profile: Indices) -> int:
+    return int(path_gains_at(game, profile[None], scales)[0])
 
 
 def _by_structure(game: Game, against: dict[Kind, tuple[Walk, ...]]) -> Finding:

@@ -2,6 +2,7 @@
 
 import graphlib
 from collections.abc import Callable
+from functools import partial
 
 import numpy as np
 
@@ -62,13 +63,13 @@ def hierarchy_potential(game: Game, views: list[View]) -> Callable[[Indices], in
     for player in reversed(order):
         for other in watched[player]:
             weights[other] += weights[player] * (int(game.sizes[player]) - 1)
+    return partial(_better_actions, game, weights)
 
-    def potential(profile: Indices) -> int:
-        options = (game.options(player, profile) for player in range(len(views)))
-        better = (int((row > row[x]).sum()) for row, x in zip(options, profile, strict=True))
-        return -sum(weight * count for weight, count in zip(weights, better, strict=True))
 
-    return potential
+def _better_actions(game: Game, weights: list[int], profile: Indices) -> int:
+    options = (game.options(player, profile) for player in range(len(weights)))
+    better = (int((row > row[x]).sum()) for row, x in zip(options, profile, strict=True))
+    return -sum(weight * count for weight, count in zip(weights, better, strict=True))
 
 
 def has_ties(game: Game, views: list[View]) -> bool:

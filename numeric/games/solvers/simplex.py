@@ -57,7 +57,7 @@ def maximise(
         *((row, (side, None)) for row, side in at_least),
         *((row, (side, side)) for row, side in equal),
     ]
-    limits = [(0, None)] * len(objective) if bounds is None else list(bounds)
+    limits: list[Bounds] = [(0, None)] * len(objective) if bounds is None else list(bounds)
     if len(limits) != len(objective) or any(
         low is not None and high is not None and low > high for low, high in limits
     ):
@@ -100,7 +100,7 @@ class _Simplex:
             for row in rows
         ]
         self.low, self.high = (
-            [None if pair[end] is None else _exact(pair[end]) for pair in bounds] for end in (0, 1)
+            [None if (x := pair[end]) is None else _exact(x) for pair in bounds] for end in (0, 1)
         )
         self.fixed = {j: self._resting(j) for j in range(self.n)}
 
@@ -219,7 +219,7 @@ class _Simplex:
             if not movable:
                 if broken:
                     return Optimum("infeasible", None, None, _fractions(prices[n:]))
-                total = sum(map(fmpq.__mul__, self.cost, values), fmpq())
+                total = sum(map(fmpq.__mul__, self.cost, values, strict=False), fmpq())
                 x, duals = _fractions(values[:n]), _fractions(prices[n:])
                 return Optimum("optimal", _fractions([total])[0], x, duals)
             # Bland's rule, the least index, cannot cycle.
