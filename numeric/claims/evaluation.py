@@ -17,9 +17,9 @@ from typing import Any
 
 import numpy as np
 
-from ...symbolic.language.tree import Node
-from . import chains, functions, generators, logic, matrices, numbers, scalars, structure
-from .graphs import graph_property
+from ...symbolic.language.tree import REDUCTIONS, Node
+from . import chains, functions, generators, iteration, logic, matrices, numbers, scalars, structure
+from .grids import Grid
 from .layout import BATCH, COLUMN, ROW, Array, along, fit, require_room, summed, swapped
 from .logic import FALSE, TRUE, Flaw, Value, conjunction, negation, worst
 from .numbers import ONE, ZERO, Dual, Exact, Number, negate, primal
@@ -41,6 +41,10 @@ class Run:
     roots: Sequence[Node]
     is_total: Callable[[Node], bool] = lambda _: False
     """Whether a part is known to be defined everywhere."""
+    sizes: Mapping[str, int] = field(default_factory=dict)
+    """How many values each range of the file's `[indices]` has."""
+    grids: Mapping[str, Grid] = field(default_factory=dict)
+    """The functions that are held as tables. The others are members of `functions`."""
     allowance: float = inf
     deadline: float = inf
     watch_labels: bool = False
@@ -120,10 +124,13 @@ class Scope:
         if node not in self._repeated:
             return self._metered(node, compute)
         read = [self.values[name] for name in sorted(node.free)]
-        key = (node, *map(id, read))
+        return self.once(node, read, lambda: self._metered(node, compute))
+
+    def once[T](self, name: object, inputs: list[Number], compute: Callable[[], T]) -> T:
+        key = (name, *map(id, inputs))
         if key not in self._kept:
-            # The variables' values are kept too, so that their ids stay theirs.
-            self._kept[key] = self._metered(node, compute), read
+            # The inputs are kept too, so that their ids stay theirs.
+            self._kept[key] = compute(), inputs
         return self._kept[key][0]
 
     def _metered(self, node: Node, compute: Callable[[Node], Any]) -> Any:
@@ -153,9 +160,9 @@ class Scope:
             return generators.quantified(self, node)
         if op in structure.COMPARISONS:
             return self._comparison(node)
-        graph = self.value(args[0])
-        self.run.spend(numbers.effort(graph.data) * (8 + self.run.players // 4))
-        return logic.flawed(logic.sure(graph_property(op, _adjacency(graph))), graph.flaw)
+        operands = [self.value(arg) for arg in args]
+        holds = matrices.condition(self, node, [operand.data for operand in operands])
+        return logic.flawed(logic.sure(holds), worst(operand.flaw for operand in operands))
 
     def _connective(self, node: Node) -> Array:
         answers = self.truth(node.args[0])
@@ -184,7 +191,7 @@ class Scope:
         elif left.sort == "number":
             answers = logic.comparison(op, x.data, y.data)
         else:
-            answers = logic.every(logic.every(logic.comparison("eq", x.data, y.data), ROW), COLUMN)
+            answers = logic.equal_entries(x.data, y.data)
             answers = answers if op == "eq" else negation(answers)
         return logic.flawed(answers, worst([x.flaw, y.flaw]))
 
@@ -192,13 +199,16 @@ class Scope:
         op, args = node.op, node.args
         if op in ("number", "N"):
             return Value(numbers.rationals([self.run.players if op == "N" else node.value]))
-        if op in structure.REDUCTIONS:
+        if op in REDUCTIONS:
             return generators.reduced(self, node)
         if special := _SPECIAL_FORMS.get(op):
             return special(self, node)
         operands = [self.value(arg) for arg in args]
         data = [operand.data for operand in operands]
-        if op == "apply":
+        if op == "apply" and node.value in self.run.grids:
+            result = self.run.grids[node.value].looked_up(self.values[node.value], data)
+            self.run.spend(4 * numbers.effort(result.data) + 4 * STEP_EFFORT * len(data))
+        elif op == "apply":
             sorted_data = list(zip(data, (arg.sort for arg in args), strict=True))
             result = functions.applied(self.values[node.value], sorted_data, self.run.players)
             self.run.spend(40 * numbers.effort(result.data) + 20 * STEP_EFFORT)
@@ -210,7 +220,7 @@ class Scope:
             result = Value(result)
         if self.run.listener:
             self.run.listener(node, operands, result)
-        return Value(result.data, _inherited(result.flaw, operands))
+        return Value(result.data, logic.inherited(result.flaw, (each.flaw for each in operands)))
 
     def _if(self, node: Node) -> Value:
         test = self.truth(node.args[0])
@@ -223,11 +233,29 @@ class Scope:
         flaw, value = logic.unless_true(self.truth(node.args[0])), self.value(node.args[1])
         return Value(value.data, worst([flaw, value.flaw]))
 
-    def _vector(self, node: Node) -> Value:
-        axis = self.next_axis
-        entry = self.binding(node.args[0], self.each_player(axis)).value(node.args[1])
-        data = numbers.rearranged(entry.data, lambda array: swapped(array, axis, COLUMN))
-        return Value(data, logic.worst_along(entry.flaw, [axis]))
+    def _entrywise(self, node: Node) -> Value:
+        """A vector, set, matrix or graph that is given by a formula for its entries."""
+        *variables, body = node.args
+        scope, axes = self, []
+        for variable in variables:
+            axes.append(scope.next_axis)
+            scope = scope.binding(variable, self.each_player(axes[-1]))
+        if body.sort == "condition":
+            answers = scope.truth(body)
+            if node.op == "graph":
+                apart = logic.comparison("ne", *map(self.each_player, axes))
+                answers = conjunction(apart, answers)
+            entry = Value(numbers.integers(answers == TRUE), logic.unless_answered(answers))
+        else:
+            entry = scope.value(body)
+
+        def moved(array: Array) -> Array:
+            for axis, home in zip(axes[::-1], (COLUMN, ROW), strict=False):
+                array = swapped(array, axis, home)
+            return array.reshape(array.shape[self.next_axis + 1 :])
+
+        flaw = logic.worst_along(entry.flaw, axes)
+        return Value(numbers.rearranged(entry.data, moved), flaw)
 
     def _diff(self, node: Node) -> Value:
         if structure.kink(node):
@@ -247,19 +275,19 @@ class Scope:
         if not only_beta or any(variable.value in body.args[k].free for k in (0, 4)):
             self.run.leave_unread(node)
             return logic.UNREAD
-        payoffs, state, flaw = self.game(body)
+        payoffs, state, flaw = self._game(body)
         limit = chains.frozen(payoffs, state)
         self.run.spend(6 * numbers.effort(payoffs.table))
         return Value(limit.data, worst([limit.flaw, flaw]))
 
     def _mu(self, node: Node) -> Value:
-        payoffs, state, flaw = self.game(node)
+        payoffs, state, flaw = self._game(node)
         beta = self.value(node.args[1])
         law = chains.stationary(payoffs, beta.data, state, self.run.spend)
         self.run.spend(8 * self.run.players * STEP_EFFORT)
         return Value(law.data, worst([law.flaw, flaw, beta.flaw]))
 
-    def game(self, node: Node) -> tuple[chains.Payoffs, Array, Flaw]:
+    def _game(self, node: Node) -> tuple[chains.Payoffs, Array, Flaw]:
         """For `mu`: the payoffs, the index of the profile that is asked about, and their flaw."""
         profile, _, player, state, payoff = node.args
         actions, players = self.run.actions or (), self.run.players
@@ -278,22 +306,11 @@ class Scope:
     def _player(self, node: Node) -> Value:
         operand = self.value(node.args[0])
         whole, defined = scalars.whole(operand.data)
-        if node.op == "player" and isinstance(operand.data, Exact):
-            inside = (whole.numerator >= 0) & (whole.numerator < self.run.players)
+        if node.op != "whole" and isinstance(numbers.primal(operand.data), Exact | numbers.Float):
+            count = self.run.sizes[node.value] if node.op == "index" else self.run.players
+            inside = (whole.numerator >= 0) & (whole.numerator < count)
             defined = conjunction(defined, logic.sure(inside))
-        return Value(whole, _inherited(logic.unless_true(defined), [operand]))
-
-
-def _adjacency(graph: Value) -> Array:
-    return numbers.signs(graph.data)[2]
-
-
-def _inherited(own: Flaw, operands: Sequence[Value]) -> Flaw:
-    """An operation's flaw. What it makes of operands that are not known means nothing."""
-    flaw = worst(operand.flaw for operand in operands)
-    if own is None or flaw is None:
-        return flaw if own is None else own
-    return worst([flaw, logic.flaw_where(flaw == logic.SOUND, own)])
+        return Value(whole, logic.inherited(logic.unless_true(defined), [operand.flaw]))
 
 
 def _greatest(*operands: Number) -> Number:
@@ -318,10 +335,11 @@ _ARITHMETIC: dict[str, Callable[..., Number | Value]] = {
 _SPECIAL_FORMS: dict[str, Callable[[Scope, Node], Value]] = {
     "if": Scope._if,
     "guard": Scope._guard,
-    "vector": Scope._vector,
+    **dict.fromkeys(["vector", "set", "matrix", "graph"], Scope._entrywise),
+    "iterate": iteration.iterate,
+    "fixpoint": iteration.fixpoint,
     "diff": Scope._diff,
     "limit": Scope._limit,
     "mu": Scope._mu,
-    "player": Scope._player,
-    "whole": Scope._player,
+    **dict.fromkeys(["player", "index", "whole"], Scope._player),
 }

@@ -16,7 +16,7 @@ from .logic import Value
 from .numbers import ONE, ZERO, Exact, Number, add, multiply, negate
 
 _PRIME = 33_554_393
-_COMPONENTS = {"number": (), "vector": (COLUMN,)}
+_COMPONENTS = {"number": (), "vector": (COLUMN,), "set": (COLUMN,)}
 
 
 class Member(NamedTuple):

@@ -8,14 +8,14 @@ import numpy as np
 
 from ...symbolic.language.tree import Node
 from . import logic, numbers, scalars
-from .layout import COLUMN, ROW, Array, along, gather, length, lifted, require_room, swapped
+from .layout import BATCH, COLUMN, ROW, Array, along, gather, length, lifted, require_room, swapped
 from .logic import FALSE, TRUE, UNDEFINED, Value, conjunction, negation, worst
 from .numbers import ONE, ZERO, Exact, Number, choose, multiply, negate
 
 if TYPE_CHECKING:
     from .evaluation import Scope
 
-_OVER_LABELS = ("players", "nbrs", "edges", "profiles")
+_OVER_LABELS = ("players", "nbrs", "edges", "profiles", "subsets", "graphs")
 _SOME_INTEGERS = [Fraction(k) for k in (0, 1, -1, 2, -2, 3, 5, -7, 20)]
 _SOME_REALS = [*_SOME_INTEGERS, *(Fraction(k, 8) for k in (4, -4, 1, -1, 2, 6, 7, 12))]
 
@@ -53,6 +53,17 @@ def all_profiles(scope: Scope) -> tuple[Number, int]:
     return numbers.rearranged(numbers.rationals(actions, (-1,)), lambda x: x[digits]), count
 
 
+def _binary_codes(scope: Scope, free: Array) -> tuple[Number, int]:
+    """Every set, or every graph, along the next axis; and their number. `free` marks the bits."""
+    count = 1 << min(int(free.sum()), 64)
+    require_room((count, *free.shape, *[1] * BATCH))
+    entries = np.zeros((count, *free.shape))
+    entries[:, free] = np.arange(count)[:, None] >> np.arange(free.sum()) & 1
+    entries = entries if len(free) == 1 else entries + entries.mT
+    shape = (count, *[1] * (ROW - scope.next_axis - 1), *free.shape, *[1] * BATCH)
+    return numbers.integers(entries.reshape(shape)), count
+
+
 def _enter(loop: _Loop, clause: Node) -> _Loop:
     scope, players = loop.scope, loop.scope.run.players
     if clause.op == "where":
@@ -63,12 +74,24 @@ def _enter(loop: _Loop, clause: Node) -> _Loop:
         return _integer_range(loop, variable, [scope.value(bound) for bound in values.args])
     if values.op == "profiles" and scope.run.actions is not None:
         return loop.binding(variable, *all_profiles(scope))
-    if values.op not in ("players", "nbrs", "edges"):
+    if values.op == "indices":
+        count = scope.run.sizes[values.value]
+        return loop.binding(variable, numbers.integers(along(np.arange(count), axis), count), count)
+    if values.op == "graphs":
+        return loop.binding(variable, *_binary_codes(scope, np.tri(players, dtype=bool) == 0))
+    if values.op == "subsets":
+        subsets, count = _binary_codes(scope, np.ones((1, players), bool))
+        within = scope.value(values.args[0])
+        inside = logic.every(logic.comparison("le", subsets, within.data), COLUMN)
+        return loop.binding(variable, subsets, count).keeping(logic.flawed(inside, within.flaw))
+    if values.op in ("actions", "profiles", "integers", "reals"):
         finite = scope.run.actions if values.op == "actions" else None
         listed = finite or (_SOME_INTEGERS if values.op == "integers" else _SOME_REALS)
         laid = numbers.rationals(listed, (-1, *[1] * (-axis - 1)))
         loop = replace(loop, sampled=loop.sampled or not finite)
         return loop.binding(variable, laid, len(listed))
+    if values.op not in ("players", "nbrs", "edges"):
+        raise NotImplementedError(f"the array evaluator has no rule for `{values.op}`")
     loop = loop.binding(variable, scope.each_player(axis), players)
     if values.op == "players":
         return loop

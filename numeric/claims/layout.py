@@ -68,6 +68,17 @@ def swapped(array: Array, first: int, second: int) -> Array:
     return lifted(array, min(first, second)).swapaxes(first, second)
 
 
+def as_stack(array: Array, rows: int) -> Array:
+    """Matrices with their rows and columns last, as numpy's linear algebra wants them."""
+    stack = np.moveaxis(array, (ROW, COLUMN), (-2, -1))
+    require_room((rows, rows, *stack.shape[:-2]))
+    return np.ascontiguousarray(np.broadcast_to(stack, (*stack.shape[:-2], rows, rows)), float)
+
+
+def from_stack(stack: Array) -> Array:
+    return np.ascontiguousarray(np.moveaxis(stack, (-2, -1), (ROW, COLUMN)))
+
+
 def gather(array: Array, axis: int, index: Array) -> Array:
     """The entries along an axis that an index, itself batched, picks."""
     if length(array, axis) == 1:

@@ -11,7 +11,7 @@ from functools import reduce
 import numpy as np
 
 from . import numbers
-from .layout import POINT, Array, fit, length
+from .layout import COLUMN, POINT, ROW, Array, fit, length
 from .numbers import Exact, Float, Number
 
 TRUE, FALSE, UNDEFINED = 1, 2, 4
@@ -27,7 +27,7 @@ _FLAW_IF_ANSWER_NEEDED = np.array([0, SOUND, SOUND, UNKNOWN, BROKEN, *[UNKNOWN] 
 
 @dataclass(frozen=True, slots=True)
 class Value:
-    """A number, vector, matrix or graph (as its adjacency matrix) at each point."""
+    """A value at each point. A graph is its adjacency matrix, and a set its 0/1 vector."""
 
     data: Number
     flaw: Flaw = None
@@ -99,6 +99,18 @@ def comparison(op: str, x: Number, y: Number) -> Array:
     if op in ("lt", "le"):
         return between(below, equal | above) if op == "lt" else between(below | equal, above)
     return between(equal, below | above) if op == "eq" else between(below | above, equal)
+
+
+def equal_entries(x: Number, y: Number) -> Array:
+    return every(every(comparison("eq", x, y), ROW), COLUMN)
+
+
+def inherited(own: Flaw, operands: Iterable[Flaw]) -> Flaw:
+    """An operation's flaw. What it makes of operands that are not known means nothing."""
+    flaw = worst(operands)
+    if own is None or flaw is None:
+        return flaw if own is None else own
+    return worst([flaw, flaw_where(flaw == SOUND, own)])
 
 
 def worst(flaws: Iterable[Flaw]) -> Flaw:

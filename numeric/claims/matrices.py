@@ -7,8 +7,9 @@ import numpy as np
 
 from ...symbolic.language.tree import Node
 from . import logic, numbers, scalars
-from .graphs import graph_property
+from .graphs import PROPERTIES, distances, graph_property
 from .layout import BATCH, COLUMN, ROW, Array, fit, require_room, swapped
+from .linear_algebra import Square
 from .logic import Value
 from .numbers import ZERO, Number, choose, multiply, picked, total
 
@@ -55,8 +56,49 @@ def operation(scope: Scope, node: Node, operands: list[Number]) -> Number | Valu
             power = scalars.repeated(times, numbers.integers(_diagonal(players)), matrix, exponent)
             negative = logic.unless_true(logic.sure(exponent.numerator >= 0))
             return Value(power.data, logic.worst([power.flaw, negative]))
-        case _:
+        case "det", matrix:
+            return _square(scope).determinant(matrix)
+        case "inv", matrix:
+            return _square(scope).inverse(matrix)
+        case "eig", matrix, k:
+            return _square(scope).eigenvalue(matrix, k)
+        case "spectral_radius", matrix:
+            return _square(scope).spectral_radius(matrix)
+        case "dist", graph, i, j:
+            length = distance(scope, graph, i, j)
+            return Value(length, logic.unless_true(logic.comparison("ge", length, ZERO)))
+        case ("graph6",):
             return _given_graph(node, players)
+    raise NotImplementedError(f"the array evaluator has no rule for `{node.op}`")
+
+
+def condition(scope: Scope, node: Node, operands: list[Number]) -> Array:
+    """Where a condition on sets or graphs holds."""
+    match node.op, *operands:
+        case "member", i, members:
+            return numbers.signs(picked(members, COLUMN, scope.indices(i)))[2]
+        case "reaches", graph, i, j:
+            return ~numbers.signs(distance(scope, graph, i, j))[0]
+        case op, graph if op in PROPERTIES:
+            scope.run.spend(numbers.effort(graph) * (8 + scope.run.players // 4))
+            return graph_property(op, numbers.signs(graph)[2])
+    raise NotImplementedError(f"the array evaluator has no rule for `{node.op}`")
+
+
+def distance(scope: Scope, graph: Number, i: Number, j: Number) -> Number:
+    """-1 where there is no path."""
+
+    def every_pair() -> Number:
+        lengths = distances(numbers.signs(graph)[2])
+        scope.run.spend(lengths.size * int(2 + lengths.max()) * (5 + scope.run.players // 16))
+        return numbers.integers(lengths, scope.run.players)
+
+    lengths = scope.once("distances", [graph], every_pair)
+    return picked(picked(lengths, ROW, scope.indices(i)), COLUMN, scope.indices(j))
+
+
+def _square(scope: Scope) -> Square:
+    return Square(scope.run.players, partial(_product, scope, "matrix", "matrix"), scope.run.spend)
 
 
 def _given_graph(node: Node, players: int) -> Number:

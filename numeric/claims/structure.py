@@ -3,22 +3,19 @@
 from collections import Counter
 from collections.abc import Callable, Iterator
 from functools import lru_cache
-from typing import Any, TypeVar
+from math import inf
 
+from ...symbolic.language.primitives import NEVER
 from ...symbolic.language.tree import Node
 
-REDUCTIONS = ("sum", "prod", "max", "min", "mean", "variance", "all", "any")
 ORDERINGS = ("lt", "le", "gt", "ge")
 COMPARISONS = ("eq", "ne", *ORDERINGS)
-_KINKS = ("abs", "greatest", "least", "max", "min", "mod", "apply", "player", "whole", "limit")
-
-_Tree = TypeVar("_Tree", bound=Node)
 
 
-def distinct[Tree: Node](*roots: _Tree) -> Iterator[_Tree]:
+def distinct(*roots: Node) -> Iterator[Node]:
     """Each different subtree once, parents first."""
     seen: set[Node] = set()
-    pending: list[Any] = list(reversed(roots))
+    pending = list(reversed(roots))
     while pending:
         if (node := pending.pop()) not in seen:
             seen.add(node)
@@ -37,9 +34,13 @@ def repeated(roots: tuple[Node, ...]) -> frozenset[Node]:
 def kink(derivative: Node) -> Node | None:
     """A part of a `diff` that is not a smooth function of its variable, if there is one."""
     variable, body = derivative.args
+    moving = {variable.value}
     for node in distinct(body):
-        if variable.value in node.free and (node.op in _KINKS or node.sort == "condition"):
-            return node
+        if not moving.isdisjoint(node.free):
+            if node.primitive.smooth == NEVER or node.sort == "condition":
+                return node
+            if node.op == "iterate":
+                moving.add(node.args[0].value)
     return None
 
 
@@ -50,3 +51,31 @@ def may_depend_on_order(node: Node, is_total: Callable[[Node], bool]) -> bool:
         or (part.op in ("all", "any") and not is_total(part))
         for part in distinct(node)
     )
+
+
+_LINEAR = ("add", "sub", "neg", "sum", "mean", "everyone", "vector", "matrix", "diag", "trace")
+_LINEAR += ("transpose", "at", "entry", "switch", "if", "guard")
+_BILINEAR = ("mul", "matmul", "outer")
+_PIECEWISE = ("abs", "greatest", "least", "max", "min")
+
+
+@lru_cache(maxsize=1 << 14)
+def degree(node: Node, names: frozenset[str], piecewise: bool = False) -> float:
+    """A bound on its degree as a polynomial in these variables and functions, or infinity.
+
+    With `piecewise`, maxima and conditions count as the highest degree among their parts.
+    """
+    if names.isdisjoint(node.free):
+        return 0
+    op, degrees = node.op, [degree(arg, names, piecewise) for arg in node.args]
+    if op in ("var", "apply"):
+        return inf if any(degrees) else 1
+    if op in _BILINEAR:
+        return sum(degrees)
+    if op == "pow" and node.args[1].op == "number":
+        exponent = node.args[1].value
+        return degrees[0] * int(exponent) if exponent > 0 and exponent % 1 == 0 else inf
+    if op == "div":
+        return inf if degrees[1] else degrees[0]
+    branches = node.sort == "condition" or op == "where" or op in _PIECEWISE
+    return max(degrees) if op in _LINEAR or (piecewise and branches) else inf

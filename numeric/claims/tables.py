@@ -15,7 +15,7 @@ from .numbers import Exact, Number
 @dataclass(frozen=True)
 class Table:
     columns: Mapping[str, Exact]
-    """Each of shape (1 or N, 1 or N, rows), for a number, a vector or an adjacency matrix."""
+    """Each of shape (1 or N, 1 or N, rows), for a number, a vector or a matrix."""
     rank: Array
     """Of shape (2, rows): each row's edges, and the complexity of its numbers."""
     whole: bool

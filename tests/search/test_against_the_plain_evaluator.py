@@ -23,12 +23,13 @@ from search.claim_grammar import (
 from gameproof.numeric.claims import logic, numbers, tables
 from gameproof.symbolic.exact import reals
 from gameproof.symbolic.exact.evaluator import evaluate, outcome
-from gameproof.verify.search import points, terms
+from gameproof.verify.search import points
+from gameproof.verify.search.algebra import terms
+from gameproof.verify.search.algebra.grounder import Grounder
+from gameproof.verify.search.algebra.letters import flattened
 from gameproof.verify.search.cases import Cases
-from gameproof.verify.search.grounding import Grounder
-from gameproof.verify.search.letters import flattened
-from gameproof.verify.search.parameters import Sampler
 from gameproof.verify.search.problem import prepared
+from gameproof.verify.search.samples import Sampler
 
 seeds = st.integers(0, 10**9)
 BITS = {"holds": logic.TRUE, "fails": logic.FALSE, "undefined": logic.UNDEFINED}

@@ -11,7 +11,7 @@ from search.claim_grammar import searched
 
 import gameproof
 from gameproof.numeric.graphs.listing.shards import find_geng
-from gameproof.verify.search import long
+from gameproof.verify.search import shards as long
 from gameproof.verify.search.options import SearchOptions
 from gameproof.verify.search.smallest import search
 

@@ -7,8 +7,8 @@ from search.claim_grammar import FILES, searched, statement_of
 
 import gameproof
 from gameproof.verify.search import smallest as searching
-from gameproof.verify.search.coverage import sizes_text
 from gameproof.verify.search.problem import prepared
+from gameproof.verify.search.scope_text import numbers_text
 
 
 def checked(says, given=()):
@@ -136,8 +136,8 @@ def test_a_search_without_time_claims_nothing():
 
 
 def test_scattered_large_sizes_are_counted():
-    assert sizes_text([1, 2, 3, 7, 20, 21]) == "N = 1 to 3, 7, 20, 21"
-    assert sizes_text([1, 2, 3, 20, 21, 50, 64, 99]) == "N = 1 to 3 and 5 more sizes up to 99"
+    assert numbers_text([1, 2, 3, 7, 20, 21]) == "1 to 3, 7, 20, 21"
+    assert numbers_text([1, 2, 3, 20, 21, 50, 64, 99]) == "1 to 3 and 5 more sizes up to 99"
 
 
 @pytest.mark.parametrize("premise", ["x > 1 and x < 1", "N < 0", "tree(G) and triangles(G) > 0"])

@@ -9,7 +9,7 @@ from search.claim_grammar import searched, statement_of
 from gameproof.symbolic.exact.evaluator import outcome
 from gameproof.symbolic.exact.values import Algebraic
 from gameproof.symbolic.language.claim_file import declared
-from gameproof.verify.search import simplify as simplifying
+from gameproof.verify.search import witnesses as simplifying
 from gameproof.verify.search.problem import prepared
 from gameproof.verify.search.smallest import search
 

@@ -1,4 +1,4 @@
-"""The values of the variables that have finitely many: graphs, profiles, players and actions."""
+"""The values of the variables that have finitely many: graphs, profiles, sets, players, ..."""
 
 import itertools
 from collections.abc import Sequence
@@ -15,6 +15,9 @@ from ...numeric.claims.logic import FALSE
 from ...numeric.claims.sweep import TooLargePointError, answers
 from ...numeric.claims.tables import Table
 from ...numeric.graphs.listing import unlabelled
+from ...symbolic.exact.evaluator import outcome
+from ...symbolic.exact.values import Graph
+from ...symbolic.language.build import TRUE
 from ...symbolic.language.tree import Node
 from . import families
 from .problem import Problem, is_total
@@ -87,7 +90,7 @@ class Cases:
         return [self.table(name) for name in self.problem.discrete]
 
     def table(self, name: str) -> Table:
-        domain, actions = self.problem.domains[name], self.problem.statement.actions or ()
+        domain = self.problem.domains[name]
         random = np.random.default_rng([self.players, self.problem.discrete.index(name)])
         if domain in ("graph", "digraph"):
             return self._graphs(name, domain == "digraph", random)
@@ -98,10 +101,11 @@ class Cases:
             return tables.of_numbers(
                 {name: tables.column_of([[i] for i in values])}, whole=last < 64
             )
-        digits, whole = np.arange(len(actions))[:, None], True
-        if domain == "profile":
-            digits, whole = self._profiles(name, len(actions), random)
-        column = numbers.rationals(actions, (-1,))
+        choices = self.problem.choices(domain, self.players) or ()
+        digits, whole = np.arange(len(choices))[:, None], True
+        if domain in ("profile", "set"):
+            digits, whole = self._profiles(name, len(choices), random)
+        column = numbers.rationals(choices, (-1,))
         column = replace(column, numerator=column.numerator[digits.T[None]])
         return tables.of_numbers({name: column}, whole=whole)
 
@@ -142,14 +146,18 @@ class Cases:
 
 def numbers_of_edges(problem: Problem, players: int, name: str) -> tuple[int, ...]:
     """Those that assumptions on a graph's `size` allow, so that no others need be listed."""
-    sizes = np.arange(comb(players, 2) + 1)
     leading = itertools.takewhile(is_total, problem.statement.given)
-    if on_size := [each for each in leading if each.free == {name} and _reads_only_size(each)]:
-        one_of_each = labelled_graphs(players, False, (1 << sizes.astype(object)) - 1)
-        table = tables.of_graphs(name, one_of_each, whole=True)
-        (kept,) = narrowed(problem.run(players), on_size, [table])[1]
-        sizes = kept.rank[0] // 2
-    return tuple(map(int, sizes))
+    on_size = tuple(each for each in leading if each.free == {name} and _reads_only_size(each))
+    only, edges = (
+        replace(problem.statement, says=TRUE, given=on_size, variables={}),
+        pairs(players, False),
+    )
+    point = {"N": players, **problem.sizes}
+    return tuple(
+        size
+        for size in range(len(edges) + 1)
+        if outcome(only, {**point, name: Graph(players, frozenset(edges[:size]))}) != "excluded"
+    )
 
 
 def _reads_only_size(node: Node) -> bool:

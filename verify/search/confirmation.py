@@ -12,7 +12,8 @@ import numpy as np
 from ...errors import InternalError
 from ...numeric.claims.sweep import Tally, order
 from ...numeric.claims.tables import Table
-from ...symbolic.exact.evaluator import Outcome, explained_outcome
+from ...symbolic.exact.evaluator import Outcome
+from ...symbolic.exact.failures import Undecided
 from ...symbolic.exact.values import Assignment
 from . import denominators as batching
 from . import points, workload
@@ -21,15 +22,13 @@ from .problem import Problem
 
 _STEP_EFFORT = 1_000
 """A step of the plain evaluator, in float operations."""
-_PATIENCE = 2e-5
-"""Seconds a step, about ten times what is usual."""
 _SPOT_CHECKS = 2
 _RARE_DOUBTS = 5
 _MOST_FAILURES = 3
 
 
 @dataclass
-class Settler:
+class Confirmer:
     problem: Problem
     found: Covered
     steps: int
@@ -52,8 +51,11 @@ class Settler:
     def _note(self, **findings: object) -> None:
         self.found = replace(self.found, **findings)
 
-    def _assignment(self, point: Table) -> Assignment:
-        return points.assignment(self.problem, self.found.players, point)
+    def _assignment(self, point: Table) -> Assignment | None:
+        try:
+            return points.assignment(self.problem, self.found.players, point)
+        except Undecided:
+            return None
 
     def _cost(self, point: Table) -> float:
         return workload.steps_at(self.problem, self.found.players, point)
@@ -62,8 +64,8 @@ class Settler:
         if time.monotonic() > self.deadline:
             raise TimeoutError
         self._note(effort=self.found.effort + self._cost(point) * _STEP_EFFORT)
-        values = self._assignment(point)
-        return values, *explained_outcome(self.problem.original, values)
+        values = points.values_at(self.problem, self.found.players, point)
+        return points.judged(self.problem, self.found.players, values)
 
     def _confirmed(self, point: Table, expected: Outcome) -> Assignment | None:
         values, outcome, reason = self._outcome(point)
@@ -84,16 +86,13 @@ class Settler:
         rare = 0 < 10 * tally.doubts < tally.held and each < 8 * self.steps
         least = _RARE_DOUBTS if rare else int(bool(tally.suspects) or not tally.held)
         limit = order(tally.failing) if tally.failing and self.found.counterexample else None
-        # Exact algebra can swell far beyond what the steps foretell, so the clock is a backstop.
-        failures, patience = 0, time.process_time() + _PATIENCE * max(self.steps, least * each)
+        failures = 0
         for point, suspect in _doubts(tally, max(least, self.steps // each)):
             if limit is not None and order(point) >= limit:
                 self._note(unsettled=self.found.unsettled - 1)  # It could not be the smallest.
                 continue
             if self._cost(point) > (workload.SLOWEST_REPLAY if suspect else max(each, self.steps)):
                 continue
-            if time.process_time() > patience:
-                return
             values, outcome, reason = self._outcome(point)
             if outcome == "undecided":
                 # At β = 10⁶ most probabilities are too close to 0 or 1, which blames no claim.

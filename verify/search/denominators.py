@@ -26,12 +26,16 @@ class _Group:
     rows: list[int] = field(default_factory=list)
 
 
+def _entries(column: numbers.Exact) -> Array:
+    return numbers.wide(column.numerator).reshape(-1, column.numerator.shape[-1])
+
+
 def _denominators(rows: Table) -> Array:
     """For each row, the least denominator of each variable."""
     least = []
     for column in rows.columns.values():
         denominator = np.array([column.denominator], object)
-        entries = np.gcd.reduce(numbers.wide(column.numerator[0]), 0)
+        entries = np.gcd.reduce(_entries(column), 0)
         least.append(denominator // np.gcd(entries, denominator))
     return np.array(least, object).reshape(-1, len(rows)).T
 
@@ -39,7 +43,7 @@ def _denominators(rows: Table) -> Array:
 def wild(rows: Table) -> Array:
     found = _denominators(rows).max(1, initial=1) > GRID
     for column in rows.columns.values():
-        found |= abs(numbers.wide(column.numerator[0])).max(0) > LARGEST_TAME * column.denominator
+        found |= abs(_entries(column)).max(0) > LARGEST_TAME * column.denominator
     return found
 
 

@@ -9,7 +9,7 @@ from dataclasses import replace
 import numpy as np
 
 from ...numeric.claims import numbers, scalars, tables
-from ...numeric.claims.layout import COLUMN, TooWideError, along
+from ...numeric.claims.layout import COLUMN, ROW, TooWideError, along
 from ...numeric.claims.numbers import ONE, Exact, Number, subtract
 from ...numeric.claims.tables import Table
 from ...symbolic.language.tree import Node
@@ -72,7 +72,7 @@ def on_equations(problem: Problem, players: int, rows: Table) -> Table:
     for name, column in rows.columns.items():
         if not isinstance(x := solved[name], Exact):
             return rows
-        entries = x.numerator.reshape(1, -1, x.numerator.shape[-1])
+        entries = x.numerator.reshape(*x.numerator.shape[ROW : COLUMN + 1], x.numerator.shape[-1])
         columns[name] = replace(x, numerator=np.broadcast_to(entries, column.numerator.shape))
     both = tables.stacked([tables.of_numbers(columns), rows])
     return both.take(np.arange(len(both)).reshape(2, -1).T.ravel())

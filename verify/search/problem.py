@@ -1,19 +1,23 @@
 """A statement, made ready for searching."""
 
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
 from fractions import Fraction
 from functools import cached_property, lru_cache
 from typing import Any
 
 from ...numeric.claims.evaluation import Run
+from ...numeric.claims.grids import Argument, Grid
 from ...numeric.claims.structure import distinct, may_depend_on_order
-from ...symbolic.language.build import may_be_undefined
+from ...symbolic.language.actions import AnyFinite
+from ...symbolic.language.build import may_be_undefined, sort_of
+from ...symbolic.language.constraints import with_plain_sorts
+from ...symbolic.language.symmetry import unlabelled_variables
 from ...symbolic.language.tree import Node, Statement
-from . import symmetry
+from .best_replies import without_quantified_replies
 
-IRRATIONAL = ("exp", "log", "sqrt", "mu", "limit")
-TRUE = Node("truth", "condition", value=True)
-_DEFINABLE = ("real", "vector", "graph", "digraph")
+_DEFINABLE = ("real", "vector", "matrix", "set", "graph", "digraph")
+_READS_ACTIONS = ("actions", "profiles", "mu", "action", "profile")
 
 
 @lru_cache(maxsize=1024)
@@ -29,11 +33,18 @@ def conjuncts(condition: Node) -> list[Node]:
 
 def is_rational(*nodes: Node) -> bool:
     """Whether rational inputs surely give rational values throughout."""
-    return not any(
-        node.op in IRRATIONAL
-        or (node.op == "pow" and not (node.args[1].op == "number" and node.args[1].value % 1 == 0))
+    return all(
+        node.primitive.rational
+        or node.sort == "range"
+        or (node.op == "pow" and _is_integer(node.args[1]))
         for node in distinct(*nodes)
     )
+
+
+def _is_integer(node: Node) -> bool:
+    if node.op == "number":
+        return node.value % 1 == 0
+    return node.op in ("N", "deg", "size", "dist") or node.domain in ("integer", "player")
 
 
 @dataclass(frozen=True)
@@ -43,6 +54,57 @@ class Problem:
     """The same claim with its assumptions split, and without the variables that they define."""
     defined: tuple[tuple[str, Node], ...]
     """Those variables, each in terms of the statement's and of later ones."""
+    sizes: Mapping[str, int] = field(default_factory=dict)
+    """The numbers of actions and of each further index, where the claim leaves them open."""
+
+    def at(self, others: tuple[int, ...]) -> Problem:
+        """The problem with these values for its `open_sizes`."""
+        if not self.original.sizes:
+            return self
+        sizes = dict.fromkeys(self.original.sizes, 1) | dict(
+            zip(self.open_sizes, others, strict=False)
+        )
+        statement = self.statement
+        if isinstance(self.original.actions, AnyFinite):
+            statement = replace(statement, actions=tuple(map(Fraction, range(sizes["actions"]))))
+        return replace(self, statement=statement, sizes=sizes)
+
+    @cached_property
+    def open_sizes(self) -> tuple[str, ...]:
+        """The sizes beside N on which the claim depends."""
+        plays = any(n.op in _READS_ACTIONS or n.domain in _READS_ACTIONS for n in self.nodes)
+        return tuple(name for name in self.original.sizes if plays or name != "actions")
+
+    @property
+    def actions(self) -> tuple[Fraction, ...] | None:
+        """None if they are real numbers. An interval's ends are among the assumptions."""
+        return self.statement.actions if isinstance(self.statement.actions, tuple) else None
+
+    def choices(self, domain: str, players: int) -> tuple[Fraction | int, ...] | None:
+        """What each entry of a value may be, if that is one of finitely many numbers."""
+        if domain in ("action", "profile"):
+            return self.actions
+        if domain in self.original.indices:
+            return tuple(range(self.sizes[self.original.indices[domain]]))
+        if domain == "player":
+            return tuple(range(players))
+        return (0, 1) if domain in ("set", "graph", "digraph") else None
+
+    def grid(self, function: str, players: int) -> Grid:
+        """All of a function's arguments or, where they are numbers without end, 0 to N."""
+        return Grid(
+            tuple(
+                Argument(sort_of(d), self.choices(d, players) or (*range(players + 1),), players)
+                for d in self.original.variables[function].parameters
+            )
+        )
+
+    @cached_property
+    def probabilities(self) -> list[str]:
+        """The functions that are distributions or mixed profiles."""
+        return [
+            n for n in self.named("function") if self.original.variables[n].domain != "function"
+        ]
 
     @cached_property
     def conditions(self) -> tuple[Node, ...]:
@@ -73,7 +135,8 @@ class Problem:
     @cached_property
     def discrete(self) -> list[str]:
         """The variables that have finitely many values at each N."""
-        return self.named("graph", "digraph", "profile", "player", "action")
+        finite = ("graph", "digraph", "profile", "set", "player", "action")
+        return self.named(*finite, *self.original.indices)
 
     @cached_property
     def parameters(self) -> list[str]:
@@ -100,6 +163,10 @@ class Problem:
         )
 
     @cached_property
+    def applies_irrationally(self) -> bool:
+        return any(node.op == "apply" and not is_rational(*node.args) for node in self.nodes)
+
+    @cached_property
     def has_ranges(self) -> bool:
         return any(node.op == "range" for node in self.nodes)
 
@@ -108,11 +175,12 @@ class Problem:
         """The variables whose size the cost of reading the claim grows with."""
         ranges = [node for node in self.nodes if node.op == "range"]
         exponents = [node.args[1] for node in self.nodes if node.op in ("pow", "matrix_power")]
+        exponents += [node.args[3] for node in self.nodes if node.op == "iterate"]
         return frozenset().union(*(node.free for node in (*ranges, *exponents)))
 
     @cached_property
     def unlabelled(self) -> frozenset[str]:
-        return symmetry.unlabelled_variables(self.statement) & set(self.discrete)
+        return unlabelled_variables(self.statement, watched=["edges"]) & set(self.discrete)
 
     @cached_property
     def needs_watching(self) -> bool:
@@ -120,14 +188,21 @@ class Problem:
         return any(may_depend_on_order(condition, is_total) for condition in self.conditions)
 
     def run(self, players: int, **settings: Any) -> Run:
-        return Run(players, self.statement.actions, self.conditions, is_total, **settings)
+        settings.setdefault(
+            "grids", {name: self.grid(name, players) for name in self.probabilities}
+        )
+        return Run(players, self.actions, self.conditions, is_total, self.sizes, **settings)
 
 
 def prepared(original: Statement) -> Problem:
-    says, given = original.says, [part for each in original.given for part in conjuncts(each)]
+    plain = with_plain_sorts(original)
+    says, *assumed = (
+        without_quantified_replies(each, original.actions) for each in (plain.says, *plain.given)
+    )
+    given = [part for each in assumed for part in conjuncts(each)]
     while says.op == "implies":
         says, given = says.args[1], given + conjuncts(says.args[0])
-    variables, defined = dict(original.variables), []
+    variables, defined = dict(plain.variables), []
     while found := _definition(given):
         position, name, value = found
         earlier, later = given[:position], given[position + 1 :]
@@ -138,8 +213,8 @@ def prepared(original: Statement) -> Problem:
         says = says.substitute(name, value)
         defined.append((name, value))
         del variables[name]
-    statement = Statement(says, tuple(given), variables, original.actions)
-    return Problem(original, statement, tuple(defined))
+    statement = replace(plain, says=says, given=tuple(given), variables=variables)
+    return Problem(original, statement, tuple(defined)).at(())
 
 
 def _definition(given: list[Node]) -> tuple[int, str, Node] | None:

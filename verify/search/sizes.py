@@ -1,14 +1,17 @@
-"""The numbers of players at which a claim is worth reading."""
+"""The sizes at which a claim is worth reading."""
 
+import itertools
 from collections.abc import Iterable, Iterator
-from functools import cached_property
+from dataclasses import dataclass
+from functools import cached_property, total_ordering
 from math import ceil, floor, isqrt
 
 from ...numeric.claims.structure import COMPARISONS, distinct
 from ...symbolic.exact.evaluator import outcome
 from ...symbolic.exact.values import Assignment
+from ...symbolic.language.build import TRUE
 from ...symbolic.language.tree import Node, Statement
-from .problem import TRUE, Problem, is_total
+from .problem import Problem, is_total
 
 _SCANNED = 1200
 _MIRRORED = {"eq": "eq", "lt": "gt", "le": "ge", "gt": "lt", "ge": "le", "ne": "ne"}
@@ -32,6 +35,23 @@ _LADDER = (
     10**9,
     10**18,
 )
+
+
+@total_ordering
+@dataclass(frozen=True)
+class Size:
+    """Smaller means fewer players, actions and further indices in all, then fewer players."""
+
+    players: int
+    others: tuple[int, ...] = ()
+    """One for each of the problem's `open_sizes`."""
+
+    @property
+    def total(self) -> int:
+        return self.players + sum(self.others)
+
+    def __lt__(self, other: Size) -> bool:
+        return (self.total, self.players, self.others) < (other.total, other.players, other.others)
 
 
 class Sizes:
@@ -66,7 +86,7 @@ class Sizes:
         if players < 1 or (self.bound is not None and players > self.bound):
             return False
         if players not in self._allowed:
-            only = Statement(TRUE, self._leading, {}, self._problem.statement.actions)
+            only = Statement(TRUE, self._leading, {}, self._problem.actions)
             self._allowed[players] = outcome(only, {"N": players}) != "excluded"
         return self._allowed[players]
 
@@ -75,12 +95,27 @@ class Sizes:
         last = _SCANNED if self.bound is None else min(self.bound, _SCANNED)
         return filter(self.allows, range(1, last + 1))
 
+    def in_order(self) -> Iterator[Size]:
+        """The same with the other sizes, smallest first."""
+        count = len(self._problem.open_sizes)
+        if not count:
+            yield from map(Size, self.ascending())
+            return
+        for total in range(count + 1, _SCANNED) if next(self.ascending(), None) else ():
+            for players in itertools.takewhile(total.__gt__, self.ascending()):
+                # The other sizes are the lengths of the pieces into which the rest is cut.
+                rest = total - players
+                for cuts in itertools.combinations(range(1, rest), count - 1):
+                    pieces = itertools.pairwise((0, *cuts, rest))
+                    yield Size(players, tuple(end - start for start, end in pieces))
+
     def is_scanned(self, players: int) -> bool:
         return players <= _SCANNED
 
     @property
     def all_scanned(self) -> bool:
-        return self.bound is not None and self.is_scanned(self.bound)
+        bounded = self.bound is not None and not self._problem.open_sizes
+        return bounded and self.is_scanned(self.bound or 0)
 
     @property
     def hinted(self) -> list[int]:
@@ -117,7 +152,9 @@ _SCALAR_SORTS = ("number", "condition", "range", "clause")
 def _grows(condition: Node) -> bool:
     """Whether reading it costs more as N grows."""
     return any(
-        n.sort not in ("number", "condition") or (n.op == "pow" and n.args[1].op != "number")
+        n.sort not in ("number", "condition")
+        or n.op in ("index", "iterate", "fixpoint")
+        or (n.op == "pow" and n.args[1].op != "number")
         for n in distinct(condition)
     )
 

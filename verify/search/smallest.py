@@ -1,4 +1,4 @@
-"""The search for the smallest counterexample: which sizes it visits, and what it may conclude.
+"""The search for the smallest counterexample: which sizes it visits, and with how much work.
 
 Smaller means fewer players, then fewer edges, then simpler numbers. Sizes are chosen by a count of
 operations and not by the clock, so a claim gets the same scope on every machine.
@@ -10,15 +10,17 @@ from dataclasses import replace
 from math import inf
 
 from ...symbolic.exact.values import Assignment
+from ...symbolic.language.build import TRUE
 from ...symbolic.language.tree import Statement
+from ...workers import CUT_SHORT
 from ..findings import Searched
-from . import simplify as simplifying
-from .conclusions import Conclusions
 from .coverage import Covered
-from .level import Budget, explore
+from .ledger import Ledger
+from .one_size import Budget
 from .options import SearchOptions
-from .problem import TRUE, Problem, prepared
-from .sizes import Sizes
+from .problem import prepared
+from .sizes import Size
+lazy from .shards import in_shards
 
 LISTED_NODES = 7
 """Up to here, keeping every graph is worth a long wait."""
@@ -37,8 +39,9 @@ _SAMPLED = Budget(usual=1e7, most=6e7, rows=24, plain_steps=4_000, listed_nodes=
 _SUGGESTED = replace(_SAMPLED, most=3e8, plain_steps=20_000)
 _SAMPLING_EFFORT = 4e8
 _SUGGESTED_EFFORT = 8e8
+_COMBINATIONS_EFFORT = 8e8
 _CONSECUTIVE = 5
-_SYMBOLIC_STEPS = 200_000
+_ALGEBRA_STEPS = 200_000
 _STARVED_STEPS = 1_200_000
 _PROOF_STEPS = 4_000_000
 _COSTLY_EFFORT = 1e8
@@ -56,7 +59,7 @@ def search(
     options: SearchOptions = _DEFAULTS,
 ) -> Iterator[Searched]:
     """Yield what is known after each stage. Each item supersedes the one before."""
-    state = _Search(prepared(statement), deadline, hints)
+    state = _Search(prepared(statement), deadline, hints, options.effort)
     try:
         for _ in state.quickly() if quick else state.fully(options):
             yield state.findings()
@@ -65,82 +68,67 @@ def search(
     except TimeoutError:
         if state.levels:
             found = state.findings()
-            yield replace(found, scope=f"{found.scope}; then time ran out")
+            yield replace(found, scope=f"{found.scope}; then {CUT_SHORT}")
 
 
-class _Search:
-    def __init__(self, problem: Problem, deadline: float, hints: Sequence[Assignment]) -> None:
-        self.problem, self.deadline, self.hints = problem, deadline, hints
-        self.sizes = Sizes(problem, hints)
-        self.levels: dict[int, Covered] = {}
-        self.unreachable: set[int] = set()
-        self.unlabelled = problem.unlabelled
-        self.spare_example: Assignment | None = None
-        self.symbolic_steps = 0
-        self.shards: tuple[int, int] | None = None
-
-    @property
-    def refuted_at(self) -> int | None:
-        return min((n for n, c in self.levels.items() if c.counterexample), default=None)
-
-    def _has(self, finding: str) -> bool:
-        return any(getattr(covered, finding) for covered in self.levels.values())
-
-    def _visit(self, players: int, budget: Budget) -> float:
-        """Search one size, and return the effort."""
-        if blocked := self._has("undefined") or self._conclusions().undecidable():
-            # Nothing can be called checked any more, so only a cheap refutation is worth having.
-            budget = budget.divided(8)
-        covered = explore(
-            self.problem,
-            players,
-            budget,
-            deadline=self.deadline,
-            unlabelled=self.unlabelled,
-            hints=self.hints,
-        )
-        if covered is None:
-            self.unreachable.add(players)
-            return budget.usual
-        self.levels[players], self.unlabelled = covered, covered.unlabelled
-        return covered.effort * (4 if blocked else 1)
+class _Search(Ledger):
+    spare_example: Assignment | None = None
+    shards: tuple[int, int] | None = None
 
     def quickly(self) -> Iterator[None]:
-        effort = 0
-        for players in itertools.islice(self.sizes.ascending(), 9):
-            effort += (last := self._visit(players, _QUICK))
-            if len(self.levels) <= _QUICKLY_SOLVED and self.problem.has_equations:
-                yield from self._symbolically(players)
-            cheap = players < (_QUICK.listed_nodes if last < _NEGLIGIBLE_EFFORT else _QUICK_NODES)
-            enough = not cheap or effort > _QUICK_EFFORT
-            if self.refuted_at or self.unreachable or (enough and self._has("example")):
+        effort, problem = 0, self.problem
+        for size in itertools.islice(self.sizes.in_order(), 9 + 6 * len(problem.open_sizes)):
+            effort += (last := self.visit(size, _QUICK))
+            if len(self.levels) <= _QUICKLY_SOLVED and problem.has_equations:
+                yield from self._algebra_up_to(size)
+            reach = _QUICK.listed_nodes if last < _NEGLIGIBLE_EFFORT else _QUICK_NODES
+            enough = size.players >= reach or effort > _QUICK_EFFORT
+            if self.refuted_at or self.unreachable or (enough and self.has("example")):
                 break
             yield
-        if not self.refuted_at:
+        if not self.refuted_at and not problem.open_sizes:
             yield from self._sample(self.sizes.suggested, _SAMPLED, _QUICK_EFFORT / 2)
+        if not self.refuted_at and self.conclusions.is_listed_whole():
+            yield from self.by_algebra(self.sizes.in_order(), _ALGEBRA_STEPS)
 
     def fully(self, options: SearchOptions) -> Iterator[None]:
-        yield from self._listed_sizes(options.max_nodes or inf)
-        if options.max_nodes and not self.refuted_at:
-            yield from self._up_to(options.max_nodes, options)
-        # The solvers wait for the listed sizes, because Z3 may ignore its time limit.
-        if self.problem.parameters:
-            yield from self._symbolically(LISTED_NODES)
-        if not self.refuted_at:
-            yield from self._sampled_sizes()
-        self._leave_out_players()
-        yield from self._symbolically(inf)
+        if self.problem.open_sizes:
+            yield from self._combinations()
+        else:
+            yield from self._listed_sizes(options.max_nodes or inf)
+            if options.max_nodes and not self.refuted_at:
+                yield from self._up_to(options.max_nodes, options)
+            # The solvers wait for the listed sizes, because Z3 may ignore its time limit.
+            if self.problem.parameters:
+                yield from self._algebra_up_to(Size(LISTED_NODES))
+            if not self.refuted_at:
+                yield from self._sampled_sizes()
+        self.leave_out_players()
+        if self.sizes.all_scanned and not self.refuted_at:
+            yield from self.by_algebra(self.sizes.in_order(), _PROOF_STEPS)
+        else:
+            yield from self._algebra_up_to(None)
+
+    def _combinations(self) -> Iterator[None]:
+        """Numbers of players, actions and further indices together, by their sum."""
+        effort, total = 0, 0
+        for size in self.sizes.in_order():
+            if self.refuted_at or (size.total > total and effort > _COMBINATIONS_EFFORT):
+                return
+            effort, total = effort + self.visit(size, _QUICK), size.total
+            yield
 
     def _listed_sizes(self, largest: float) -> Iterator[None]:
         """The smallest sizes, for as long as their cases can be listed."""
         last = None
         for players in itertools.takewhile(lambda size: size <= largest, self.sizes.ascending()):
+            size = Size(players)
             if budget := self._listing_budget(players, last):
-                self._visit(players, budget)
-            last = self.levels.get(players)
+                self.visit(size, budget)
+            last = self.levels.get(size)
             yield
             if last and last.effort > _COSTLY_EFFORT and self.problem.parameters:
-                yield from self._symbolically(players)
+                yield from self._algebra_up_to(size)
             if last is None or self.refuted_at:
                 return
 
@@ -156,55 +144,37 @@ class _Search:
         assert last is not None
         if self.sizes.all_scanned and last.is_whole(self.problem):
             return _LARGEST_LISTED  # It may yet be a proof.
-        cheap = last.effort / max(1, last.rows / 4) < _ONE_MORE.most / (
-            30 if self.problem.graphs else 8
-        )
+        most = _ONE_MORE.most * self.effort / (30 if self.problem.graphs else 8)
+        cheap = last.effort / max(1, last.rows / 4) < most
         reach = 8 if self.problem.graphs else 12
         return _ONE_MORE if cheap and not last.sampled and players <= reach else None
 
-    def _symbolically(self, largest: float) -> Iterator[None]:
+    def _algebra_up_to(self, largest: Size | None) -> Iterator[None]:
         """Cover the parameters whole, from the smallest size on."""
-        from .bounded import cover
-
-        could_prove = self.sizes.all_scanned and not self.refuted_at and largest == inf
         # Where samples seldom meet the assumptions, as with equations, only the solvers search.
         unmet = [c for c in self.levels.values() if c.is_unmet and c.players <= LISTED_NODES]
         starved = len(unmet) >= 3 and self.problem.parameters and not self.refuted_at
-        most = _PROOF_STEPS if could_prove else _STARVED_STEPS if starved else _SYMBOLIC_STEPS
-        for players in itertools.islice(self.sizes.ascending(), 64 if could_prove else 8):
-            steps = most - self.symbolic_steps
-            if players > min(self.refuted_at or players, largest) or steps <= 0:
-                return
-            covered = self.levels.get(players)
-            if covered and (covered.is_exact if could_prove else covered.is_whole)(self.problem):
-                continue
-            # A size that arrays have not read is whole only if the solvers finish it.
-            start = covered or Covered(players=players, out_of_order=True)
-            attempt = cover(self.problem, start, steps, self.deadline)
-            found, self.symbolic_steps = attempt.covered, most - attempt.steps_left
-            if covered or found.symbolic or found.counterexample or found.undefined:
-                self.levels[players] = found
-            yield
+        first = itertools.islice(self.sizes.in_order(), 8 + 12 * len(self.problem.open_sizes))
+        sizes = itertools.takewhile(lambda size: size <= (largest or size), first)
+        yield from self.by_algebra(sizes, _STARVED_STEPS if starved else _ALGEBRA_STEPS)
 
     def _up_to(self, nodes: int, options: SearchOptions) -> Iterator[None]:
         """List what is not yet listed up to a size, whatever that costs."""
         sizes = [
-            players
-            for players in itertools.takewhile(nodes.__ge__, self.sizes.ascending())
-            if players not in self.levels or self.levels[players].sampled
+            size.players
+            for size in self.smaller_than(Size(nodes + 1))
+            if size not in self.levels or self.levels[size].sampled
         ]
         if not self.problem.graphs:
             for players in sizes:
-                self._visit(players, replace(_SMALL, most=inf))
+                self.visit(Size(players), replace(_SMALL, most=inf))
                 yield
                 if self.refuted_at:
                     break
             return
-        from .long import in_shards
-
         for news in in_shards(self.problem, sizes, self.unlabelled, options, self.deadline):
             if isinstance(news, Covered):
-                self.levels[news.players] = news
+                self.levels[news.size] = news
             else:
                 self.shards = news
             yield
@@ -218,65 +188,45 @@ class _Search:
         yield from self._sample(self.sizes.suggested, _SUGGESTED, _SUGGESTED_EFFORT)
         yield from self._sample(self.sizes.ladder, _SAMPLED, _SAMPLING_EFFORT)
         while failing := self.refuted_at:
-            below = max(
-                (n for n in self.levels.keys() | self.unreachable if n < failing), default=0
-            )
-            middle = (below + failing) // 2
+            tried = self.levels.keys() | self.unreachable
+            below = max((size.players for size in tried if size < failing), default=0)
+            middle = (below + failing.players) // 2
             nearby = self._untried(filter(self.sizes.allows, range(max(1, middle), middle + 4)))
             if (players := next(nearby, None)) is None:
                 break
-            self._visit(players, _SUGGESTED)
+            self.visit(Size(players), _SUGGESTED)
             yield
         gaps = _SAMPLING_EFFORT * (2 if self.refuted_at else 0.4)
         yield from self._sample(self.sizes.ascending(), _SAMPLED, gaps)
 
     def _untried(self, sizes: Iterable[int]) -> Iterator[int]:
         """Of sizes in rising order, those that are new and could give a smaller counterexample."""
-        for players in sizes:
-            beyond = sum(other < players for other in self.unreachable) >= 2
-            if beyond or players >= (self.refuted_at or players + 1):
+        for size in map(Size, sizes):
+            beyond = sum(other < size for other in self.unreachable) >= 2
+            if beyond or (self.refuted_at and size >= self.refuted_at):
                 return
-            if players not in self.levels and players not in self.unreachable:
-                yield players
+            if size not in self.levels and size not in self.unreachable:
+                yield size.players
 
     def _sample(self, sizes: Iterable[int], budget: Budget, effort: float) -> Iterator[None]:
-        for players in self._untried(sizes):
-            effort -= self._visit(players, budget)
-            if players in self.levels and (players < 16 or self.levels[players].counterexample):
+        for size in map(Size, self._untried(sizes)):
+            effort -= self.visit(size, budget)
+            if size in self.levels and (size.players < 16 or self.levels[size].counterexample):
                 yield
             if effort < 0:
                 return
 
-    def _leave_out_players(self) -> None:
-        def is_open(players: int) -> bool:
-            covered = self.levels.get(players)
-            return self.sizes.allows(players) and not (covered and covered.is_whole(self.problem))
-
-        if (size := self.refuted_at) and (first := self.levels[size].counterexample):
-            unlisted = frozenset(self.problem.discrete)
-            found = simplifying.with_fewer_players(self.problem, size, first, is_open)
-            for players, witness in found:
-                covered = self.levels.get(players) or Covered(players=players, sampled=unlisted)
-                self.levels[players] = replace(covered, counterexample=witness, out_of_order=True)
-
-    def _example_of_assumptions_alone(self) -> Assignment | None:
-        """`implies(p, q)` is searched as if p were assumed, but is not vacuous if p never holds."""
-        alone = replace(self.problem.original, says=TRUE)
-        return list(search(alone, self.deadline, quick=True))[-1].example
-
     def finish(self) -> None:
-        if self.problem.original.says.op == "implies" and not self._has("example"):
-            self.spare_example = self._example_of_assumptions_alone()
-        if players := self.refuted_at:
-            covered = self.levels[players]
-            shorter = simplifying.with_simple_tables(
-                self.problem, players, covered.counterexample or {}
+        original = self.problem.original
+        if original.says.op == "implies" and not self.has("example"):
+            # `implies(p, q)` is searched as if p were assumed, but is not vacuous if p never holds.
+            *_, last = (
+                Searched(""),
+                *search(replace(original, says=TRUE), self.deadline, quick=True),
             )
-            self.levels[players] = replace(covered, counterexample=shorter)
-
-    def _conclusions(self) -> Conclusions:
-        return Conclusions(self.problem, self.sizes, self.levels, self.unreachable)
+            self.spare_example = last.example
+        self.simplify_tables()
 
     def findings(self) -> Searched:
-        found = self._conclusions().searched()
+        found = self.conclusions.searched()
         return replace(found, example=found.example or self.spare_example, shards=self.shards)

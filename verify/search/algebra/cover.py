@@ -8,100 +8,91 @@ import itertools
 import re
 import time
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
-from typing import Any
+from dataclasses import replace
 
-from ...errors import InternalError
-from ...numeric.claims import tables
-from ...numeric.claims.evaluation import OutOfEffortError
-from ...numeric.claims.sweep import TooLargePointError
-from ...symbolic.exact.evaluator import Outcome, explained_outcome
-from ...symbolic.exact.values import Assignment, FunctionTable, Value
-from ..findings import Obligation, Step
-from . import points, terms
-from .cases import Cases, narrowed
-from .coverage import Covered, listing
+from ....errors import InternalError
+from ....numeric.claims.evaluation import OutOfEffortError
+from ....numeric.claims.sweep import TooLargePointError
+from ....symbolic.exact.evaluator import Outcome
+from ....symbolic.exact.values import Assignment, Value
+from ....symbolic.language.build import TRUE
+from ...findings import Obligation, Step
+from .. import points
+from ..coverage import Covered
+from ..problem import Problem
+from ..scope_text import listing, sizes_text
+from . import terms
+from .case_lists import CASE_STEPS, Case, arcs, listed_cases
 from .exponentials import solution as solution_by_roots
-from .grounding import Grounder
-from .problem import TRUE, Problem
-from .terms import Formula, Truth, UnsupportedError
+from .grounder import Grounder
+from .terms import Formula, SlowSolverError, Truth, UnsupportedError
+lazy from .z3_query import solve
 
-_MAX_CASES = 100_000
-_CASE_STEPS = 10
 _QUERY_STEPS = 3000
 _SOLVER_STEPS_PER_SECOND = 400_000
 _QUERY_TEXT = 60_000
 _TRANSCENDENTAL = re.compile(r"\((exp|log) ")
 
-_Case = tuple[dict[str, Value], dict[Outcome, Truth]]
+_Case = tuple[Case, dict[Outcome, Truth]]
 """The discrete variables' values, and the condition on the parameters for each outcome."""
 
 
-@dataclass(frozen=True)
-class Attempt:
-    covered: Covered
-    steps_left: int
+def cover(
+    problem: Problem, covered: Covered, allowance: int, deadline: float, *, as_proof: bool
+) -> tuple[Covered, int]:
+    """The size with what the solvers add, and the steps that are left.
 
-
-def cover(problem: Problem, covered: Covered, allowance: int, deadline: float) -> Attempt:
-    """The size with what the solvers add. Cases past a known counterexample are left out."""
-    cover = _Cover(problem, covered, allowance, deadline)
+    Cases past a known counterexample are left out.
+    """
+    cover = _Cover(problem, covered, allowance, deadline, as_proof)
     try:
         cover.run()
     except UnsupportedError, TooLargePointError, OutOfEffortError, RecursionError:
         cover.is_whole = False
     if not cover.is_whole:
-        return Attempt(cover.found, 0)
-    return Attempt(replace(cover.found, symbolic=cover.step()), cover.grounder.allowance)
-
-
-def _arcs(problem: Problem, values: Assignment) -> int:
-    graphs: list[Any] = [values[name] for name in problem.graphs]
-    return sum(len(graph.edges) * (1 if graph.directed else 2) for graph in graphs)
+        return cover.found, 0
+    whole = replace(cover.found, sampled=frozenset(), unlabelled=cover.unlabelled)
+    return replace(whole, symbolic=cover.step(), is_proved=as_proof), cover.grounder.allowance
 
 
 class _Cover:
-    def __init__(self, problem: Problem, covered: Covered, allowance: int, deadline: float) -> None:
-        self.problem, self.found, self.deadline = problem, covered, deadline
-        self.players = covered.players
+    def __init__(
+        self, problem: Problem, covered: Covered, allowance: int, deadline: float, as_proof: bool
+    ) -> None:
+        self.problem, self.found, self.deadline, self.as_proof = (
+            problem,
+            covered,
+            deadline,
+            as_proof,
+        )
+        self.players, self.size = covered.players, sizes_text(problem, [covered.size])
         self.grounder = Grounder(problem, self.players, allowance)
         self.seconds = min(max(allowance / _SOLVER_STEPS_PER_SECOND, 0.3), 2)
         self.obligations: list[Obligation] = []
         self.count, self.isolated_roots = 0, False
         self.is_whole = True
         """Whether the solvers have said, of every case so far, if it can fail."""
-        # What array code saw of the labels holds only for the parameters that it sampled.
-        self.unlabelled = frozenset() if problem.needs_watching else problem.unlabelled
+        # What array code saw of the labels holds only for the points that it read.
+        watched = covered.unlabelled if covered.is_whole(problem) else frozenset()
+        self.unlabelled = watched if problem.needs_watching else problem.unlabelled
 
-    def _cases(self) -> list[dict[str, Value]]:
-        problem, run = self.problem, self.problem.run(self.players, allowance=1e9)
-        listed = Cases(problem, self.players, self.unlabelled, listed_nodes=9).tables()
-        listed = narrowed(run, problem.statement.given, listed)[1]
-        too_many = tables.points(listed) > min(_MAX_CASES, self.grounder.allowance // _CASE_STEPS)
-        if too_many or not all(table.whole for table in listed):
-            raise UnsupportedError
-        columns = [
-            [points.discrete_values(problem, self.players, table, row) for row in range(len(table))]
-            for table in listed
-        ]
-        cases = [
-            {k: v for part in parts for k, v in part.items()}
-            for parts in itertools.product(*columns)
-        ]
+    def _cases(self) -> list[Case]:
+        cases = listed_cases(self.grounder, self.unlabelled, by_arrays=not self.as_proof)
         if witness := self.found.counterexample:
-            cases = [case for case in cases if _arcs(problem, case) < _arcs(problem, witness)]
-        return sorted(cases, key=lambda case: _arcs(problem, case))
+            fewest = arcs(self.problem, {**witness})
+            cases = [case for case in cases if arcs(self.problem, case) < fewest]
+        return sorted(cases, key=lambda case: arcs(self.problem, case))
 
     def _groups(self) -> Iterator[list[_Case]]:
         """Cases with as many edges and different conditions, few enough for one query."""
         seen = set()
-        for _, cases in itertools.groupby(self._cases(), lambda case: _arcs(self.problem, case)):
+        for _, cases in itertools.groupby(self._cases(), lambda case: arcs(self.problem, case)):
             group: list[_Case] = []
             length = 0
             for values in cases:
                 if time.monotonic() > self.deadline:
                     raise TimeoutError
-                self.grounder.spend(_CASE_STEPS)
+                self.grounder.spend(CASE_STEPS)
                 conditions, self.count = self.grounder.case(values), self.count + 1
                 if conditions not in seen:
                     seen.add(conditions)
@@ -137,7 +128,10 @@ class _Cover:
         cases = [(values, when[wanted]) for values, when in group if when[wanted] is not False]
         if not cases:
             return None
-        parameters = self._solution(terms.either(*(when for _, when in cases)), wanted)
+        goal = terms.either(*(when for _, when in cases))
+        parameters = (
+            self._solution(goal, wanted) if self.grounder.unknowns or goal is not True else {}
+        )
         if parameters is None:
             return None
         reason = None
@@ -145,8 +139,8 @@ class _Cover:
         if wanted == "holds":  # The solver has just shown the conclusion.
             statement = replace(statement, says=TRUE)
         for values, _ in cases:
-            point = points.completed(self.problem, self.players, {**values, **parameters})
-            outcome, why = explained_outcome(statement, point)
+            case = {**values, **parameters}
+            point, outcome, why = points.judged(self.problem, self.players, case, statement)
             if outcome == wanted or (outcome, wanted) == ("undecided", "holds"):
                 return point
             reason = why if outcome == "undecided" else reason
@@ -163,21 +157,18 @@ class _Cover:
         letters, unknowns = self.grounder.letters, self.grounder.unknowns
         if any(_TRANSCENDENTAL.search(terms.text(each)) for each in (goal, *letters.facts)):
             return self._by_roots(goal, outcome)
-        from .solver import solve
-
-        solution = solve(letters, goal, self.seconds, self.deadline)
+        try:
+            solution = solve(letters, goal, self.seconds, self.deadline)
+        except SlowSolverError:
+            self.found = replace(self.found, late=True)
+            raise
         if solution is None:
             if outcome != "holds":
-                name = f"N = {self.players}: never {'false' if outcome == 'fails' else outcome}"
+                name = f"{self.size}: never {'false' if outcome == 'fails' else outcome}"
                 number = len(self.obligations) + 1
                 self.obligations.append(Obligation(f"{name}, part {number}", letters.script(goal)))
             return None
-        values = {name: solution.value(unknown) for name, unknown in unknowns.items()}
-        for name in self.problem.named("function"):
-            own = (each for each in letters.applications.values() if each.function == name)
-            table = {solution.value(each.arguments): solution.value(each.value) for each in own}
-            values[name] = FunctionTable(tuple(item for item in table.items() if item[1] != 0))
-        return values
+        return solution.values(unknowns)
 
     def _by_roots(self, goal: Truth, outcome: str) -> dict[str, Value] | None:
         names = self.problem.parameters
@@ -198,7 +189,7 @@ class _Cover:
     def step(self) -> Step:
         cases = "its one case" if self.count == 1 else f"each of its {self.count:,} cases"
         if not (self.problem.parameters or self.obligations):
-            return Step("exhaustion", f"At N = {self.players} it holds exactly in {cases}.")
+            return Step("exhaustion", f"At {self.size} it holds exactly in {cases}.")
         names = listing(self.problem.parameters or ["its quantifiers"])
         ways = ["Z3 finds none"] if self.obligations else []
         if self.isolated_roots:
@@ -206,7 +197,7 @@ class _Cover:
         way = listing(ways or ["the terms cancel, so there is none"])
         return Step(
             "all parameters",
-            f"At N = {self.players}, in {cases}, the claim is written out exactly in {names}. "
+            f"At {self.size}, in {cases}, the claim is written out exactly in {names}. "
             f"Of values that make it false or undefined, {way}.",
             tuple(self.obligations),
         )

@@ -9,7 +9,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import cached_property
-from math import ceil, floor
+from math import ceil, floor, lcm
 
 import numpy as np
 
@@ -36,6 +36,8 @@ _NEAR = _fractions("1/4 1/16")
 _VERY_NEAR = _fractions("1/1000 1e-30")
 _ENTRY_RANGES = [(-3, 3), (0, 1), (1, 5), (-1, 1), (-5, 5), (0, 3)]
 _FUNCTIONS = 48
+_SHARES = 12
+"""The denominator of sampled probabilities and matrices."""
 _LONGEST_RANGE = 100
 
 
@@ -51,6 +53,12 @@ def _between(edges: Sequence[Fraction]) -> list[Fraction]:
     ordered = sorted(edges)
     inner = [(low + high) / 2 for low, high in itertools.pairwise(ordered)]
     return [*inner, ordered[-1] + 1, ordered[0] - 1] if ordered else []
+
+
+def _shares(random: np.random.Generator, rows: int, outcomes: int) -> Array:
+    """Rows of probabilities, times `_SHARES`. Many put all their weight on one or two outcomes."""
+    parts = random.choice([1, 2, 3, 4, _SHARES])
+    return random.multinomial(parts, np.ones(outcomes) / outcomes, rows) * (_SHARES // parts)
 
 
 def _on_grid(table: Table, name: str) -> Array:
@@ -115,7 +123,11 @@ class Sampler:
 
     def _values(self, name: str, edges: list[Fraction]) -> Table:
         domain = self.problem.domains[name]
-        if domain == "function":
+        if name in self.problem.probabilities:
+            column = self._probabilities(name)
+        elif domain == "matrix":
+            column = self._matrices(name)
+        elif domain == "function":
             column = tables.column_of(functions.members(_FUNCTIONS))
         elif domain.endswith("vector"):
             column = self._vectors(name, whole=domain != "vector")
@@ -154,6 +166,41 @@ class Sampler:
                 rows.append(abs(row) % 5 * (players if turn % 8 == 3 else 1))
         array = tables.different_rows(np.array(rows, float))
         return Exact(array.T[None], unit, int(abs(array).max()))
+
+    def _matrices(self, name: str) -> Exact:
+        """General, symmetric, stochastic and adjacency matrices in turn, since claims assume so."""
+        players = self.players
+        if players**2 > COMFORTABLE // 64:
+            raise TooLargePointError
+        random = np.random.default_rng([players, self.problem.parameters.index(name)])
+        eye, shape = np.eye(players), (players, players)
+        rows = [_SHARES * x for x in (np.roll(eye, 1, 1), 0 * eye, eye, 1 + 0 * eye, -eye)]
+        for turn in range(max(12, min(self.count, 16_384 // players**2))):
+            low, high = _ENTRY_RANGES[turn // 3 % len(_ENTRY_RANGES)]
+            entries = random.integers(low, high + 1, shape) * random.choice([_SHARES, _SHARES // 4])
+            if turn % 3 == 0:
+                upper = np.triu(entries, turn // 3 % 2)
+                entries = upper + np.triu(upper, 1).T
+            elif turn % 6 == 1:
+                entries = _shares(random, players, players)
+            elif turn % 6 == 4:
+                mixed = sum(random.permutation(eye) for _ in range(3)) * (_SHARES // 3)
+                entries = mixed if turn % 12 == 4 else (mixed + np.transpose(mixed)) / 2
+            rows.append(entries)
+        array = tables.different_rows(np.array(rows, float))
+        return Exact(array.transpose(1, 2, 0), _SHARES, int(abs(array).max()))
+
+    def _probabilities(self, name: str) -> Exact:
+        """Tables on the function's grid. Those of a mixed profile sum to 1 for each player."""
+        players, grid = self.players, self.problem.grid(name, self.players)
+        if players > 64 or grid.count > COMFORTABLE // 64:
+            raise TooLargePointError
+        random = np.random.default_rng([players, self.problem.parameters.index(name)])
+        outcomes = grid.arguments[-1].count
+        unit, owners = lcm(_SHARES, outcomes), grid.count // outcomes
+        drawn = (_shares(random, owners, outcomes).ravel() for _ in range(max(8, self.count)))
+        rows = [np.full(grid.count, unit // outcomes), *(x * (unit // _SHARES) for x in drawn)]
+        return Exact(tables.different_rows(np.array(rows, float)).T[None], unit, unit)
 
     def _combined(self, lists: dict[str, Table], count: int) -> Table:
         lengths = np.array([len(table) for table in lists.values()])

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from math import prod
 from typing import Any
 
-from ...symbolic.exact.values import Graph
+from ....symbolic.exact.values import Graph
 from . import terms
 from .terms import Scalar, Term, Truth, UnsupportedError, both, compared, either, negated
 
@@ -22,6 +22,8 @@ def flattened(value: Any) -> Iterator[Scalar]:
         yield from (
             int(pair in value.edges) for pair in itertools.product(range(value.nodes), repeat=2)
         )
+    elif isinstance(value, frozenset):
+        yield sum(1 << player for player in value)
     else:
         yield value
 

@@ -5,8 +5,8 @@ from fractions import Fraction
 from functools import reduce
 from typing import Any
 
-from ...symbolic.exact import operations
-from ...symbolic.exact.values import Graph
+from ....symbolic.exact import operations
+from ....symbolic.exact.values import Graph
 from . import terms
 from .letters import flattened
 from .terms import Formula, Scalar, Truth, UnsupportedError, both, compared, either, negated
@@ -23,7 +23,7 @@ def scaled(factor: Any, value: Any) -> Any:
 def is_plain(value: Any) -> bool:
     if isinstance(value, tuple):
         return all(map(is_plain, value))
-    return isinstance(value, int | Fraction | Graph)
+    return isinstance(value, int | Fraction | Graph | frozenset)
 
 
 def flipped(condition: Grounded, flip: bool) -> Grounded:
@@ -46,7 +46,7 @@ def in_order(conditions: Iterator[Grounded]) -> Grounded:
 def comparison(op: str, x: Any, y: Any) -> Truth:
     if isinstance(x, bool | Formula):
         equal = terms.branch(x, y, negated(y))
-    elif isinstance(x, tuple | Graph):
+    elif isinstance(x, tuple | Graph | frozenset):
         equal = both(
             *(compared("eq", *pair) for pair in zip(flattened(x), flattened(y), strict=True))
         )
@@ -58,7 +58,7 @@ def comparison(op: str, x: Any, y: Any) -> Truth:
 def chosen(test: Truth, then: Any, otherwise: Any) -> Any:
     if isinstance(then, tuple):
         return tuple(chosen(test, *pair) for pair in zip(then, otherwise, strict=True))
-    if isinstance(then, Graph):
+    if isinstance(then, Graph | frozenset):
         raise UnsupportedError
     if isinstance(then, bool | Formula):
         return terms.branch(test, then, otherwise)

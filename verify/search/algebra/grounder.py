@@ -5,6 +5,7 @@ x/0 never counts. Parts without letters go to the plain evaluator.
 """
 
 import itertools
+from collections import Counter
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from fractions import Fraction
@@ -12,20 +13,20 @@ from functools import lru_cache, reduce
 from math import prod
 from typing import Any
 
-from ...numeric.claims.structure import COMPARISONS, kink
-from ...symbolic.exact import operations
-from ...symbolic.exact.evaluator import Evaluator
-from ...symbolic.exact.failures import Undecided, Undefined
-from ...symbolic.exact.values import Graph
-from ...symbolic.language.tree import REDUCTIONS, Node
+from ....numeric.claims.structure import COMPARISONS, kink
+from ....symbolic.exact import matrices, operations
+from ....symbolic.exact.chain import Chain, State
+from ....symbolic.exact.evaluator import Evaluator
+from ....symbolic.exact.failures import Undecided, Undefined
+from ....symbolic.exact.values import Graph
+from ....symbolic.language.tree import REDUCTIONS, Node
+from ..problem import Problem
+from ..workload import steps_in
 from . import terms
 from .exponentials import decided
-from .grounded import Grounded, chosen, comparison, extreme, flipped, in_order, is_plain, scaled
 from .letters import Letters, flattened
-from .potentials import energy_levels
-from .problem import Problem
 from .terms import Scalar, Term, Truth, UnsupportedError, both, compared, either, negated
-from .workload import steps_of
+from .values import Grounded, chosen, comparison, extreme, flipped, in_order, is_plain, scaled
 
 Environment = Mapping[str, Any]
 
@@ -43,13 +44,16 @@ class Grounder:
         self.letters = Letters()
         self.unknowns = {name: self._unknown(name) for name in problem.parameters}
         self._symbolic = set(problem.parameters)
-        self._plain = Evaluator(players, problem.statement.actions)
+        self._plain = Evaluator(players, problem.actions, problem.sizes)
         self._kept: dict[object, tuple[Grounded, list[Any]]] = {}
+        self._potentials: dict[object, tuple[Mapping[State, Any], Counter[Any]]] = {}
 
     def _unknown(self, name: str) -> Any:
         domain = self.problem.domains[name]
         if domain == "function":
             return name
+        if domain == "matrix":
+            return operations.square(self.players, lambda *_: self.letters.unknown())
         whole = domain.startswith("integer")
         if domain.endswith("vector"):
             return tuple(self.letters.unknown(whole=whole) for _ in range(self.players))
@@ -86,8 +90,7 @@ class Grounder:
             if _reads_mu(node):
                 with suppress(UnsupportedError):
                     return self._by_energy_levels(node, env)
-            actions = len(self.problem.statement.actions or ())
-            self.spend(1 + steps_of(node, self.players, actions) // _PLAIN_STEPS)
+            self.spend(1 + steps_in(self.problem, node, self.players) // _PLAIN_STEPS)
             try:
                 with suppress(Undecided):
                     if is_plain(value := self._plain.value(node, env)):
@@ -109,6 +112,8 @@ class Grounder:
     def _anything(self, sort: str) -> Any:
         if sort in ("graph", "digraph"):
             return Graph(self.players, frozenset(), sort == "digraph")
+        if sort == "set":
+            return frozenset()
         return False if sort == "condition" else operations.of_no_terms("sum", sort, self.players)
 
     def _with_letters(self, node: Node, env: Environment) -> Grounded:
@@ -126,7 +131,7 @@ class Grounder:
             return self._reduction(node, env)
         if special := _SPECIAL_FORMS.get(op):
             return special(self, node, env)
-        if op == "limit":
+        if node.bound:
             raise UnsupportedError
         operands = [self.read(arg, env) for arg in args]
         value, defined = self._strict(node, *(operand for operand, _ in operands))
@@ -168,9 +173,28 @@ class Grounder:
                 return number, compared(
                     "eq", number, terms.atom(f"(to_real (to_int {number.text}))")
                 )
+            case "det", matrix:
+                return self._adjugate(matrix)[1], True
+            case "inv", matrix:
+                adjugate, det = self._adjugate(matrix)
+                return scaled(terms.reciprocal(det), adjugate), compared("ne", det, 0)
             case "apply", *arguments:
                 return self.letters.applied(node.value, tuple(arguments)), True
         raise UnsupportedError
+
+    def _adjugate(self, matrix: Any) -> tuple[Any, Scalar]:
+        """The adjugate and the determinant, by the theorem of Cayley and Hamilton."""
+        self.spend(
+            _TERM_STEPS * self.players**4 * sum(isinstance(x, Term) for x in flattened(matrix))
+        )
+        constant, *others = matrices.characteristic(matrix)
+        identity, adjugate = matrices.identity(self.players), self._anything("matrix")
+        for coefficient in reversed(others):
+            adjugate = operations.add(
+                matrices.product(adjugate, matrix), scaled(coefficient, identity)
+            )
+        sign = (-1) ** self.players
+        return scaled(-sign, adjugate), constant * sign
 
     def _power(self, base: Scalar, exponent: Fraction) -> Grounded:
         if max(abs(exponent.numerator), exponent.denominator) > _MAX_POWER:
@@ -203,6 +227,12 @@ class Grounder:
         entries = [self.read(body, {**env, variable.value: i}) for i in range(self.players)]
         return tuple(entry for entry, _ in entries), both(*(defined for _, defined in entries))
 
+    def _matrix(self, node: Node, env: Environment) -> Grounded:
+        row, *rest = node.args
+        return self._vector(
+            Node("vector", "matrix", (row, Node("vector", "vector", (*rest,)))), env
+        )
+
     def _diff(self, node: Node, env: Environment) -> Grounded:
         variable, body = node.args
         if kink(node):
@@ -216,10 +246,35 @@ class Grounder:
         if not (node.args[0].free | node.args[4].free).isdisjoint(self._symbolic):
             raise UnsupportedError
         beta, defined = self.read(node.args[1], env)
-        own, counts = energy_levels(self.problem, self.players, node, env)
-        self.spend(sum(counts.values()) * self.players // 8)
+        profile, fine = self.read(node.args[0], env)
+        if fine is not True or not is_plain(profile):
+            raise UnsupportedError
+        potential, counts = self._potential(node, env)
+        own = potential[tuple(map((self.problem.actions or ()).index, profile))]
+        self.spend(len(counts) * _TERM_STEPS)
         mass = terms.total(terms.exp(beta * (level - own)) * n for level, n in counts.items())
         return terms.reciprocal(mass), defined
+
+    def _potential(self, mu: Node, env: Environment) -> tuple[Mapping[State, Any], Counter[Any]]:
+        """The game's exact potential, and how many profiles have each level of it."""
+        player, state, payoff = mu.args[2:]
+        key = (payoff, *(env[name] for name in sorted(payoff.free - {player.value, state.value})))
+        if key not in self._potentials:
+            actions = self._plain.actions or ()
+
+            def pays(i: int, positions: State) -> Any:
+                played = tuple(actions[k] for k in positions)
+                return self._plain.value(payoff, {**env, player.value: i, state.value: played})
+
+            self.spend(steps_in(self.problem, mu, self.players) // _PLAIN_STEPS)
+            try:
+                potential = Chain(self.players, len(actions), pays).potential
+            except Undefined, Undecided:
+                raise UnsupportedError from None
+            if potential is None or not all(map(is_plain, potential.values())):
+                raise UnsupportedError
+            self._potentials[key] = potential, Counter(potential.values())
+        return self._potentials[key]
 
     def _elements(self, clause: Node, env: Environment) -> Iterator[Environment]:
         """The bindings of a clause over a finite range, which must not depend on a letter."""
@@ -228,6 +283,7 @@ class Grounder:
         if any(isinstance(bound, Term) or defined is not True for bound, defined in bounds):
             raise UnsupportedError
         x, actions = [bound for bound, _ in bounds], self._plain.actions or ()
+        pairs = [*itertools.combinations(range(self.players), 2)] if values.op == "graphs" else []
         elements = {
             "players": lambda: zip(range(self.players)),
             "actions": lambda: zip(actions),
@@ -235,6 +291,9 @@ class Grounder:
             "range": lambda: zip(range(*map(int, x))),
             "nbrs": lambda: zip(x[0].neighbours[x[1]]),
             "edges": lambda: sorted(x[0].edges),
+            "indices": lambda: zip(range(self.problem.sizes[values.value])),
+            "subsets": lambda: zip(_subsets(sorted(x[0]))),
+            "graphs": lambda: ((Graph(self.players, edges),) for edges in _subsets(pairs)),
         }
         for element in elements[values.op]():
             self.spend(1)
@@ -250,7 +309,7 @@ class Grounder:
             holds, also = (True, True) if test is False else self._every(node, position + 1, env)
             return either(negated(test), holds), both(defined, either(negated(test), also))
         values = clause.args[0].op
-        real_profiles = values == "profiles" and self.problem.statement.actions is None
+        real_profiles = values == "profiles" and self.problem.actions is None
         if values not in ("reals", "integers") and not real_profiles:
             return in_order(self._every(node, position + 1, e) for e in self._elements(clause, env))
         count, name = self.players if real_profiles else 1, clause.args[1].value
@@ -315,9 +374,15 @@ _SPECIAL_FORMS: dict[str, Callable[[Grounder, Node, Environment], Grounded]] = {
     "if": Grounder._if,
     "guard": Grounder._guard,
     "vector": Grounder._vector,
+    "matrix": Grounder._matrix,
     "diff": Grounder._diff,
     "mu": Grounder._mu,
 }
+
+
+def _subsets[T](items: Sequence[T]) -> Iterator[frozenset[T]]:
+    for code in range(2 ** len(items)):
+        yield frozenset(item for k, item in enumerate(items) if code >> k & 1)
 
 
 @lru_cache(maxsize=1024)

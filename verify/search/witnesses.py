@@ -25,7 +25,7 @@ def with_fewer_players(
                 name: _without(witness[name], leaving, is_player=variable.domain == "player")
                 for name, variable in problem.original.variables.items()
             }
-            if outcome(problem.original, smaller := {"N": players, **trial}) == "fails":
+            if outcome(problem.original, smaller := {**witness, "N": players, **trial}) == "fails":
                 yield players, (witness := smaller)
                 break
         else:
@@ -37,8 +37,11 @@ def _without(value: Value, leaving: int, *, is_player: bool) -> Value:
         kept = (edge for edge in value.edges if leaving not in edge)
         edges = frozenset((i - (i > leaving), j - (j > leaving)) for i, j in kept)
         return Graph(value.nodes - 1, edges, value.directed)
+    if isinstance(value, frozenset):
+        return frozenset(i - (i > leaving) for i in value if i != leaving)
     if isinstance(value, tuple):
-        return value[:leaving] + value[leaving + 1 :]
+        kept: Any = value[:leaving] + value[leaving + 1 :]
+        return tuple(_without(entry, leaving, is_player=False) for entry in kept)
     return value - (value > leaving) if is_player and isinstance(value, int) else value
 
 
@@ -49,7 +52,8 @@ def with_simple_tables(problem: Problem, players: int, witness: Assignment) -> A
 
         def accepted(entries: list[Any], name: str = name) -> bool:
             nonlocal tries, witness
-            trial, tries = {**witness, name: FunctionTable(tuple(entries))}, tries - 1
+            table = FunctionTable(tuple(entries), getattr(witness[name], "default", 0))
+            trial, tries = {**witness, name: table}, tries - 1
             fails = tries >= 0 and outcome(problem.original, trial) == "fails"
             witness = trial if fails else witness
             return fails

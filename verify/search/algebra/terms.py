@@ -22,6 +22,10 @@ class UnsupportedError(Exception):
     """The claim cannot be put to a solver at this size."""
 
 
+class SlowSolverError(UnsupportedError):
+    """Z3 was stopped by its clock before it had done its share of work."""
+
+
 def _short(text: str) -> str:
     if len(text) > _MAX_TEXT:
         raise UnsupportedError

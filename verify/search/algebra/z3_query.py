@@ -1,19 +1,19 @@
 """Z3 on one query: no solution, a solution in exact and simple numbers, or no answer."""
 
 import time
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from fractions import Fraction
 from math import ceil, floor, lcm
 from typing import Any
 
 import z3
 
-from ...symbolic.exact.functions import algebraic
-from ...symbolic.exact.values import Algebraic, Number
+from ....symbolic.exact.functions import algebraic
+from ....symbolic.exact.values import Algebraic, FunctionTable, Number, Value
+from ..points import plain
 from . import terms
 from .letters import Letters
-from .points import plain
-from .terms import Term, Truth, UnsupportedError
+from .terms import SlowSolverError, Term, Truth, UnsupportedError
 
 _WORK_PER_SECOND = 2_000_000
 """Z3's own count of work, which is the same on every machine. Its clock is only a backstop."""
@@ -22,8 +22,19 @@ _MAX_DIGITS = 200
 
 
 class Solution:
-    def __init__(self, model: z3.ModelRef, declarations: dict[str, Any]) -> None:
-        self._model, self._declarations = model, declarations
+    def __init__(self, model: z3.ModelRef, letters: Letters, declarations: dict[str, Any]) -> None:
+        self._model, self._letters, self._declarations = model, letters, declarations
+
+    def values(self, unknowns: Mapping[str, Any]) -> dict[str, Value]:
+        """Of the grounder's unknowns. A function is given there by its name."""
+        return {
+            n: self._table(x) if isinstance(x, str) else self.value(x) for n, x in unknowns.items()
+        }
+
+    def _table(self, function: str) -> FunctionTable:
+        own = (each for each in self._letters.applications.values() if each.function == function)
+        table = {self.value(each.arguments): self.value(each.value) for each in own}
+        return FunctionTable(tuple(item for item in table.items() if item[1] != 0))
 
     def value(self, x: Any) -> Any:
         """A number, a tuple or a graph, with the letters in it replaced."""
@@ -71,7 +82,7 @@ def solve(letters: Letters, goal: Truth, seconds: float, deadline: float) -> Sol
     assertions = z3.parse_smt2_string(script, ctx=context)
     logic = script.split()[1].rstrip(")")
 
-    def model_with(extra: list[Any], seconds: float) -> z3.ModelRef | z3.CheckSatResult:
+    def model_with(extra: list[Any], seconds: float) -> z3.ModelRef | z3.CheckSatResult | None:
         wait = 4 * seconds
         while (left := deadline - time.monotonic()) > 0:
             solver = z3.Solver(ctx=context) if logic == "ALL" else z3.SolverFor(logic, ctx=context)
@@ -81,12 +92,16 @@ def solve(letters: Letters, goal: Truth, seconds: float, deadline: float) -> Sol
             if (answer := solver.check()) == z3.sat:
                 return solver.model()
             timed_out = answer == z3.unknown and time.monotonic() - clock >= 0.9 * min(left, wait)
-            if not timed_out or time.process_time() - processor >= 3 * seconds:
+            if not timed_out:
                 return answer
+            if time.process_time() - processor >= 3 * seconds:
+                return None
             wait *= 4  # The machine is busy, and Z3 did not get its share of the processor.
         raise TimeoutError
 
     model = model_with([], seconds)
+    if model is None:
+        raise SlowSolverError
     if not isinstance(model, z3.ModelRef):
         if model == z3.unsat:
             return None
@@ -107,4 +122,4 @@ def solve(letters: Letters, goal: Truth, seconds: float, deadline: float) -> Sol
                 break
         if not z3.is_algebraic_value(value := model.eval(constant, model_completion=True)):
             fixed.append(constant == value)
-    return Solution(model, constants)
+    return Solution(model, letters, constants)

@@ -10,8 +10,8 @@ from fractions import Fraction
 from itertools import count
 from math import floor, prod
 
-from ...errors import TooLargeError
-from ...numeric.design import exponential_sums
+from ....errors import TooLargeError
+from ....numeric.design import exponential_sums
 from .terms import RELATIONS, Atom, Formula, Scalar, Term, Truth, UnsupportedError, monomials
 
 Sum = tuple[tuple[Fraction, Fraction], ...]

@@ -21,7 +21,7 @@ from ...numeric.graphs.listing.runner import Spread, run_shards
 from ...numeric.graphs.listing.shards import Shard, shards
 from .cases import labelled_graphs, numbers_of_edges, pairs
 from .coverage import Covered
-from .level import Budget, explore
+from .one_size import Budget, explore
 from .options import SearchOptions
 from .problem import Problem
 

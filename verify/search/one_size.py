@@ -23,10 +23,10 @@ from ...symbolic.language.tree import Node
 from . import denominators as batching
 from . import workload
 from .cases import Cases, narrowed, thinned
-from .confirmation import Settler
+from .confirmation import Confirmer
 from .coverage import Covered
-from .parameters import Sampler
 from .problem import Problem, is_total
+from .samples import Sampler
 from .shrink import shrunk
 
 _FIRST_ROWS = 4
@@ -54,8 +54,8 @@ class Budget:
     scatterings: int = 0
     """How often the closest calls are read at random values."""
 
-    def divided(self, parts: int) -> Budget:
-        usual, most, steps = self.usual / parts, self.most / parts, self.plain_steps // parts
+    def times(self, factor: float) -> Budget:
+        usual, most, steps = self.usual * factor, self.most * factor, int(self.plain_steps * factor)
         return replace(self, usual=usual, most=most, plain_steps=steps)
 
 
@@ -124,8 +124,8 @@ class _Level:
             rounded=self.run.rounded,
             effort=self.run.effort + self._set_up_effort(),
         )
-        settler = Settler(self.problem, found, self.budget.plain_steps, self.run.deadline)
-        return settler.settled(self.tally)
+        confirmer = Confirmer(self.problem, found, self.budget.plain_steps, self.run.deadline)
+        return confirmer.settled(self.tally)
 
     def _set_up_effort(self) -> int:
         """What making the tables costs, which the run does not count."""
