@@ -11,13 +11,15 @@ import flint
 from . import reals
 from .derivatives import Scalar, exp, fixed, reciprocal, vanishes
 from .failures import Undecided
-from .reals import Enclosed
+from .limits import Solved
+from .reals import Enclosed, Exact, Probe, Real
 
 State = tuple[int, ...]
 """Each player's action, by its position in the list of actions."""
 
 MAX_STATES = 2**17
 MAX_STATES_WITHOUT_POTENTIAL = 512
+MAX_STATES_IN_A_LIMIT = 128
 _SQUARE = ((0, 0), (0, 1), (1, 1), (1, 0))
 
 
@@ -68,11 +70,23 @@ class Chain:
                 raise Undecided("two stationary probabilities are too close to tell apart")
             return self._solved(lambda u: reals.ball(fixed(beta * u)).exp())
 
-        for payoff in self.payoffs.values():
-            exponent = fixed(beta * payoff)
-            if isinstance(exponent, reals.Real) and exponent.probes:
-                raise Undecided("a limit or quantifier of `mu` in a game without a potential")
-        return cache(lambda state: reals.of_atom(Enclosed(lambda: balls(flint.ctx.prec)[state])))
+        @cache
+        def expansions(expand: Callable[[Exact], Any]) -> Mapping[State, Any]:
+            if len(self.states) > MAX_STATES_IN_A_LIMIT:
+                raise Undecided(
+                    f"a limit of `mu` without a potential, on over {MAX_STATES_IN_A_LIMIT} profiles"
+                )
+            return self._solved(lambda u: expand(fixed(exp(beta * u))))
+
+        exponents = (fixed(beta * payoff) for payoff in self.payoffs.values())
+        probes = frozenset[Probe]().union(*(x.probes for x in exponents if isinstance(x, Real)))
+
+        def mass(state: State) -> Scalar:
+            if probes:
+                return reals.of_atom(Solved(lambda expand: expansions(expand)[state], probes))
+            return reals.of_atom(Enclosed(lambda: balls(flint.ctx.prec)[state]))
+
+        return cache(mass)
 
     def _on_a_square(self, beta: Scalar) -> dict[State, Scalar]:
         """The Markov chain tree theorem: a state's mass sums the trees of moves that lead to it.

@@ -62,6 +62,22 @@ class Evaluator:
         if self._work > (limit := self.budget or MAX_WORK):
             raise Undecided(f"{on} is too large to evaluate: it takes over {limit:,} steps")
 
+    def _refuse_at_once(self, values: Node, env: Environment) -> None:
+        """A sum visits its whole range, so the range's size already tells whether it can end."""
+        args, turns = [self._value(arg, env) for arg in values.args], 0
+        match values.op:
+            case "profiles":
+                turns = len(self.actions or ()) ** min(self.players, 64)
+            case "subsets":
+                turns = 2 ** min(len(args[0]), 64)
+            case "graphs":
+                turns = 2 ** min(self.players * (self.players - 1) // 2, 64)
+            case "range":
+                start, stop, step = map(whole, args)
+                turns = (stop - start) // step
+        if turns > (self.budget or MAX_WORK):
+            self._spend(turns, f"the range `{values.text or values.op}`")
+
     def _kept(self, key: object, inputs: list[Any], compute: Callable[[], Any]) -> Any:
         """The last value again while its inputs stay, so that a loop does not repeat work."""
         latest = self._latest.get(key)
@@ -71,6 +87,8 @@ class Evaluator:
 
     def _computed(self, node: Node, env: Environment) -> Any:
         op, args = node.op, node.args
+        if node.sort == "matrix" or (args and args[0].sort == "matrix" and op != "entry"):
+            self._work += self.players**2
         if op in STRICT:
             return STRICT[op](*[self._value(arg, env) for arg in args])
         match op:
@@ -130,6 +148,8 @@ class Evaluator:
                 return self._stationary(node, env)
         if op not in REDUCTIONS:
             raise NotImplementedError(f"the exact evaluator has no rule for `{op}`")
+        if args[1].args[0].op in _LONG_RANGES:
+            self._refuse_at_once(args[1].args[0], env)
         terms = [self._value(args[0], inner) for inner in self._bindings(args[1:], env)]
         if not terms:
             return operations.of_no_terms(op, node.sort, self.players)

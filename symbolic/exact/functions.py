@@ -1,97 +1,32 @@
-"""Exponentials, logarithms, powers and algebraic numbers, as atoms of exact reals."""
+"""Exponentials, logarithms and powers of exact reals."""
 
 import math
 from collections.abc import Iterable
-from dataclasses import dataclass, field
 from fractions import Fraction
 from typing import Any
 
 import flint
 
 from . import reals
+from .algebraic import Radical, real_roots
 from .failures import Undecided, Undefined
-from .reals import ONE, UNIT, Atom, Exact, Monomial, Probe, Real, Terms, of_atom, sign
+from .reals import ONE, Exact, FunctionAtom, Monomial, Real, Terms, of_atom, sign
 from .values import Algebraic
 
 MAX_POWER_BITS = 20_000_000
 _FACTORED_BITS = 100
 
 
-@dataclass(frozen=True)
-class _Of(Atom):
-    """A function of one exact number."""
-
-    argument: Exact = field(compare=False)
-    key: object = field(init=False)
-
-    def __post_init__(self) -> None:
-        argument = self.argument
-        object.__setattr__(self, "key", argument.key if isinstance(argument, Real) else argument)
-
-    def probes(self) -> frozenset[Probe]:
-        return self.argument.probes if isinstance(self.argument, Real) else frozenset()
-
-
-class Exp(_Of):
+class Exp(FunctionAtom):
     positive = invertible = True
 
     def ball(self, exponent: Fraction) -> Any:
         return (reals.ball(self.argument) * reals.rational_ball(exponent)).exp()
 
 
-class Log(_Of):
+class Log(FunctionAtom):
     def ball(self, exponent: Fraction) -> Any:
         return reals.ball(self.argument).log() ** int(exponent)
-
-
-class Radical(_Of):
-    """A positive sum, under an exponent between 0 and 1."""
-
-    positive = True
-
-    def relation(self) -> tuple[int, Terms]:
-        return 1, reals.parts(self.argument)[0]
-
-    def ball(self, exponent: Fraction) -> Any:
-        return reals.ball(self.argument) ** reals.rational_ball(exponent)
-
-
-@dataclass(frozen=True)
-class Root(Atom):
-    """A real root of an irreducible polynomial (lowest power first), counted from the left."""
-
-    coefficients: tuple[int, ...]
-    position: int
-
-    def relation(self) -> tuple[int, Terms]:
-        *lower, leading = self.coefficients
-        powers = (frozenset([(self, Fraction(k))]) if k else UNIT for k in range(len(lower)))
-        return len(lower), {
-            m: Fraction(-c, leading) for m, c in zip(powers, lower, strict=True) if c
-        }
-
-    def ball(self, exponent: Fraction) -> Any:
-        return _real_root_balls(self.coefficients)[self.position] ** int(exponent)
-
-
-def _real_root_balls(coefficients: Iterable[int]) -> list[Any]:
-    # FLINT isolates the real roots first, in increasing order, with an imaginary part of exactly 0.
-    roots: Any = flint.fmpz_poly(list(coefficients)).complex_roots()
-    return [root.real for root, _ in roots if root.imag.is_zero()]
-
-
-def real_roots(coefficients: Iterable[int]) -> list[Exact]:
-    """The distinct real roots of an integer polynomial, lowest power first, in no order."""
-    roots: list[Exact] = []
-    for factor, _ in flint.fmpz_poly(list(coefficients)).factor()[1]:
-        minimal = tuple(map(int, factor.coeffs()))
-        if len(minimal) == 2:
-            roots.append(Fraction(-minimal[0], minimal[1]))
-        else:
-            with reals.precision(reals.PRECISIONS[0]):
-                count = len(_real_root_balls(minimal))
-            roots += [of_atom(Root(minimal, k)) for k in range(count)]
-    return roots
 
 
 def algebraic(number: Algebraic) -> Exact | None:

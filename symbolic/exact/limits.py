@@ -1,49 +1,106 @@
-"""Limits at +infinity of quotients of sums of c · t^k · e^(rt), by their leading terms."""
+"""Limits at +infinity, by the leading term of an asymptotic expansion."""
 
-from collections import defaultdict
+import itertools
+import math
 from collections.abc import Callable
 from fractions import Fraction
+from functools import cache
 
 from . import reals
+from .algebraic import Radical
+from .asymptotics import FLAT, Series, TooFewTerms, compare
 from .failures import Undecided, Undefined
-from .functions import Exp
-from .reals import Exact, Monomial, Probe, Terms
+from .functions import Exp, Log
+from .reals import Atom, Exact, Probe, Terms
 
-Growth = tuple[Fraction, Fraction]
-"""The rate r and the power k."""
+_LENGTHS = (1, 2, 4, 8, 12)
 
 
-class _Far(Probe):
+class Solved(Atom):
+    """A positive number that varies under a limit, and is found by arithmetic on expansions."""
+
+    positive = True
+
+    def __init__(
+        self, solve: Callable[[Callable[[Exact], Series]], Series], probes: frozenset[Probe]
+    ) -> None:
+        self.solve, self._probes = solve, probes
+
+    def probes(self) -> frozenset[Probe]:
+        return self._probes
+
+    def ball(self, exponent: Fraction) -> None:
+        raise Undecided("a bound real variable has no one value here")
+
+
+class _Expansion:
+    def __init__(self, far: Far, length: int) -> None:
+        self._far, self._zero = far, Series((), None, length)
+        self._power = cache(self._new_power)
+
+    def __call__(self, number: Exact) -> Series:
+        top, bottom = reals.parts(number)
+        return self.sum(top) if bottom == reals.ONE else self.sum(top) * self.sum(bottom).power(-1)
+
+    def sum(self, terms: Terms) -> Series:
+        products = []
+        for monomial, coefficient in terms.items():
+            moving = {power for power in monomial if self._far in power[0].probes()}
+            constant = self._zero.constant(reals.quotient({monomial - moving: coefficient}))
+            products.append(math.prod(itertools.starmap(self._power, moving), start=constant))
+        every = (term for product in products for term in product.terms)
+        return self._zero.like(every, *(product.error for product in products))
+
+    def _new_power(self, atom: Atom, exponent: Fraction) -> Series:
+        match atom:
+            case Exp():
+                return (self(atom.argument) * exponent).exp()
+            case Log():
+                return self(atom.argument).log().power(exponent)
+            case Radical():
+                return self(atom.argument).power(exponent)
+            case Solved():
+                return atom.solve(self).power(exponent)
+            case Far():
+                return self._zero.like([(((0, exponent),), 1)])
+        raise Undecided("a limit of more than powers, exponentials and logarithms")
+
+
+class Far(Probe):
     """A variable that is larger than any number it is compared with."""
 
     positive = invertible = True
 
-    def leading(self, terms: Terms) -> tuple[Growth, Exact] | None:
-        """The fastest growth whose coefficient is not zero, and that coefficient."""
-        exponential = Exp(reals.of_atom(self))
-        groups: dict[Growth, dict[Monomial, Fraction]] = defaultdict(dict)
-        for monomial, coefficient in terms.items():
-            powers = dict(monomial)
-            growth = powers.pop(exponential, Fraction(0)), powers.pop(self, Fraction(0))
-            if any(self in atom.probes() for atom in powers):
-                raise Undecided("a limit of more than powers and exponentials")
-            groups[growth][frozenset(powers.items())] = coefficient
-        for growth in sorted(groups, reverse=True):
-            if reals.terms_sign(groups[growth]):
-                return growth, reals.quotient(groups[growth])
-        return None
+    def settled[T](self, read: Callable[[_Expansion], T]) -> T:
+        """What is read from the shortest expansion that is long enough."""
+        for length in _LENGTHS:
+            try:
+                return read(_Expansion(self, length))
+            except TooFewTerms:
+                continue
+        raise Undecided(f"a limit in which the first {_LENGTHS[-1]} terms cancel")
 
     def sign(self, terms: Terms) -> int:
-        leading = self.leading(terms)
-        return reals.sign(leading[1]) if leading else 0
+        def leading_sign(expansion: _Expansion) -> int:
+            series = expansion.sum(terms)
+            if not series.terms and series.error is not None:
+                raise TooFewTerms
+            return reals.sign(series.terms[0][1]) if series.terms else 0
+
+        return self.settled(leading_sign)
+
+
+def _limit(series: Series) -> Exact:
+    if series.bound is None or (size := compare(series.bound, FLAT)) < 0:
+        return 0
+    if not series.terms:
+        raise TooFewTerms
+    if size:
+        raise Undefined("a limit that is infinite")
+    return series.terms[0][1]
 
 
 def limit_at_infinity(function: Callable[[Exact], Exact]) -> Exact:
-    far = _Far()
-    top, bottom = map(far.leading, reals.parts(function(reals.of_atom(far))))
-    assert bottom is not None
-    if top is None or top[0] < bottom[0]:
-        return 0
-    if top[0] > bottom[0]:
-        raise Undefined("a limit that is infinite")
-    return top[1] * reals.reciprocal(bottom[1])
+    far = Far()
+    value = function(reals.of_atom(far))
+    return far.settled(lambda expansion: _limit(expansion(value)))

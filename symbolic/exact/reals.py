@@ -2,14 +2,15 @@
 
 A `Real` is a quotient of two sums of monomials in atoms such as e^x, log 2 and 3^(1/2). Equal
 exponents are collected, so a sum without terms is zero for certain. Any other sign is read from a
-ball that excludes zero, and a ball that never does decides nothing.
+ball that excludes zero. If none does, only an identity of algebraic numbers decides it.
 """
 
 import itertools
 import math
 import threading
 from collections.abc import Callable, Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass, field
 from fractions import Fraction
 from functools import cache, cached_property
 from typing import Any
@@ -40,9 +41,13 @@ class Atom:
     invertible = False
     """Whether a monomial may hold a negative power of it."""
 
-    def relation(self) -> tuple[int, Terms] | None:
-        """A power of the atom that is a sum of lower terms, and that sum."""
+    def lowered(self, exponent: Fraction) -> tuple[Fraction, Terms] | None:
+        """If this power can be written as a lower one times a sum, that exponent and that sum."""
         return None
+
+    def cancels(self, terms: Terms) -> bool:
+        """Whether relations among atoms of its kind show this sum to be zero."""
+        return False
 
     def probes(self) -> frozenset[Probe]:
         return frozenset()
@@ -50,6 +55,21 @@ class Atom:
     def ball(self, exponent: Fraction) -> Any:
         """A ball around this power of the atom, at the working precision."""
         raise NotImplementedError
+
+
+@dataclass(frozen=True)
+class FunctionAtom(Atom):
+    """A function of one exact number."""
+
+    argument: Exact = field(compare=False)
+    key: object = field(init=False)
+
+    def __post_init__(self) -> None:
+        argument = self.argument
+        object.__setattr__(self, "key", argument.key if isinstance(argument, Real) else argument)
+
+    def probes(self) -> frozenset[Probe]:
+        return self.argument.probes if isinstance(self.argument, Real) else frozenset()
 
 
 class Probe(Atom):
@@ -77,7 +97,8 @@ class Enclosed(Atom):
         self.enclose = cache(lambda bits: enclose())
 
     def ball(self, exponent: Fraction) -> Any:
-        return self.enclose(flint.ctx.prec) ** int(exponent)
+        # FLINT's `**` gives up on a ball around zero.
+        return math.prod([self.enclose(flint.ctx.prec)] * int(exponent))
 
 
 Monomial = frozenset[tuple[Atom, Fraction]]
@@ -97,9 +118,8 @@ def _accumulate(total: dict[Monomial, Fraction], terms: Terms) -> dict[Monomial,
 def reduced(powers: dict[Atom, Fraction], coefficient: Fraction) -> Terms:
     """A product of powers, with each atom's relation applied."""
     for atom, exponent in powers.items():
-        if (relation := atom.relation()) and exponent >= relation[0]:
-            lowered = reduced({**powers, atom: exponent - relation[0]}, coefficient)
-            return _product(lowered, relation[1])
+        if lower := atom.lowered(exponent):
+            return _product(reduced({**powers, atom: lower[0]}, coefficient), lower[1])
     return {frozenset(power for power in powers.items() if power[1]): coefficient}
 
 
@@ -150,8 +170,19 @@ def terms_sign(terms: Terms) -> int:
         return sum(signs)
     if probes := _probes(terms):
         return max(probes, key=lambda probe: probe.serial).sign(terms)
-    ball = next(ball for ball in tightening(lambda: _terms_ball(terms)) if ball > 0 or ball < 0)
-    return 1 if ball > 0 else -1
+    for attempt, ball in enumerate(tightening(lambda: _terms_ball(terms))):
+        if ball > 0 or ball < 0:
+            return 1 if ball > 0 else -1
+        if attempt == 1 and _cancels(terms):
+            break
+    return 0
+
+
+def _cancels(terms: Terms) -> bool:
+    kinds = {type(atom).cancels: atom for monomial in terms for atom, _ in monomial}
+    with suppress(Undecided):  # A smaller ball may still settle it.
+        return any(atom.cancels(terms) for atom in kinds.values())
+    return False
 
 
 class Real:

@@ -135,7 +135,7 @@ def _is_whole(node: Node) -> bool:
         return all(map(_is_whole, node.args))
     if node.op == "number":
         return node.value.denominator == 1
-    counts = ("N", "deg", "size", "triangles", "adj", "player", "whole")
+    counts = ("N", "deg", "size", "triangles", "adj", "dist", "player", "index", "whole")
     return node.op in counts or node.domain in ("player", "integer")
 
 

@@ -130,8 +130,7 @@ def test_a_file_from_windows_reads_like_a_clean_one(tmp_path):
     saved, clean = gameproof.load(tmp_path / "saved"), gameproof.loads(text)
     assert saved["lemma"].statement == clean["lemma"].statement
     (tmp_path / "saved").write_bytes(text.encode("utf-16"))
-    with pytest.raises(gameproof.InputError, match="Save it as UTF-8"):
-        gameproof.load(tmp_path / "saved")
+    assert gameproof.load(tmp_path / "saved")["lemma"].statement == clean["lemma"].statement
 
 
 WORDS = (

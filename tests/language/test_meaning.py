@@ -133,8 +133,8 @@ def test_undefined(expression):
     [
         "diff(abs(theta), theta) == 1",
         "diff(W(a), a[i]) == 0",
-        "sqrt(3 + 2 * sqrt(2)) != 1 + sqrt(2)",
-        "all(exp(x) >= 1 + x for x in reals)",
+        "log(1 + sqrt(2)) + log(sqrt(2) - 1) != 0",
+        "all(exp(x) != 3 for x in reals)",
         "all(x * x + y * y >= 0 for x in reals for y in reals)",
         "(N + 5)**(9**9) > 0",
     ],

@@ -162,4 +162,4 @@ def _size(witness: Assignment) -> tuple[Any, int]:
 
 
 def _decoded(data: Any, claim: Claim) -> Assignment:
-    return witness_json.decode(data, claim.statement.variables, claim.statement.sizes)
+    return witness_json.decode(data, claim.statement)

@@ -1,13 +1,12 @@
 """Witnesses to and from JSON data. Exact numbers are integers, or strings such as "13/4"."""
 
-from collections.abc import Iterable, Mapping
 from fractions import Fraction
 from typing import Any
 
 from ...errors import InputError
 from ...symbolic.exact.values import Algebraic, Assignment, FunctionTable, Graph, Value
 from ...symbolic.language.numbers import rational
-from ...symbolic.language.tree import Variable
+from ...symbolic.language.tree import Statement, Variable
 lazy from ...numeric.graphs.listing.graph6 import to_graph6
 
 _GRAPH6_NODES = 5_000
@@ -77,12 +76,9 @@ def _decoded(data: Any, variable: Variable, players: int) -> Any:
     return _rational(data)
 
 
-def decode(data: Any, variables: Mapping[str, Variable], sizes: Iterable[str] = ()) -> Assignment:
-    """The witness, with a statement's `variables` and `sizes`.
-
-    Whether each value is of its sort is for the evaluator to say.
-    """
-    counted = ["N", *sizes]
+def decode(data: Any, statement: Statement) -> Assignment:
+    """The witness. Whether each value is of its sort is for the evaluator to say."""
+    counted, variables = ["N", *statement.sizes], statement.variables
     try:
         counts = {name: _integer(data[name]) for name in counted}
         values = {name: _decoded(data[name], sort, counts["N"]) for name, sort in variables.items()}
