@@ -7,6 +7,7 @@ from search.claim_grammar import FILES, searched, statement_of
 
 import gameproof
 from gameproof.verify.search import smallest as searching
+from gameproof.verify.search.hunt.findings import without_figures
 from gameproof.verify.search.problem import prepared
 from gameproof.verify.search.scope_text import numbers_text
 
@@ -106,7 +107,7 @@ def test_two_graphs_are_compared_in_every_alignment():
 def test_a_scope_counts_what_was_listed_and_calls_the_rest_a_sample(says, start):
     scope = searched(says).scope
     assert scope.startswith(start)
-    assert scope.endswith("named and random graphs only")
+    assert without_figures(scope).endswith("named and random graphs only")
 
 
 def test_a_scope_tells_sampled_parameters_from_those_covered_whole():
@@ -118,7 +119,7 @@ def test_a_scope_tells_sampled_parameters_from_those_covered_whole():
 
 def test_sizes_at_which_most_points_stay_open_are_not_called_covered():
     found = searched("log(exp(x) * exp(size(G))) == x + size(G)", ["N <= 6"])
-    covered, *_, rest = found.scope.split("; ")
+    covered, *_, rest = without_figures(found.scope).split("; ")
     assert covered.startswith("N = 1 to 4: every graph")
     assert rest.startswith("only ")
     assert rest.endswith("points at N = 5, 6 could be decided")

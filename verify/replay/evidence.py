@@ -18,9 +18,11 @@ from ..findings import Correction, NoProof, Step
 from ..judge import Judge, proved, undefined
 from ..reports import witness_json
 from ..results import Repair, Result
+from ..search.hunt.findings import GUIDED, without_figures
 
 type Record = Mapping[str, Any]
 
+_ANOTHER_WALK = "its scope, since the guided search took another path on this machine"
 INTERRUPTIONS = (CUT_SHORT, "memory ran out", "process died", "internal error")
 _SMALLEST = "no counterexample has fewer players"
 
@@ -83,6 +85,9 @@ class Examiner:
         if self._interrupted(record, again) and (smaller or again.scope != record["scope"]):
             self.unconfirmed.append("its scope, since a search was cut short")
             return replace(result, scope=record["scope"])
+        if GUIDED in record["scope"] and (smaller or again.scope != record["scope"]):
+            self.unconfirmed.append(_ANOTHER_WALK)
+            return replace(result, scope=record["scope"])
         if smaller and self.current:
             raise Mismatch("its witness is not the one that its search finds")
         return replace(result, scope=again.scope)
@@ -128,7 +133,11 @@ class Examiner:
         if again.verdict != verdict and not (lenient and (again or verdict == "unknown")):
             raise Mismatch(f"checked again, it is `{again.verdict}`: {again.scope}")
         if again.verdict == verdict and not interrupted:
-            return again
+            scopes = again.scope, record["scope"]
+            if len(set(scopes)) == 1 or len(set(map(without_figures, scopes))) > 1:
+                return again
+            self.unconfirmed.append(_ANOTHER_WALK)
+            return replace(again, scope=record["scope"])
         self.unconfirmed.append(f"its scope; checked again it is {again.verdict}: {again.scope}")
         steps = tuple(Step("no proof", step["text"]) for step in record["steps"])
         return Result(claim, verdict, record["scope"], steps, stuck_at=record.get("stuck_at"))

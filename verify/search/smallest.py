@@ -8,6 +8,7 @@ import itertools
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from math import inf
+from typing import cast
 
 from ...symbolic.exact.values import Assignment
 from ...symbolic.language.build import TRUE
@@ -15,11 +16,13 @@ from ...symbolic.language.tree import Statement
 from ...workers import CUT_SHORT
 from ..findings import Searched
 from .coverage import Covered
+from .hunt.findings import Hunted
 from .ledger import Ledger
 from .one_size import Budget
 from .options import SearchOptions
 from .problem import prepared
 from .sizes import Size
+lazy from .hunt.rounds import hunt
 lazy from .shards import in_shards
 
 LISTED_NODES = 7
@@ -73,6 +76,7 @@ def search(
 
 class _Search(Ledger):
     spare_example: Assignment | None = None
+    hunted = Hunted()
     shards: tuple[int, int] | None = None
 
     def quickly(self) -> Iterator[None]:
@@ -103,11 +107,25 @@ class _Search(Ledger):
                 yield from self._algebra_up_to(Size(LISTED_NODES))
             if not self.refuted_at:
                 yield from self._sampled_sizes()
+            yield from self._hunt(options)
         self.leave_out_players()
         if self.sizes.all_scanned and not self.refuted_at:
             yield from self.by_algebra(self.sizes.in_order(), _PROOF_STEPS)
         else:
             yield from self._algebra_up_to(None)
+
+    def _hunt(self, options: SearchOptions) -> Iterator[None]:
+        """Follow the margin, at the sizes that are open and could give a smaller counterexample."""
+        whole = {size.players for size, c in self.levels.items() if c.is_whole(self.problem)}
+        least = next((players for players in self.sizes.ascending() if players not in whole), None)
+        most = self.refuted_at.players - 1 if self.refuted_at else self.sizes.bound or inf
+        if least is None or (self.refuted_at and most <= LISTED_NODES):
+            return
+        for hunted in hunt(self.problem.original, least, most, options, self.deadline):
+            self.hunted = replace(hunted, least=least)
+            if witness := hunted.counterexample:
+                self.add_counterexample(Size(cast(int, witness["N"])), witness)
+            yield
 
     def _combinations(self) -> Iterator[None]:
         """Numbers of players, actions and further indices together, by their sum."""
@@ -228,5 +246,5 @@ class _Search(Ledger):
         self.simplify_tables()
 
     def findings(self) -> Searched:
-        found = self.conclusions.searched()
+        found = self.hunted.added_to(self.conclusions.searched(), sized=self.sizes.matters)
         return replace(found, example=found.example or self.spare_example, shards=self.shards)

@@ -50,7 +50,7 @@ class Checkpoint:
 
     def record(self, number: int, result: Any) -> None:
         # Through JSON at once, so that a resumed search sees the same values as a fresh one.
-        self.results[number] = json.loads(json.dumps(result))
+        self.results[number] = result if self._path is None else json.loads(json.dumps(result))
         if time.monotonic() >= self._due:
             self.save()
 

@@ -47,8 +47,8 @@ def run_shards[Piece](
 ) -> Generator[Any]:
     """Yield `work(shard)` for each shard, in order. Closing the generator stops the workers.
 
-    `work` and the shards can be pickled, and results are JSON data. `search` and the shards' repr
-    identify the search to its checkpoint.
+    `work` and the shards can be pickled. With a checkpoint, results are JSON data, and `search` and
+    the shards' repr identify the search to it.
     """
     checkpoint = Checkpoint(spread.checkpoint, f"{search}\n{shards!r}")
     results = checkpoint.results
