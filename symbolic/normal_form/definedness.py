@@ -1,16 +1,18 @@
 """A formula under which a tree is defined, and has the value of its normal form.
 
-Lazy operations guard their later parts. Under `diff` the tree must be smooth at the point, and
-under `limit` defined from 1 on. `mu` needs its potential to be exact.
+What each operation asks of its arguments comes from the language's records. Lazy operations guard
+their later parts. Under `diff` the tree must be smooth at the point, and under `limit` defined from
+some point on. `mu` needs its potential to be exact.
 """
 
 from collections.abc import Sequence
 
+from ..language.requirements import defined_when, smooth_when
 from ..language.tree import REDUCTIONS, Node
-from . import logic
-from .functions import is_integer
-from .logic import TRUE, conjunction, disjunction, implication, nonnegative, nonzero, positive
-from .terms import REAL, ZERO, Atom, substitute, symbol
+from . import limits, logic
+from .failures import UnsupportedError
+from .logic import TRUE, conjunction, for_all, implication, nonnegative, nonzero, positive
+from .terms import INTEGER, REAL, ZERO, Atom, fresh, substitute, symbol
 from .translation import Translation
 
 Steps = frozenset[str]
@@ -45,28 +47,38 @@ class Definedness:
         if op in ("and", "or", "implies"):
             return self.in_turn(args, steps, on=op != "or")
         if op in REDUCTIONS:
-            return self._generator(node, steps)
+            return conjunction(self._generator(node, steps), self._own(node, steps))
         if op == "diff":
             return substitute(self(args[1], steps | {args[0].value}), {of.symbol(args[0]): ZERO})
         parts = [self(arg, steps) for arg in args]
+        variables = [of.symbol(variable) for variable in node.bound]
         match op:
             case "if":
                 return conjunction(parts[0], logic.branching(of.formula(args[0]), *parts[1:]))
-            case "vector":
-                return logic.for_all([of.symbol(args[0])], parts[1])
+            case "graph":
+                apart = nonzero(variables[0].value - variables[1].value)
+                return for_all(variables, implication(apart, parts[2]))
             case "limit":
-                far = of.symbol(args[0])
-                late = logic.for_all([far], implication(positive(far.value - 1), parts[1]))
-                return conjunction(late, self._needs(node))
+                return conjunction(limits.eventually(parts[1], *variables), self._needs(node))
             case "mu":
-                pays = logic.for_all([of.symbol(bound) for bound in node.bound], parts[4])
                 nearby = [symbol(step, REAL) for step in sorted(steps)]
-                return conjunction(*parts[:2], pays, logic.for_all(nearby, self._needs(node)))
-        return conjunction(*parts, self._own(node, steps))
+                pays = for_all(variables, parts[4])
+                return conjunction(*parts[:2], pays, for_all(nearby, self._needs(node)))
+            case "iterate" | "fixpoint":
+                own = self._own(node, steps) if op == "iterate" else self._needs(node)
+                return conjunction(*parts[2:], own, self._at_each_step(node, parts[1]))
+        return conjunction(for_all(variables, conjunction(*parts)), self._own(node, steps))
 
     def _needs(self, node: Node) -> Atom:
         self._of.value(node)
         return self._of.needs[node]
+
+    def _at_each_step(self, node: Node, defined: Atom) -> Atom:
+        iteration, counts = self._of.iteration(node), [self._of.value(k) for k in node.args[3:]]
+        [k] = fresh([INTEGER], defined, *iteration, *counts)
+        taken = conjunction(nonnegative(k.value), *(positive(n - k.value) for n in counts))
+        there = substitute(defined, {self._of.symbol(node.args[0]): iteration.after(k.value)})
+        return for_all([k], implication(taken, there))
 
     def _generator(self, node: Node, steps: Steps) -> Atom:
         body, *clauses = node.args
@@ -74,40 +86,11 @@ class Definedness:
         for reached, part in enumerate([*(clause.args[0] for clause in clauses), body]):
             if (defined := self(part, steps)) is not TRUE:
                 parts.append(self._of.throughout(clauses[:reached], defined))
-        if node.op in ("max", "min", "mean", "variance"):
-            parts.append(logic.negation(self._of.throughout(clauses, logic.FALSE)))
         return conjunction(*parts)
 
     def _own(self, node: Node, steps: Steps) -> Atom:
         """What the operation itself asks of its arguments."""
-        args, value = node.args, self._of.value
-        match node.op:
-            case "div" | "mod":
-                return nonzero(value(args[1]))
-            case "log":
-                return positive(value(args[0]))
-            case "sqrt":
-                return (positive if steps else nonnegative)(value(args[0]))
-            case "pow":
-                base, exponent = map(value, args)
-                whole = conjunction(
-                    is_integer(exponent), disjunction(nonzero(base), nonnegative(exponent))
-                )
-                if steps:
-                    return disjunction(
-                        positive(base), whole if exponent.is_constant else logic.FALSE
-                    )
-                return disjunction(
-                    whole, positive(base), conjunction(logic.zero(base), positive(exponent))
-                )
-            case "player":
-                return conjunction(is_integer(value(args[0])), logic.within_players(value(args[0])))
-            case "whole":
-                return is_integer(value(args[0]))
-            case "guard":
-                return self._of.formula(args[0])
-            case "add_edge":
-                return nonzero(value(args[1]) - value(args[2]))
-            case "matrix_power":
-                return nonnegative(value(args[1]))
-        return TRUE
+        if (requirement := defined_when(node)) is None:
+            raise UnsupportedError(f"no rule says where `{node.op}` is defined")
+        smooth = self._of.formula(smooth_when(node)) if steps else TRUE
+        return conjunction(self._of.formula(requirement), smooth)

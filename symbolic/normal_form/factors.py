@@ -2,6 +2,8 @@
 
 from fractions import Fraction
 
+lazy from flint import fmpz_mpoly_ctx
+
 from .terms import Poly, add, product, remembered, term
 
 _MAX_TERMS = 400
@@ -13,8 +15,6 @@ def factors(poly: Poly) -> tuple[Fraction, tuple[tuple[Poly, int], ...]]:
     alone = any(poly.solved_for(unknown) is not None for unknown in poly.atoms)
     if alone or poly.is_constant or len(poly.terms) > _MAX_TERMS:
         return Fraction(1), ((poly, 1),)
-    from flint import fmpz_mpoly_ctx
-
     ring = fmpz_mpoly_ctx.get(("x", len(poly.atoms)), "lex")
     coefficients = {
         tuple(dict(monomial).get(unknown, 0) for unknown in poly.atoms): int(c / poly.content)

@@ -6,6 +6,7 @@ Where the language leaves a value undefined, 1/0 and log 0 are 0 here, and log x
 from collections.abc import Sequence
 from fractions import Fraction
 
+from .failures import UnsupportedError
 from .logic import by_cases, exists, for_all, indicator, nonzero, positive, same, zero
 from .terms import (
     ONE,
@@ -16,6 +17,7 @@ from .terms import (
     Atom,
     Domain,
     Monomial,
+    N,
     Poly,
     Rational,
     add,
@@ -38,28 +40,40 @@ _SMALL_PRIMES = (2, 3, 5, 7, 11, 13)
 @builds("array")
 def array(variables: Sequence[Atom], entry: Poly) -> Atom:
     """A vector or a matrix as one argument, given by its entry."""
+    if not 0 < len(variables) <= 2 or any(variable.kind != "player" for variable in variables):
+        raise UnsupportedError("an array is not one over the players")
     return bind("array", variables, entry)
+
+
+def as_array(table: Atom) -> Atom:
+    """A vector or a matrix in the one form in which it is an argument."""
+    if table.op == "array":
+        return table
+    indices = fresh([PLAYER] * table.arity, table)
+    return array(indices, at(table, *(index.value for index in indices)))
 
 
 @builds("at")
 def at(vector: Atom, *indices: Poly) -> Poly:
+    if len(indices) != vector.arity:
+        raise UnsupportedError("an entry has the wrong number of indices")
     if vector.op == "array":
         return substitute(vector.args[0], dict(zip(vector.bound, indices, strict=True)))
     if vector.kind in ("graph", "digraph"):
         return adjacent(vector, *indices)
     if actions := vector.data.domain.actions:
         return add(plays(action, vector, *indices) * action for action in actions)
-    return by_cases(lambda index: atom("at", vector, index).value, *indices)
+    return by_cases(lambda *places: atom("at", vector, *places).value, *indices)
 
 
 @builds("plays")
 def plays(action: Rational, profile: Atom, index: Poly) -> Poly:
     """The indicator of an action. That of the first action is 1 less all others."""
-    if profile.op == "array":
-        return same(at(profile, index), constant(action))
     if profile.op == "interpolated":
         own, rivals = at(profile.args[0], index), (x for x in profile.data if x != action)
         return product((own - x) * (1 / Fraction(action - x)) for x in rivals)
+    if profile.op == "array" or action not in profile.data.domain.actions:
+        return same(at(profile, index), constant(action))
     first, *others = profile.data.domain.actions
     if action == first:
         return ONE - add(plays(other, profile, index) for other in others)
@@ -74,7 +88,7 @@ def interpolated(profile: Atom) -> Atom:
 
 @builds("adj")
 def adjacent(graph: Atom, tail: Poly, head: Poly) -> Poly:
-    if graph.op == "array":
+    if graph.kind not in ("graph", "digraph"):
         return at(graph, tail, head)
 
     def arc(*ends: Poly) -> Poly:
@@ -90,25 +104,76 @@ def reads_only_players(target: Poly | Atom, vector: Atom) -> bool:
     return all(index.is_player or not index for part in entries for index in part.args[1:])
 
 
+@remembered
+def is_symmetric(matrix: Atom) -> bool:
+    """Whether the form alone shows it."""
+    i, j = (index.value for index in fresh([PLAYER] * 2, matrix))
+    return at(matrix, i, j) == at(matrix, j, i)
+
+
+def link(graph: Atom, tail: Poly, head: Poly) -> Poly:
+    """The indicator of an arc. Any matrix is a graph, with an arc at each nonzero entry."""
+    return indicator(nonzero(at(graph, tail, head))) * (1 - same(tail, head))
+
+
+def distance(graph: Atom, source: Poly, target: Poly) -> Poly:
+    """The number of arcs on a shortest path, or N where there is none. It is 0 from any number
+    to itself, and N between two that are not both players."""
+    return word("dist", graph, source, target)
+
+
+def reaches(graph: Atom, source: Poly, target: Poly) -> Atom:
+    return positive(N - distance(graph, source, target))
+
+
+def equal(left: Poly | Atom, right: Poly | Atom) -> Atom:
+    """Equality of two numbers, vectors or matrices."""
+    if isinstance(left, Poly) and isinstance(right, Poly):
+        return zero(left - right)
+    if isinstance(left, Poly) or isinstance(right, Poly):
+        raise UnsupportedError("a number is compared with an array")
+    indices = fresh([PLAYER] * left.arity, left, right)
+    places = [index.value for index in indices]
+    return for_all(indices, zero(at(left, *places) - at(right, *places)))
+
+
 @builds("connected")
 def connected(adjacency: Atom) -> Atom:
-    return atom("connected", adjacency)
+    return atom("connected", as_array(adjacency))
 
 
 def bipartite(adjacency: Atom) -> Atom:
     side, i, j = fresh([SUBSET, PLAYER, PLAYER], adjacency)
-    within = at(adjacency, i.value, j.value) * same(at(side, i.value), at(side, j.value))
+    within = link(adjacency, i.value, j.value) * same(at(side, i.value), at(side, j.value))
     return exists([side], for_all([i, j], zero(within)))
 
 
 @builds("apply")
 def apply(name: str, *args: Poly | Atom) -> Poly:
     """The value of a function about which nothing is known."""
+    return _unexpanded("apply", name, args)
+
+
+@builds("word")
+def word(name: str, *args: Poly | Atom) -> Poly:
+    """The value of a primitive that only rules know, such as `dist` or an entry of `inv`.
+
+    Like a function, it reads an array only at the players."""
+    return _unexpanded("word", name, args)
+
+
+def _unexpanded(op: str, name: str, args: Sequence[Poly | Atom]) -> Poly:
+    arrays = [as_array(arg) for arg in args if isinstance(arg, Atom)]
 
     def value(*numbers: Poly) -> Poly:
-        given = iter(numbers)
-        every = (next(given) if isinstance(arg, Poly) else arg for arg in args)
-        return atom("apply", *every, data=name).value
+        given, tables = iter(numbers), iter(arrays)
+        every = [next(given if isinstance(arg, Poly) else tables) for arg in args]
+        if (op, name) == ("word", "dist"):
+            if numbers[0] == numbers[1]:
+                return ZERO
+            if is_symmetric(arrays[0]):
+                every[1:] = sorted(numbers, key=rank_of)
+        return atom(op, *every, data=name).value
 
     return by_cases(value, *(arg for arg in args if isinstance(arg, Poly)))
 

@@ -20,6 +20,7 @@ from .terms import (
     atom,
     bind,
     builds,
+    built,
     opened,
     product,
     remembered,
@@ -108,9 +109,9 @@ def positive(poly: Poly) -> Atom:
         values = [case for _, [case] in cases([poly])]
         if all(v.is_constant for v in values) and len({v.constant_term > 0 for v in values}) == 1:
             return positive(values[0])
-    if poly.is_player:
+    if poly.size:
         return negation(zero(poly))
-    if (N - poly).is_player:
+    if len(poly.terms) == 2 and any(a.size and a.size - a.value == poly for a in poly.atoms):
         return TRUE
     if poly.whole and poly.constant_term > 0:
         return negation(positive(1 - poly))
@@ -125,9 +126,7 @@ def nonnegative(poly: Poly) -> Atom:
 @remembered
 def zero(poly: Poly) -> Atom:
     for signed in (poly, -poly):
-        if signed.sign >= NONNEGATIVE and not (
-            signed and (signed * (1 / signed.content)).is_player
-        ):
+        if signed.sign >= NONNEGATIVE and not (signed * (1 / signed.content)).size:
             return negation(positive(signed))
     return atom("zero", poly * ((1 if poly.items[-1][1] > 0 else -1) / poly.content))
 
@@ -136,11 +135,11 @@ def nonzero(poly: Poly) -> Atom:
     return negation(zero(poly))
 
 
-def within_players(index: Poly) -> Atom:
-    """That an integer is a player."""
-    if index.is_player or index in (ZERO, N - 1):
+def within(index: Poly, size: Poly = N) -> Atom:
+    """That an integer is one of 0 to size - 1, for a size that is at least 1."""
+    if all(x.size == size or x in (ZERO, size - 1) for _, [x] in cases([index])):
         return TRUE
-    return conjunction(nonnegative(index), positive(N - index))
+    return conjunction(nonnegative(index), positive(size - index))
 
 
 def _assigned(poly: Poly, switch: Atom, value: bool) -> Poly:
@@ -195,11 +194,9 @@ def indicator(formula: Atom) -> Poly:
     if formula.op in ("positive", "zero"):
         relation = positive if formula.op == "positive" else zero
         return by_cases(lambda poly: _plain_indicator(relation(poly)), formula.args[0])
-    if formula.op == "all" and all(variable.kind == "player" for variable in formula.bound):
-        from .patterns import over_players
-
+    if formula.op == "all" and all(variable.is_index for variable in formula.bound):
         variables, body = opened(formula)
-        return ONE - indicator(positive(over_players(variables, ONE - indicator(body))))
+        return ONE - indicator(positive(built("sum", variables, ONE - indicator(body))))
     return _plain_indicator(formula)
 
 

@@ -135,7 +135,7 @@ def _read(pattern: Atom) -> Poly:
 def _with_degrees(indices: Sequence[Atom], monomial: Monomial) -> Poly:
     """A pattern whose pendant edges are read as degrees."""
     variables, degrees = list(indices), ONE
-    for leaf in indices:
+    for leaf in (index for index in indices if index.kind == "player"):
         touching = [a for a, _ in monomial if leaf in a.inside]
         if len(touching) != 1 or touching[0].op != "adj" or leaf in degrees.inside:
             continue

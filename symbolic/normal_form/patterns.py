@@ -1,4 +1,4 @@
-"""Sums over the players, with N symbolic.
+"""Sums over the players, or over another finite set, with its size symbolic.
 
 A sum over players runs over all tuples, equal indices included. Indicators of equal indices are
 summed out, nested sums are merged, and each monomial falls into connected patterns such as
@@ -13,20 +13,24 @@ from collections.abc import Iterator, Mapping, Sequence
 from fractions import Fraction
 
 from .failures import UnsupportedError
-from .functions import exp
-from .logic import indicator, positive, same, within_players
+from .functions import exp, power
+from .logic import indicator, positive, same, within
 from .terms import (
+    ACTION,
     Atom,
     Monomial,
     N,
     Poly,
     add,
     bind,
+    built,
+    constant,
     linearly,
     opened,
     product,
     rank_of,
     remembered,
+    size_of,
     substitute,
     term,
     without,
@@ -40,8 +44,18 @@ def over_players(variables: Sequence[Atom], body: Poly) -> Poly:
     return linearly(lambda monomial: _of_monomial(tuple(variables), monomial), body)
 
 
+def count(variable: Atom) -> Poly:
+    """How many values a variable for a player, an index, an action or a profile has."""
+    if variable.size:
+        return variable.size
+    listed = len(variable.data.domain.actions)
+    if variable.kind == "action":
+        return constant(listed)
+    return power(constant(listed) if listed else size_of(ACTION.members), N)
+
+
 def is_pattern(factor: Atom) -> bool:
-    return factor.op == "sum" and factor.bound[0].kind == "player"
+    return factor.op == "sum" and factor.bound[0].is_index
 
 
 def rooted(pattern: Atom, roots: Mapping[int, Poly]) -> Poly:
@@ -77,11 +91,17 @@ def _of_monomial(variables: tuple[Atom, ...], monomial: Monomial) -> Poly:
             for variable in variables:
                 only = factor.args[0].args[0].solved_for(variable)
                 if only is not None and only.whole:
-                    value = indicator(within_players(only)) * substitute(rest, {variable: only})
+                    value = indicator(within(only, count(variable)))
+                    value *= substitute(rest, {variable: only})
                     return over_players([v for v in variables if v is not variable], value)
         if is_pattern(factor):
             inner, body = opened(factor, varying, *variables)
             return over_players([*variables, *inner], rest * factor.value ** (n - 1) * body)
+    for factor, n in monomial:
+        if factor.op == "sum" and n == 1:  # A sum over the profiles goes outside.
+            profile, body = opened(factor, varying, *variables)
+            inner = over_players(variables, term(without(monomial, factor)) * body)
+            return built("sum", profile, inner)
     return product(
         _connected(part, tuple(pair for pair in monomial if not pair[0].inside.isdisjoint(part)))
         for part in _components(variables, monomial)
@@ -98,14 +118,14 @@ def _components(variables: Sequence[Atom], monomial: Monomial) -> list[list[Atom
 
 def _connected(variables: Sequence[Atom], monomial: Monomial) -> Poly:
     if len(variables) == 1 and not without(monomial, *variables):
-        return power_sum(dict(monomial).get(variables[0], 0), N)
+        return power_sum(dict(monomial).get(variables[0], 0), count(variables[0]))
     pattern = _canonical(variables, term(monomial))
     orders = [
         (factor, low, high)
         for factor, _ in monomial
         if factor.op == "holds"
-        for low, high in itertools.permutations([v for v in factor.free if v.kind == "player"], 2)
-        if factor.args[0] is positive(high.value - low.value)
+        for low, high in itertools.permutations([v for v in factor.free if v.is_index], 2)
+        if low.size == high.size and factor.args[0] is positive(high.value - low.value)
     ]
     if len(orders) != 1:
         return pattern.value
@@ -126,13 +146,16 @@ def _canonical(variables: Sequence[Atom], body: Poly) -> Atom:
 
 def _orders(variables: Sequence[Atom], body: Poly) -> Iterator[list[Atom]]:
     """The orders of the indices that sort them by their role in the pattern."""
-    colours = dict.fromkeys(variables, 0)
+    colours = {variable: count(variable).rank for variable in variables}
     for _ in range(len(variables) - 1):
         roles = {
-            v: sorted(
-                (f.op, repr(f.data), sorted(colours[u] for u in variables if u in f.inside))
-                for f in body.atoms
-                if v in f.inside
+            v: (
+                count(v).rank,
+                sorted(
+                    (f.op, repr(f.data), sorted(colours[u] for u in variables if u in f.inside))
+                    for f in body.atoms
+                    if v in f.inside
+                ),
             )
             for v in variables
         }

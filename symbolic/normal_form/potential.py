@@ -6,25 +6,29 @@ dividing each term by its degree, from the highest degree down. With real action
 for a_i dU/da_i, by Euler's theorem. The result is only a candidate: `defect` says if it is one.
 """
 
+from collections.abc import Iterable, Iterator
 from fractions import Fraction
 
 from .calculus import derivative
 from .failures import UnsupportedError
-from .functions import array, at, plays
-from .logic import same
+from .functions import array, at, is_symmetric, plays
+from .logic import same, zero
 from .patterns import is_pattern
 from .sums import prefix, total
 from .terms import (
+    ACTION,
     INTEGER,
     PLAYER,
     REAL,
     ZERO,
     Atom,
+    Domain,
     Monomial,
     Poly,
     add,
     constant,
     fresh,
+    renaming,
     substitute,
     term,
     without,
@@ -38,8 +42,29 @@ def switched(profile: Atom, player: Poly, action: Poly) -> Atom:
     return array([k], own + same(k.value, player) * (action - own))
 
 
+def with_link(graph: Atom, tail: Poly, head: Poly, present: Poly) -> Atom:
+    """The graph in which one link is there if `present` is 1, and is not if it is 0."""
+    ends = fresh([PLAYER] * 2, graph, tail, head, present)
+    i, j = (end.value for end in ends)
+    there = same(i, tail) * same(j, head)
+    there += same(j, tail) * same(i, head) if is_symmetric(graph) else ZERO
+    return array(
+        ends, at(graph, i, j) + there * (1 - same(tail, head)) * (present - at(graph, i, j))
+    )
+
+
 def everyone(action: Poly) -> Atom:
     return array(fresh([PLAYER], action), action)
+
+
+def any_action(profile: Atom, *avoid: Poly | Atom) -> tuple[Atom, Poly]:
+    """A new variable for what an entry of a profile may be, and its value."""
+    if actions := profile.data.domain.actions:
+        [variable] = fresh([Domain("action", actions)], profile, *avoid)
+        return variable, at(variable, ZERO)
+    domain = {"profile": ACTION, "integer-vector": INTEGER}.get(profile.kind, REAL)
+    [variable] = fresh([domain], profile, *avoid)
+    return variable, variable.value
 
 
 def defect(payoff: Poly, potential: Poly, player: Atom, profile: Atom, action: Poly) -> Poly:
@@ -48,7 +73,27 @@ def defect(payoff: Poly, potential: Poly, player: Atom, profile: Atom, action: P
     return substitute(gap, {profile: switched(profile, player.value, action)}) - gap
 
 
+def assumed_potentials(
+    formulas: Iterable[Atom], payoff: Poly, player: Atom, profile: Atom
+) -> Iterator[Poly]:
+    """The functions that some formulas declare to be exact potentials of a payoff."""
+    action, played = any_action(profile, payoff, player)
+    roles = {variable.data.domain: variable for variable in (player, profile, action)}
+    for formula in formulas:
+        domains = [variable.data.domain for variable in formula.bound]
+        if formula.op == "all" and sorted(domains) == sorted(roles):
+            body = substitute(formula.args[0], renaming(formula.bound, [*map(roles.get, domains)]))
+            for gap in body.args if body.op == "zero" else ():
+                own = Poly({m: c for m, c in gap.items if not term(m).free & {player, action}})
+                paid = [(c, gap.terms[m]) for m, c in payoff.items if m in gap.terms]
+                for found in (own * (Fraction(-c) / d) for c, d in paid[:1]):
+                    if zero(defect(payoff, found, player, profile, played)) is body:
+                        yield found
+
+
 def candidate_potential(payoff: Poly, player: Atom, profile: Atom) -> Poly:
+    if profile.kind == "profile" and not profile.data.domain.actions:
+        return _by_symmetry(payoff, player)
     rough = Poly({m: c for m, c in payoff.items if _degree(m, profile) is None})
     found = _rosenthal(rough, player, profile)
     if found is None:  # What all players are paid alike is its own potential.
@@ -63,6 +108,16 @@ def candidate_potential(payoff: Poly, player: Atom, profile: Atom) -> Poly:
             left -= _involvement(leading * Fraction(1, top), player, profile)
         if not top or any((_degree(m, profile) or 0) >= top for m in left.terms):
             raise UnsupportedError("no exact potential was found")
+    return found
+
+
+def _by_symmetry(payoff: Poly, player: Atom) -> Poly:
+    """The potential of a payoff whose every term is shared equally by the players who are in it."""
+    found = ZERO
+    for monomial, c in payoff.items:
+        own = term(monomial) * c
+        others = sum(n * [v.kind for v in a.bound].count("player") for a, n in monomial)
+        found += total([player], own) * Fraction(1, 1 + others) if player in own.free else own
     return found
 
 

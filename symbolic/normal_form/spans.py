@@ -5,9 +5,10 @@ from dataclasses import dataclass
 
 from . import logic, sums
 from .failures import UnsupportedError
+from .functions import alternating, exp, log
 from .logic import TRUE, conjunction, exists, for_all, indicator
 from .sums import total
-from .terms import PLAYER, ZERO, Atom, N, Poly, add, fresh, substitute
+from .terms import ONE, PLAYER, ZERO, Atom, N, Poly, add, fresh, product, substitute
 
 
 @dataclass(frozen=True)
@@ -24,7 +25,10 @@ class Span:
     def each(self, body: Atom) -> Atom:
         """The formula that the body holds throughout."""
         body = logic.implication(self.guard, body)
-        if self.listed is None:
+        # A function's values at switched profiles are matched best with the action left open.
+        arrays = (arg for part in body.inside if part.op == "apply" for arg in part.args)
+        switches = any(isinstance(x, Atom) and self.variables[0] in x.inside for x in arrays)
+        if self.listed is None or (switches and self.variables[0].kind == "action"):
             return for_all(self.variables, body)
         return conjunction(*(substitute(body, {self.variables[0]: x}) for x in self.listed))
 
@@ -46,6 +50,20 @@ class Span:
             start, stop = ZERO, stop - start
         ends = [sums.prefix(self.variables, body, end) for end in (start, stop)]
         return indicator(logic.nonnegative(stop - start)) * (ends[1] - ends[0])
+
+    def product(self, body: Poly) -> Poly:
+        if self.listed is not None:
+            return product(substitute(body, {self.variables[0]: x}) for x in self.listed)
+        # The logarithm of an unknown function, such as a chance that may be 0, is of little use.
+        unknown = any(factor.op == "apply" for factor in body.atoms)
+        if unknown and [variable.is_index for variable in self.variables] == [True]:
+            return sums.product_over(self.variables, logic.choice(self.guard, body, ONE))
+        return self.product_by_logarithms(body)
+
+    def product_by_logarithms(self, body: Poly) -> Poly:
+        negatives = self.total(indicator(logic.positive(-body)))
+        sign = indicator(self.each(logic.nonzero(body))) * alternating(negatives)
+        return sign * exp(self.total(log(body)))
 
     def maximum(self, present: Atom, body: Poly) -> tuple[Atom, Poly]:
         """Whether there is a value with the condition `present`, and the largest of them."""

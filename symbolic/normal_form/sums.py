@@ -7,19 +7,20 @@ from collections.abc import Sequence
 
 from .expectations import expectation, is_polynomial, uniform
 from .failures import UnsupportedError
-from .functions import power, reads_only_players
+from .functions import array, power, reads_only_players
 from .logic import by_cases, cases, conjunction, exists, indicator, positive
-from .patterns import over_players, power_sum, separated
+from .patterns import count, over_players, power_sum, separated
 from .terms import (
+    PLAYER,
     ZERO,
     Atom,
     Monomial,
-    N,
     Poly,
     add,
     bind,
     builds,
     constant,
+    fresh,
     linearly,
     remembered,
     substitute,
@@ -31,27 +32,38 @@ _MAX_PEELED = 8
 
 @builds("sum")
 def total(variables: Sequence[Atom], body: Poly) -> Poly:
-    """The sum over all values of some player variables, or of one profile variable."""
-    if variables and variables[0].kind == "profile":
+    """The sum over all values of some index variables, or of one profile or action."""
+    if [variable.kind for variable in variables] == ["profile"]:
         return linearly(lambda monomial: _over_profiles(variables[0], monomial), body)
+    if [variable.kind for variable in variables] == ["action"]:
+        [k], actions = fresh([PLAYER]), variables[0].data.domain.actions
+        return add(substitute(body, {variables[0]: array([k], constant(x))}) for x in actions)
+    if not all(variable.is_index for variable in variables):
+        raise UnsupportedError("a sum runs over graphs, or over infinitely many values")
     return over_players(variables, body)
-
-
-def count(variable: Atom) -> Poly:
-    """How many values a player or profile variable has."""
-    if variable.kind == "player":
-        return N
-    return power(constant(len(variable.data.domain.actions)), N)
 
 
 @remembered
 def _over_profiles(profile: Atom, monomial: Monomial) -> Poly:
     fixed, varying = separated([profile], monomial)
+    if profile not in varying.inside:
+        return count(profile) * fixed
     if is_polynomial(profile, varying):
         return count(profile) * expectation(uniform(profile), term(monomial))
     if not reads_only_players(varying, profile):
         raise UnsupportedError("a sum over profiles reads a computed index")
     return fixed * linearly(lambda m: bind("sum", [profile], term(m)).value, varying)
+
+
+@builds("prod")
+def product_over(variables: Sequence[Atom], body: Poly) -> Poly:
+    """The product over all values of one index variable, left unexpanded."""
+    [index] = variables
+    if not index.is_index:
+        raise UnsupportedError("a product runs over something other than an index")
+    return (
+        bind("prod", variables, body).value if index in body.inside else power(body, count(index))
+    )
 
 
 @builds("prefix")
@@ -77,7 +89,7 @@ def prefix(variables: Sequence[Atom], body: Poly, stop: Poly) -> Poly:
 @builds("max")
 def maximum(variables: Sequence[Atom], condition: Atom, body: Poly) -> Poly:
     """The largest value where a condition holds, which it may do only finitely often; else 0."""
-    if variables[0].kind == "player" and all(factor.boolean for factor in body.atoms):
+    if variables[0].is_index and all(factor.boolean for factor in body.atoms):
         values = {value for _, [value] in cases([body])}
         if len(values) == 2 and all(value.is_constant for value in values):
             low, high = sorted(value.constant_term for value in values)

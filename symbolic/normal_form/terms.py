@@ -17,7 +17,7 @@ from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from fractions import Fraction
 from functools import cached_property, lru_cache
 from hashlib import blake2b
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, NamedTuple
 from weakref import WeakValueDictionary
 
 from .failures import UnsupportedError, seconds_left
@@ -31,10 +31,15 @@ remembered = lru_cache(maxsize=1 << 16)
 
 
 class Domain(NamedTuple):
-    """What a symbol ranges over. A finite action is the entry 0 of a vector of kind `action`."""
+    """What a symbol ranges over.
+
+    A listed action is the entry 0 of a vector of kind `action`. Where the actions are 0 to K - 1
+    for any K, an action is an `index`, and a `profile` has no list."""
 
     kind: str
     actions: tuple[Rational, ...] = ()
+    members: str = ""
+    """For an `index`, the name of its finite set. A set of players is a profile of 0s and 1s."""
 
 
 class Name(NamedTuple):
@@ -44,7 +49,13 @@ class Name(NamedTuple):
 
 
 PLAYER, INTEGER, REAL = Domain("player"), Domain("integer"), Domain("real")
-SUBSET = Domain("profile", (0, 1))
+VECTOR, MATRIX = Domain("vector"), Domain("matrix")
+SUBSET = Domain("profile", (0, 1), "players")
+ACTION = Domain("index", members="actions")
+NUMBERS = ("player", "index", "integer", "real")
+VECTORS = ("profile", "vector", "integer-vector")
+MATRICES = ("graph", "digraph", "matrix")
+FORMULAS = ("and", "not", "all", "positive", "zero", "connected")
 
 
 def _digest(*parts: object) -> int:
@@ -60,8 +71,31 @@ class Atom:
         self.height: int = max((arg.height for arg in args), default=0) + bool(bound)
         self.inside: frozenset[Atom] = frozenset([self]).union(*(a.inside for a in args)) - {*bound}
         """This atom and all below it, without the variables that are bound in it."""
-        self.boolean = op in ("plays", "adj", "holds")
+        member = op == "iterate" and bound[0].kind == "profile"
+        self.boolean = member or op in ("plays", "adj", "holds")
         self.kind: str = data.domain.kind if op == "symbol" else ""
+        self.is_index = self.kind in ("player", "index")
+        self.word: str = data if op == "word" else ""
+        """The primitive of the language that this is a value of, if it does not expand."""
+
+    @property
+    def is_number(self) -> bool:
+        return self.op not in FORMULAS and not self.arity
+
+    @property
+    def arity(self) -> int:
+        """The number of indices of a vector or a matrix, and otherwise 0."""
+        if self.op == "array":
+            return len(self.bound)
+        return 2 if self.kind in MATRICES else int(self.kind in (*VECTORS, "action"))
+
+    @cached_property
+    def size(self) -> Poly | None:
+        """For a player, an index or an entry that is one: how many values it may take."""
+        if self.is_index:
+            return N if self.kind == "player" else size_of(self.data.domain.members)
+        chosen = self.op == "at" and self.args[0].kind == "profile"
+        return size_of(ACTION.members) if chosen else None
 
     @cached_property
     def free(self) -> frozenset[Atom]:
@@ -70,11 +104,11 @@ class Atom:
     @cached_property
     def sign(self) -> int:
         """What the form alone shows of the sign."""
-        if self.op in ("N", "exp"):
+        if self.op in ("N", "members", "exp"):
             return POSITIVE
         if self.op in ("sum", "inverse"):
             return self.args[0].sign
-        known = self.boolean or self.op == "root" or self.kind == "player"
+        known = self.boolean or self.op in ("root", "settling") or self.word == "dist" or self.size
         return NONNEGATIVE if known else UNKNOWN
 
     @cached_property
@@ -83,8 +117,9 @@ class Atom:
         if self.op in ("sum", "max", "prefix"):
             return all(arg.whole for arg in self.args if isinstance(arg, Poly))
         if self.op == "at":
-            return self.args[0].kind == "integer-vector"
-        return self.boolean or self.op in ("N", "floor") or self.kind in ("player", "integer")
+            return self.args[0].kind in ("integer-vector", "profile")
+        counted = self.op in ("N", "members", "floor", "settling") or self.word == "dist"
+        return self.boolean or counted or self.is_index or self.kind == "integer"
 
     @cached_property
     def value(self) -> Poly:
@@ -97,10 +132,10 @@ class Atom:
             return None
         difference = self.args[0].args[0]
         # An index gives way to a player whom the claim names.
-        players = [factor for factor in difference.atoms[::-1] if factor.kind == "player"]
+        players = [factor for factor in difference.atoms[::-1] if factor.is_index]
         for player in sorted(players, key=lambda player: player.data.text.isidentifier()):
             other = difference.solved_for(player)
-            if other is not None and other.whole and (other.is_constant or other.is_player):
+            if other is not None and other.whole and (other.is_constant or other.is_index):
                 return player, other
         return None
 
@@ -178,6 +213,16 @@ class Poly:
     def is_player(self) -> bool:
         """Whether this is a player variable."""
         return self.as_atom is not None and self.as_atom.kind == "player"
+
+    @property
+    def is_index(self) -> bool:
+        """Whether this is a variable for a player, or for a member of another finite set."""
+        return self.as_atom is not None and self.as_atom.is_index
+
+    @property
+    def size(self) -> Poly | None:
+        """A number n such that the form alone shows this to be one of 0 to n - 1."""
+        return self.as_atom.size if self.as_atom else None
 
     @property
     def sign(self) -> int:
@@ -339,13 +384,11 @@ def _times(left: Monomial, right: Monomial) -> Poly:
     return term(monomial)
 
 
-Term = TypeVar("Term", Poly, Atom)
-Changes = Mapping[Atom, Poly | Atom]
-Builder = TypeVar("Builder", bound=Callable[..., Any])
+type Changes = Mapping[Atom, Poly | Atom]
 _builders: dict[str, Callable[..., Any]] = {}
 
 
-def builds(op: str) -> Callable[[Builder], Builder]:
+def builds[Builder: Callable[..., Any]](op: str) -> Callable[[Builder], Builder]:
     """Marks the constructor of an operation. It takes the data, variables and arguments."""
 
     def register(builder: Builder) -> Builder:
@@ -355,9 +398,20 @@ def builds(op: str) -> Callable[[Builder], Builder]:
     return register
 
 
+def built(op: str, *args: Any) -> Any:
+    """Calls the constructor of an operation whose module builds on the caller's."""
+    return _builders[op](*args)
+
+
+@builds("members")
+def size_of(members: str) -> Poly:
+    """The number of members of a finite set other than the players, which is at least 1."""
+    return atom("members", data=members).value
+
+
 def as_argument(variable: Atom) -> Poly | Atom:
     """What a symbol is replaced by or passed as: a number is a polynomial, a vector an atom."""
-    return variable.value if variable.kind in ("player", "integer", "real") else variable
+    return variable.value if variable.kind in NUMBERS else variable
 
 
 def renaming(old: Sequence[Atom], new: Sequence[Atom]) -> dict[Atom, Poly | Atom]:
@@ -416,3 +470,14 @@ def opened(binder: Atom, *avoid: Poly | Atom) -> tuple[Any, ...]:
     variables = fresh([v.data.domain for v in binder.bound], binder, *avoid)
     changes = renaming(binder.bound, variables)
     return variables, *(substitute(arg, changes) for arg in binder.args)
+
+
+def is_outer(part: Atom, whole: Poly | Atom) -> bool:
+    """Whether no variable of a part is bound in the whole, so that it has one value throughout."""
+    return all(part.free.isdisjoint(binder.bound) for binder in whole.inside)
+
+
+@remembered
+def outer_parts(whole: Poly | Atom) -> list[Atom]:
+    """The atoms inside that read no bound variable, in a fixed order."""
+    return [part for part in sorted(whole.inside, key=rank_of) if part.free <= whole.free]

@@ -5,15 +5,21 @@ from collections.abc import Collection, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from fractions import Fraction
 
-from .functions import at
-from .logic import TRUE, conjuncts, disjuncts, negation
+from ..language.primitives import PRIMITIVES
+from .functions import as_array, at
+from .logic import FALSE, TRUE, conjuncts, disjuncts, negation, positive, zero
 from .notation import Group, groups, in_reading_order, is_coefficient
+from .potential import with_link
 from .terms import (
     ONE,
+    SUBSET,
+    VECTORS,
     ZERO,
     Atom,
+    N,
     Poly,
     Rational,
+    atom,
     common_divisor,
     rank_of,
     renaming,
@@ -25,8 +31,9 @@ from .translation import COLUMN, ROW
 
 _LETTERS = {"player": "ijkl", "profile": "bcs", "vector": "bcs", "integer": "nm", "real": "yz"}
 _MIRROR = str.maketrans("<>", "><")
-_VECTORS = ("profile", "vector", "integer-vector")
-_RANGES = {"player": "players", "integer": "integers", "real": "reals"}
+_LETTERS |= {"graph": "HK", "digraph": "HK", "matrix": "MK", "players": "STC", "index": "rq"}
+_RANGES = {"player": "players", "integer": "integers", "real": "reals", "action": "actions"}
+_RANGES |= {"graph": "graphs", "digraph": "digraphs", "matrix": "matrices"}
 
 
 class Writer:
@@ -60,7 +67,13 @@ class Writer:
                 body = self.formula(inner if holds else negation(inner))
             return f"{'all' if holds else 'any'}({body} {clauses})"
         if core.op == "connected":
-            return f"{'' if holds else 'not '}connected({self.argument(core.args[0])})"
+            return f"{'' if holds else 'not '}connected({self.graph(core.args[0])})"
+        for factor in core.args[0].atoms:
+            if factor.word == "dist" and core is positive(N - factor.value):
+                return f"{'' if holds else 'not '}reaches({self._arguments(factor)})"
+            if _is_member(factor) and core is positive(factor.value):
+                player, members = map(self.argument, factor.args[::-1])
+                return f"{player} {'in' if holds else 'not in'} {members}"
         signs = ("<=", ">") if core.op == "positive" else ("!=", "==")
         return self.comparison(core.args[0], signs[holds])
 
@@ -109,7 +122,12 @@ class Writer:
         if variable.data.witness_of is None and variable.data.text.isidentifier():
             return variable.data.text
         if variable not in self._names:
-            letters = _LETTERS.get(variable.kind, "x")
+            members = variable.data.domain.members
+            letters = (
+                "xy"
+                if members == "actions"
+                else _LETTERS.get(members) or _LETTERS.get(variable.kind, "x")
+            )
             numbered = (f"{letters[0]}{n}" for n in itertools.count(1))
             options = numbered if variable.data.witness_of else itertools.chain(letters, numbered)
             used = self._taken.union(self._names.values())
@@ -119,7 +137,7 @@ class Writer:
     @contextmanager
     def binding(self, variables: Sequence[Atom]) -> Iterator[str]:
         """Names some variables for a while, and gives their `for` clauses."""
-        ranges = {self.name(v): _RANGES.get(v.kind, "profiles") for v in variables}
+        ranges = {self.name(v): _range_of(v) for v in variables}
         yield " ".join(f"for {name} in {values}" for name, values in ranges.items())
         for variable in variables:
             self._names.pop(variable, None)
@@ -146,17 +164,85 @@ class Writer:
             return self.name(argument)
         if len(argument.bound) == 1:
             return self._vector(argument.bound[0], argument.args[0])
-        graphs = sorted(self.name(part) for part in argument.free if "graph" in part.kind)
-        plain = argument.args[0].as_atom and len(graphs) == 1
-        return graphs[0] if plain else f"a graph made from {', '.join(graphs) or 'given edges'}"
+        return self._graph_by_name(argument) or self.matrix(argument)
+
+    def matrix(self, table: Atom) -> str:
+        return self.array(at(table, ROW.value, COLUMN.value), "matrix")
+
+    def graph(self, table: Atom) -> str:
+        return self._graph_by_name(table) or f"the graph of {self.matrix(table)}"
+
+    def _graph_by_name(self, table: Atom) -> str | None:
+        """A graph variable, or one with a link more or less."""
+        table, variables = as_array(table), sorted(table.free, key=rank_of)
+        players = [variable.value for variable in variables if variable.kind == "player"]
+        for graph in (variable for variable in variables if "graph" in variable.kind):
+            if as_array(graph) is table:
+                return self.name(graph)
+            for ends in itertools.permutations(players if len(players) == 2 else (), 2):
+                for change, present in (("add_edge", ONE), ("remove_edge", ZERO)):
+                    whole = with_link(graph, *ends, present)
+                    if table in (whole, substitute(whole, {zero(ends[0] - ends[1]): FALSE})):
+                        return f"{change}({self.name(graph)}, {', '.join(map(self.poly, ends))})"
+        return None
+
+    def _arguments(self, word: Atom) -> str:
+        table = self.graph if word.word == "dist" else self.matrix
+        return ", ".join(
+            table(x) if isinstance(x, Atom) and x.arity == 2 else self.argument(x)
+            for x in word.args
+        )
+
+    def _word(self, word: Atom) -> str:
+        """An entry of a word's value is stored as the word at further arguments."""
+        own = len(PRIMITIVES[word.word].signature.kinds) if word.word in PRIMITIVES else None
+        call = f"{word.word}({self._arguments(atom('word', *word.args[:own], data=word.word))})"
+        places = word.args[own:] if own else ()
+        return f"{call}[{', '.join(map(self.poly, places))}]" if places else call
+
+    def _iterate(self, binder: Atom) -> str:
+        is_set = binder.bound[0].data.domain == SUBSET
+        state = (
+            self._set if is_set else self.matrix if binder.bound[0].arity == 2 else self.argument
+        )
+        given = f"{self.name(binder.bound[0])} ↦ {state(binder.args[0])}, {state(binder.args[1])}"
+        if binder.op == "settling":
+            return f"steps_to_fixpoint({given})"
+        steps, *places = binder.args[2:]
+        settled = (
+            steps.as_atom
+            and steps.as_atom.op == "settling"
+            and steps.as_atom.args == binder.args[:2]
+        )
+        call = f"fixpoint({given})" if settled else f"iterate({given}, {self.poly(steps)})"
+        indices = ", ".join(map(self.poly, places))
+        return (
+            f"(1 if {indices} in {call} else 0)"
+            if is_set
+            else f"{call}[{indices}]"
+            if places
+            else call
+        )
+
+    def _set(self, table: Atom) -> str:
+        if (
+            (entry := table.args[0].as_atom)
+            and _is_member(entry)
+            and entry.args[1] == table.bound[0].value
+        ):
+            return self.name(entry.args[0])
+        with self.binding(table.bound) as clauses:
+            test = self.formula(positive(table.args[0]))
+            return f"{{{self.name(table.bound[0])} {clauses} if {test}}}"
 
     def _vector(self, index: Atom, entry: Poly) -> str:
         factor = entry.as_atom
         if index not in entry.inside:
             return {"0": "zeros", "1": "ones"}.get(text := self.poly(entry), f"everyone({text})")
-        for owner in (part for part in entry.free if part.kind in _VECTORS):
+        for owner in (part for part in entry.free if part.kind in VECTORS):
             if entry == at(owner, index.value):
-                return self.name(owner)
+                name = self.name(owner)
+                return f"indicator({name})" if owner.data.domain == SUBSET else name
         if (
             factor
             and factor.merges
@@ -190,9 +276,14 @@ class Writer:
         if len(factors) == 1 and factors[0].merges:
             return "eye"
         ends = factors[0].args[1:]
-        if len(factors) == 1 and factors[0].op == "adj" and {*ends} == {ROW.value, COLUMN.value}:
-            matrix = f"A({self.name(factors[0].args[0])})"
-            backward = factors[0].args[0].kind == "digraph" and ends[0] != ROW.value
+        if (
+            len(factors) == 1
+            and factors[0].op in ("adj", "at")
+            and {*ends} == {ROW.value, COLUMN.value}
+        ):
+            matrix = self.name(factors[0].args[0])
+            matrix = f"A({matrix})" if factors[0].op == "adj" else matrix
+            backward = factors[0].args[0].kind != "graph" and ends[0] != ROW.value
             return f"transpose({matrix})" if backward else matrix
         with self.binding([ROW, COLUMN]) as clauses:
             units = f"outer(unit({self.name(ROW)}), unit({self.name(COLUMN)}))"
@@ -208,10 +299,18 @@ class Writer:
             return f"(1 if {self.formula(factor.args[0])} else 0)"
         if factor.op == "exp" and (power := as_power(factor.args[0])):
             return f"{power[0]}**{_bracketed(self.poly(power[1]))}"
+        if factor.op in ("word", "members"):
+            return self._word(factor) if factor.word else f"len({factor.data})"
+        if _is_member(factor):
+            return f"(1 if {self.formula(positive(factor.value))} else 0)"
         args = [self.argument(arg) for arg in factor.args]
         match factor.op:
             case "at" | "plays":
-                entry = args[0] if factor.args[0].kind == "action" else f"{args[0]}[{args[1]}]"
+                entry = (
+                    args[0]
+                    if factor.args[0].kind == "action"
+                    else f"{args[0]}[{', '.join(args[1:])}]"
+                )
                 return entry if _is_entry(factor) else f"(1 if {entry} == {factor.data} else 0)"
             case "adj" if factor.args[0].kind == "graph":
                 args[1:] = sorted(args[1:])
@@ -229,13 +328,17 @@ class Writer:
             case "max":
                 test = "" if not binder.args[0].args else f" if {self.formula(binder.args[0])}"
                 return f"max({self.poly(binder.args[1])} {clauses}{test})"
+            case "iterate" | "settling":
+                return self._iterate(binder)
+            case "prod":
+                return f"prod({self.poly(binder.args[0])} {clauses})"
             case "prefix":
                 clauses = f"for {names} in range({self.poly(binder.args[1])})"
             case "edges":
                 clauses = f"for {names} in edges({self.name(binder.args[1])})"
             case "players" if (entry := binder.args[0].as_atom) and _is_entry(entry):
-                if entry.args[1:] == (binder.bound[0].value,):
-                    return f"sum({self.name(entry.args[0])})"
+                if entry.args[1:] == (binder.bound[0].value,) and binder.bound[0].kind == "player":
+                    return f"{'len' if _is_member(entry) else 'sum'}({self.name(entry.args[0])})"
             case "neighbours":
                 clauses = f"for {names} in nbrs({', '.join(map(self.argument, binder.args[1:]))})"
         return f"sum({self.poly(binder.args[0])} {clauses})"
@@ -247,6 +350,19 @@ def as_power(exponent: Poly) -> tuple[Rational, Poly] | None:
     if len(logs) != 1 or set(powers := exponent.powers_of(logs[0])) != {1}:
         return None
     return logs[0].args[0].constant_term, powers[1]
+
+
+def _range_of(variable: Atom) -> str:
+    domain = variable.data.domain
+    return (
+        "subsets(players)"
+        if domain == SUBSET
+        else domain.members or _RANGES.get(domain.kind, "profiles")
+    )
+
+
+def _is_member(factor: Atom) -> bool:
+    return factor.op == "plays" and factor.args[0].data.domain == SUBSET
 
 
 def _is_entry(factor: Atom) -> bool:

@@ -1,22 +1,31 @@
 """From the claim tree to normal forms, which have the tree's value wherever it is defined.
 
-A vector is its entry at the variable ROW, and a matrix or a graph its entry at ROW and COLUMN.
+A vector or a set is its entry at the variable ROW, and a matrix or a graph its entry at ROW and
+COLUMN. A primitive that has no rule here becomes a `word`, of which only trusted rules know more.
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from fractions import Fraction
 from functools import reduce
 
-from ..language.tree import REDUCTIONS, Node
-from . import calculus, functions, logic, potential
+from ..language import build
+from ..language.actions import Actions, AnyFinite
+from ..language.constraints import sort_conditions
+from ..language.primitives import NEVER
+from ..language.tree import REDUCTIONS, Node, Statement, Variable
+from . import calculus, functions, limits, logic, potential
 from .failures import UnsupportedError
 from .functions import array, at, inverse
+from .iteration import Iteration
 from .logic import TRUE, conjunction, for_all, indicator, negation, positive, same, zero
 from .spans import Span
 from .sums import total
 from .terms import (
+    ACTION,
+    MATRIX,
     ONE,
     PLAYER,
+    SUBSET,
     ZERO,
     Atom,
     Domain,
@@ -25,12 +34,15 @@ from .terms import (
     add,
     constant,
     fresh,
+    renaming,
+    size_of,
     substitute,
     symbol,
 )
 
 ROW, COLUMN = symbol("#row", PLAYER), symbol("#column", PLAYER)
-_INDICES = {"number": (), "vector": (ROW,)}
+_INDICES = {"number": (), "condition": (), "vector": (ROW,), "set": (ROW,)}
+_WHOLE_DOMAINS = ("players", "actions", "profiles", "reals", "integers", "graphs")
 _MAX_LISTED = 64
 _MAX_MATRIX_POWER = 8
 
@@ -46,20 +58,33 @@ def entry(value: Poly, *indices: Poly) -> Poly:
 class Translation:
     """The normal forms of trees that share an action set."""
 
-    def __init__(self, actions: Sequence[Fraction] | None) -> None:
-        self._actions = tuple(constant(action).constant_term for action in actions or ())
+    def __init__(self, actions: Actions, indices: Mapping[str, str] = {}) -> None:
+        self._actions, self._indices = actions, indices
+        listed = actions if isinstance(actions, tuple) else ()
+        self._listed = tuple(constant(action).constant_term for action in listed)
         self._values: dict[Node, Poly] = {}
         self._formulas: dict[Node, Atom] = {}
         self.needs: dict[Node, Atom] = {}
-        """For a `mu` or a `limit`, what must be shown for its normal form to be right."""
+        """For a `mu`, a `limit` or a `fixpoint`, what must hold for its normal form to be right."""
 
     def symbol(self, variable: Node) -> Atom:
-        kind = variable.domain
+        return symbol(variable.value, self._domain(variable.domain))
+
+    def _domain(self, kind: str) -> Domain:
+        if kind not in build.SORT_OF_DOMAIN:
+            return Domain("index", members=self._indices.get(kind, kind))
         if kind not in ("action", "profile"):
-            return symbol(variable.value, Domain(kind))
-        if not self._actions:
-            return symbol(variable.value, Domain("real" if kind == "action" else "vector"))
-        return symbol(variable.value, Domain(kind, self._actions))
+            return SUBSET if kind == "set" else Domain(kind)
+        if isinstance(self._actions, AnyFinite):
+            return ACTION if kind == "action" else Domain(kind)
+        if self._listed:
+            return Domain(kind, self._listed)
+        return Domain("real" if kind == "action" else "vector")
+
+    def sorts(self, variables: Mapping[str, Variable]) -> list[Atom]:
+        """What intervals and probabilities demand of some free variables."""
+        statement = Statement(build.TRUE, (), variables, self._actions)
+        return [self.formula(condition) for condition in sort_conditions(statement)]
 
     def formula(self, node: Node) -> Atom:
         if node not in self._formulas:
@@ -73,8 +98,15 @@ class Translation:
         return self._values[node]
 
     def _argument(self, node: Node) -> Poly | Atom:
-        value = self.value(node)
-        return value if node.sort == "number" else array(indices_of(node.sort), value)
+        value = indicator(self.formula(node)) if node.sort == "condition" else self.value(node)
+        return array(indices, value) if (indices := indices_of(node.sort)) else value
+
+    def _word(self, node: Node) -> Poly:
+        """The value of a primitive without a rule. Where that is 0 or 1, a number with its sign."""
+        if node.bound or node.value is not None or any(x.sort == "range" for x in node.args):
+            raise UnsupportedError(f"`{node.op}` has no normal form")
+        places = (index.value for index in indices_of(node.sort))
+        return functions.word(node.op, *map(self._argument, node.args), *places)
 
     def _formula(self, node: Node) -> Atom:
         op, args = node.op, node.args
@@ -96,7 +128,13 @@ class Translation:
                 return relation(excess if op in ("gt", "ge") else -excess)
             case "connected" | "bipartite" | "regular" | "tree":
                 return _graph_class(op, self.value(args[0]))
-        return _CONNECTIVES[op](*map(self.formula, args))
+            case "reaches":
+                return functions.reaches(*map(self._argument, args))
+            case "member":
+                return positive(entry(self.value(args[1]), self.value(args[0])))
+        if op in _CONNECTIVES:
+            return _CONNECTIVES[op](*map(self.formula, args))
+        return positive(self._word(node))
 
     def _equal(self, left: Node, right: Node) -> Atom:
         if left.sort == "condition":
@@ -115,8 +153,8 @@ class Translation:
     def _span(self, clause: Node) -> Span:
         values, variables = clause.args[0], tuple(map(self.symbol, clause.args[1:]))
         here = [variable.value for variable in variables]
-        if values.op == "actions":
-            return Span(variables, listed=[potential.everyone(constant(x)) for x in self._actions])
+        if values.op == "actions" and self._listed:
+            return Span(variables, listed=[potential.everyone(constant(x)) for x in self._listed])
         if values.op == "nbrs":
             graph, player = map(self.value, values.args)
             return Span(variables, positive(entry(graph, player, *here)))
@@ -124,8 +162,18 @@ class Translation:
             once = TRUE if values.args[0].sort == "digraph" else positive(here[1] - here[0])
             linked = positive(entry(self.value(values.args[0]), *here))
             return Span(variables, conjunction(linked, once))
-        if values.op != "range":
+        if values.op == "subsets":
+            outside = at(variables[0], ROW.value) * (1 - self.value(values.args[0]))
+            return Span(variables, for_all([ROW], zero(outside)))
+        if values.op in _WHOLE_DOMAINS:
             return Span(variables)
+        if values.op == "indices" and variables[0].size == size_of(values.value):
+            return Span(variables)
+        if values.op == "indices" and variables[0].kind == "integer":
+            size = size_of(values.value)
+            return Span(variables, logic.within(here[0], size), bounds=(ZERO, size))
+        if values.op != "range":
+            raise UnsupportedError(f"the range `{values.op}` has no normal form")
         start, stop, step = ends = [self.value(end) for end in values.args]
         if all(end.is_constant and end.whole for end in ends) and step:
             listed = range(*(int(end.constant_term) for end in ends))[: _MAX_LISTED + 1]
@@ -166,21 +214,18 @@ class Translation:
                 return -self._max(clauses, -body)
             case "prod":
                 return self._product(clauses, body)
-        share = inverse(self._sum(clauses, ONE))
-        mean = self._sum(clauses, body) * share
-        return mean if node.op == "mean" else self._sum(clauses, body * body) * share - mean * mean
+            case "mean" | "variance":
+                share = inverse(self._sum(clauses, ONE))
+                mean = self._sum(clauses, body) * share
+                return mean if node.op == "mean" else self._sum(clauses, body**2) * share - mean**2
+        raise UnsupportedError(f"`{node.op}` has no normal form")
 
     def _product(self, clauses: Sequence[Node], body: Poly) -> Poly:
         for clause in reversed(clauses):
             if clause.op == "where":
                 body = logic.choice(self.formula(clause.args[0]), body, ONE)
-            elif (span := self._span(clause)).listed is not None:
-                factors = (substitute(body, {span.variables[0]: x}) for x in span.listed)
-                body = reduce(Poly.__mul__, factors, ONE)
             else:
-                negatives = span.total(indicator(positive(-body)))
-                sign = indicator(span.each(logic.nonzero(body))) * functions.alternating(negatives)
-                body = sign * functions.exp(span.total(functions.log(body)))
+                body = self._span(clause).product(body)
         return body
 
     def _value(self, node: Node) -> Poly:
@@ -200,30 +245,53 @@ class Translation:
                 return self.value(args[1])
             case "if":
                 return logic.choice(self.formula(args[0]), *map(self.value, args[1:]))
-            case "vector":
-                return substitute(self.value(args[1]), {self.symbol(args[0]): ROW.value})
+            case "vector" | "matrix" | "set" | "graph":
+                body = args[-1]
+                cell = self.value(body) if body.sort == "number" else indicator(self.formula(body))
+                places = renaming([*map(self.symbol, node.bound)], indices_of(node.sort))
+                loops = same(ROW.value, COLUMN.value) if op == "graph" else ZERO
+                return substitute(cell, places) * (1 - loops)
+            case "iterate" | "fixpoint":
+                return self._iterate(node)
             case "apply":
                 return functions.apply(node.value, *map(self._argument, args))
             case "diff":
                 return self._derivative(*args)
             case "limit":
-                require_smooth(*args)
-                value, self.needs[node] = calculus.limit(self.value(args[1]), self.symbol(args[0]))
+                value, self.needs[node] = limits.limit(self.value(args[1]), self.symbol(args[0]))
                 return value
             case "mu":
                 return self._gibbs(node)
-        values = [self.value(arg) for arg in args]
         match op:
             case "size":
-                arcs = total([ROW, COLUMN], values[0])
+                arcs = total([ROW, COLUMN], self.value(args[0]))
                 return arcs if args[0].sort == "digraph" else arcs * Fraction(1, 2)
             case "add_edge":
-                graph, i, j = values
+                graph, i, j = map(self.value, args)
                 new = _arc(i, j) if node.sort == "digraph" else _edge(i, j)
                 return graph + new * (1 - same(i, j)) * (1 - graph)
             case "matmul":
-                return _matmul(values[0], values[1], args[0].sort, args[1].sort)
-        return _OPERATIONS[op](*values)
+                return _matmul(self.value(args[0]), self.value(args[1]), *(x.sort for x in args))
+        if op in _OPERATIONS:
+            return _OPERATIONS[op](*map(self.value, args))
+        counts = node.sort in ("set", "graph", "digraph")
+        return indicator(positive(self._word(node))) if counts else self._word(node)
+
+    def iteration(self, node: Node) -> Iteration:
+        state, (step, start) = self.symbol(node.args[0]), map(self._argument, node.args[1:3])
+        if "graph" not in state.kind:
+            return Iteration(state, step, start)
+        [matrix] = fresh([MATRIX], step, start)
+        return Iteration(matrix, substitute(step, {state: matrix}), start)
+
+    def _iterate(self, node: Node) -> Poly:
+        iteration = self.iteration(node)
+        if node.op == "iterate":
+            last = iteration.after(self.value(node.args[3]))
+        else:
+            last = iteration.settled()
+            self.needs[node] = functions.equal(iteration.applied_to(last), last)
+        return _as_entry(last)
 
     def _derivative(self, step: Node, body: Node) -> Poly:
         require_smooth(step, body)
@@ -233,26 +301,31 @@ class Translation:
     def _gibbs(self, node: Node) -> Poly:
         beta, payoff = self.value(node.args[1]), self.value(node.args[4])
         player, state = map(self.symbol, node.args[2:4])
-        found = potential.candidate_potential(payoff, player, state)
-        exact = (
-            zero(potential.defect(payoff, found, player, state, constant(action)))
-            for action in self._actions
-        )
-        self.needs[node] = for_all([player, state], conjunction(*exact))
+        # Any guess will do, since the claim is defined only where the potential is exact.
+        assumed = potential.assumed_potentials(self._formulas.values(), payoff, player, state)
+        found = next(assumed, None) or potential.candidate_potential(payoff, player, state)
+        action, played = potential.any_action(state, payoff, found, player)
+        exact = zero(potential.defect(payoff, found, player, state, played))
+        listed = [potential.everyone(constant(x)) for x in self._listed] or None
+        self.needs[node] = for_all([player, state], Span((action,), listed=listed).each(exact))
         own = substitute(found, {state: self._argument(node.args[0])})
         return functions.exp(beta * own) * inverse(total([state], functions.exp(beta * found)))
 
 
 def require_smooth(variable: Node, body: Node) -> None:
-    rough = ("abs", "greatest", "least", "max", "min", "mod", "prod", "apply", "player", "whole")
     for part in body.walk():
-        if variable.value in part.free and (
-            part.op in (*rough, "limit") or part.sort in ("condition", "range")
-        ):
+        rough = part.primitive.smooth == NEVER or part.op in ("prod", "iterate")
+        if variable.value in part.free and rough:
             raise UnsupportedError(
-                "a derivative or a limit passes through a condition, a product over a range, "
+                "a derivative passes through a condition, a product over a range, "
                 "`abs`, `max` or a function of its variable"
             )
+
+
+def _as_entry(value: Poly | Atom) -> Poly:
+    return (
+        value if isinstance(value, Poly) else at(value, *(ROW.value, COLUMN.value)[: value.arity])
+    )
 
 
 def _arc(i: Poly, j: Poly) -> Poly:
@@ -271,10 +344,12 @@ def _matmul(left: Poly, right: Poly, left_sort: str = "matrix", right_sort: str 
 
 
 def _matrix_power(matrix: Poly, exponent: Poly) -> Poly:
-    if not (exponent.is_constant and 0 <= exponent.constant_term <= _MAX_MATRIX_POWER):
-        raise UnsupportedError(f"a matrix power is not a constant from 0 to {_MAX_MATRIX_POWER}")
     identity = same(ROW.value, COLUMN.value)
-    return reduce(_matmul, [matrix] * int(exponent.constant_term), identity)
+    if exponent.is_constant and 0 <= exponent.constant_term <= _MAX_MATRIX_POWER:
+        return reduce(_matmul, [matrix] * int(exponent.constant_term), identity)
+    [state] = fresh([MATRIX], matrix, exponent)
+    step, start = (array([ROW, COLUMN], x) for x in (_matmul(matrix, _as_entry(state)), identity))
+    return _as_entry(Iteration(state, step, start).after(exponent))
 
 
 def _trace(matrix: Poly) -> Poly:
@@ -299,7 +374,7 @@ _CONNECTIVES: dict[str, Callable[..., Atom]] = {
 }
 _OPERATIONS: dict[str, Callable[..., Poly]] = {
     "N": lambda: N,
-    **dict.fromkeys(["player", "whole", "A", "everyone"], lambda x: x),
+    **dict.fromkeys(["player", "index", "whole", "A", "everyone"], lambda x: x),
     **dict.fromkeys(["adj", "weight", "at", "entry"], entry),
     "add": Poly.__add__,
     "sub": Poly.__sub__,

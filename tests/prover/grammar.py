@@ -3,7 +3,12 @@
 from gameproof import loads
 
 HEAD = """
+[indices]
+resource = "resources"
 [variables]
+S = "set"
+B = "matrix"
+r = "resource"
 G = "graph"
 D = "digraph"
 a = "profile"
@@ -15,8 +20,16 @@ t = "real"
 n = "integer"
 [define]
 "U(G, i, a)" = "sum(a[i] * (a[j] - t) for j in nbrs(G, i))"
+"spread(S)" = "S | {k for k in players if len(nbrs(G, k) & S) > t}"
+"flip(S)" = "{k for k in players if len(nbrs(D, k) & S) == 0}"
+"mix(v)" = "A(D) @ v / N"
+"damp(t)" = "1 / (1 + t)"
+"close(G)" = "complement(isolate(G, i))"
 """
-FILES = [loads(f"actions = {actions}{HEAD}") for actions in ("[0, 1]", "[-1, 1]", "[0, 1, 3]")]
+FILES = [
+    loads(f"actions = {actions}{HEAD}")
+    for actions in ("[0, 1]", "[-1, 1]", "[0, 1, 3]", '"finite"')
+]
 
 # In a form, K and L are new players, P a new profile, X a new action and M a new integer.
 # fmt: off
@@ -38,7 +51,12 @@ FORMS = {
          "sum({number} for M in range(n))", "sum({number} for M in range(i, N))",
          "sum({number} for M in range(1, deg(G, i) + 1))", "sum({number} for X in actions)",
          "diff({number} * t, t)", "diff({number} * a[j], a[i])", "mu(G, a, 1/2)",
-         "v[(i + 1) % N]", "v[i + 1]", "limit(mu(G, a, t), t, inf)"],
+         "v[(i + 1) % N]", "v[i + 1]", "limit(mu(G, a, t), t, inf)", "len({set})",
+         "dist({graph}, {player}, {player})", "det({matrix})", "sum({number} for K in {set})",
+         "sum({number} for X in resources)", "(r + len(resources))", "iterate(damp, {number}, n)",
+         "sum(len(C & {set}) for C in subsets({set}))", "max(size(F) for F in graphs if F <= G)",
+         "limit({number} / (1 + t), t, inf)", "limit({number} * exp(-t), t, inf)",
+         "limit((1 + {number} / t)**2 - 1, t, 1)", "limit(t * (exp(n / t) - 1), t, inf)"],
     ),
     "condition": (
         ["{player} < {player}", "{player} == {player}", "a[{player}] == x", "t > 0"],
@@ -47,19 +65,32 @@ FORMS = {
          "implies({condition}, {condition})", "all({condition} for K in players)",
          "any({condition} for K in nbrs({graph}, i))", "any({condition} for P in profiles)",
          "{vector} == {vector}", "connected({graph})", "regular({graph})", "bipartite({graph})",
-         "tree(G)", "nash(G, {vector})", "({condition}) == ({condition})"],
+         "tree(G)", "nash(G, {vector})", "({condition}) == ({condition})", "{player} in {set}",
+         "{set} <= {set}", "{set} == {set}", "reaches({graph}, {player}, {player})", "star(G)",
+         "complete({graph})", "{vector} >= 0", "symmetric({matrix})"],
     ),
     "vector": (
         ["a", "v", "ones", "unit({player})"],
         ["switch({vector}, {player}, {number})", "({matrix} @ {vector})", "({vector} @ {matrix})",
-         "({vector} - {vector})", "[{number} for K in players]", "switch(a, {player}, x)"],
+         "({vector} - {vector})", "[{number} for K in players]", "switch(a, {player}, x)",
+         "indicator({set})", "iterate(mix, {vector}, n)"],
     ),
     "matrix": (
-        ["A({graph})", "L({graph})", "eye"],
+        ["A({graph})", "L({graph})", "eye", "B"],
         ["outer({vector}, {vector})", "diag({vector})", "({matrix} @ {matrix})",
-         "transpose({matrix})", "({matrix}**2)"],
+         "transpose({matrix})", "({matrix}**2)", "inv({matrix})", "({matrix}**n)",
+         "[[{number} for K in players] for row in players]"],
     ),
-    "graph": (["G", "G", "D"], ["G", "add_edge({graph}, {player}, {player})"]),
+    "graph": (
+        ["G", "G", "D"],
+        ["G", "add_edge({graph}, {player}, {player})", "remove_edge({graph}, {player}, {player})",
+         "induced({graph}, {set})", "complement({graph})", "iterate(close, {graph}, n)"],
+    ),
+    "set": (
+        ["S", "nbrs(G, i)", "support(v)"],
+        ["({set} | {set})", "({set} - {set})", "fixpoint(spread, {set})", "fixpoint(flip, {set})",
+         "iterate(flip, {set}, n)", "support({vector})"],
+    ),
     "player": (["i", "j", "0"], ["i", "j"]),
 }
 # fmt: on

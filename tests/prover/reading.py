@@ -1,12 +1,14 @@
 """The value of a normal form at a point, read straight from its definition, and random points."""
 
 import itertools
+import math
 import random
 from fractions import Fraction
 from functools import cache
 
 import mpmath
 import networkx as nx
+from flint import fmpq, fmpq_mat
 
 from gameproof.symbolic.normal_form.terms import Poly
 
@@ -43,6 +45,9 @@ class Point:
         self.seed, self.integers, self._closed = seed, integers, {}
         self.players = self._draw("N").choice([1, 2, 2, 3, 3, 4])
 
+    def size(self, members):
+        return self._draw("size", members).choice([1, 2, 2, 3])
+
     def _draw(self, *key):
         return random.Random(repr((self.seed, key)))
 
@@ -52,7 +57,13 @@ class Point:
 
     def symbol(self, name, domain):
         """Vectors and graphs are functions of their indices, players or not."""
-        kind, actions = domain
+        kind, actions, members = domain
+        if kind == "index":
+            return self._draw(name).randrange(self.size(members))
+        if kind == "matrix":
+            return cache(lambda i, j: self._draw(name, str(i), str(j)).choice(NUMBERS))
+        if kind == "profile":
+            actions = actions or range(self.size("actions"))
         if kind in ("player", "integer", "real"):
             values = {"player": range(self.players), "integer": range(-2, 5), "real": NUMBERS}
             return self._draw(name).choice(values[kind])
@@ -75,9 +86,22 @@ class Point:
             return range(self.players)
         if variable.kind == "integer" and self.integers:
             return self.integers
+        if variable.kind == "index":
+            return range(self.size(variable.data.domain.members))
+        if variable.kind == "action":
+            return [lambda _, x=x: x for x in variable.data.domain.actions]
+        if variable.kind == "graph" and self.players < 4:
+            pairs = list(itertools.combinations(range(self.players), 2))
+            chosen = (
+                itertools.compress(pairs, bits)
+                for bits in itertools.product((0, 1), repeat=len(pairs))
+            )
+            return [
+                lambda i, j, e=edges: int((i, j) in e or (j, i) in e) for edges in map(set, chosen)
+            ]
         if variable.kind != "profile":
             raise InfiniteError
-        actions = variable.data.domain.actions
+        actions = variable.data.domain.actions or range(self.size("actions"))
         if len(actions) ** self.players > 16:
             raise InfiniteError
         return [
@@ -130,12 +154,52 @@ class Point:
                 x if isinstance(arg, Poly) else self._table(x, len(arg.bound)) for x, arg in pairs
             ]
             return self.function(part.data, plain)
-        return self._operation(part, *args)
+        return self._word(part.word, *args) if part.word else self._operation(part, *args)
+
+    def _graph(self, adjacency):
+        graph = nx.empty_graph(self.players, nx.DiGraph)
+        pairs = itertools.permutations(range(self.players), 2)
+        graph.add_edges_from(pair for pair in pairs if adjacency(*pair))
+        return graph
+
+    def _word(self, name, matrix, *places):
+        if name == "dist":
+            source, target = places
+            graph = self._graph(matrix)
+            lengths = nx.shortest_path_length(graph, source) if source in graph else {source: 0}
+            return lengths.get(target, self.players)
+        rows = [[matrix(i, j) for j in range(self.players)] for i in range(self.players)]
+        if name not in ("det", "inv") or not all(
+            isinstance(x, int | Fraction) for row in rows for x in row
+        ):
+            raise InfiniteError
+        exact = fmpq_mat([[fmpq(x.numerator, x.denominator) for x in row] for row in rows])
+        if name == "inv" and not (exact.det() and all(k in range(self.players) for k in places)):
+            return 0
+        value = exact.det() if name == "det" else exact.inv()[*map(int, places)]
+        return Fraction(int(value.p), int(value.q))
+
+    def _orbit(self, binder, scope):
+        """The states of an iteration, each with its entries at the players."""
+        [variable], (step, start) = binder.bound, binder.args[:2]
+        state = self.value(start, scope)
+        for _ in range(8):
+            if variable.kind == "profile":
+                state = lambda i, entry=state: int(entry(i) == 1)  # noqa: E731
+            state = cache(state) if variable.arity else state
+            table = self._table(state, variable.arity) if variable.arity else (real(state),)
+            if any(abs(reals.mpf(x)) > 1e4 for x in table):
+                break
+            yield state, table
+            state = self.value(step, scope | {variable: state})
+        raise InfiniteError
 
     def _operation(self, part, x=None, *rest):
         match part.op:
             case "N":
                 return self.players
+            case "members":
+                return self.size(part.data)
             case "not":
                 return not x
             case "holds":
@@ -154,14 +218,20 @@ class Point:
                 return reals.root(abs(real(x)), part.data)
             case "floor":
                 return int(reals.floor(real(x) + reals.mpf(10) ** -60))
-        graph = nx.empty_graph(self.players)
-        graph.add_edges_from(p for p in itertools.permutations(range(self.players), 2) if x(*p))
-        return nx.is_connected(graph)
+        return nx.is_weakly_connected(self._graph(x))
 
     def _binder(self, binder, scope):
         first, last = binder.args[0], binder.args[-1]
         if binder.op == "array":
             return lambda *at: self.value(first, scope | dict(zip(binder.bound, at, strict=True)))
+        if binder.op == "settling":
+            steps = enumerate(itertools.pairwise(self._orbit(binder, scope)))
+            return next(k for k, ((_, old), (_, new)) in steps if old == new)
+        if binder.op == "iterate":
+            steps, *places = (self.value(arg, scope) for arg in binder.args[2:])
+            taken = int(steps) if steps > 0 and steps == int(steps) else 0
+            state, _ = next(itertools.islice(self._orbit(binder, scope), taken, None))
+            return state(*places) if places else state
         if binder.op == "prefix":
             stop = self.value(last, scope)
             if stop != int(stop):
@@ -174,5 +244,7 @@ class Point:
             return all(self.value(first, inner) for inner in scopes)
         if binder.op == "sum":
             return added([self.value(first, inner) for inner in scopes])
+        if binder.op == "prod":
+            return math.prod(self.value(first, inner) for inner in scopes)
         present = [self.value(last, inner) for inner in scopes if self.value(first, inner)]
         return max(present, key=real, default=0)

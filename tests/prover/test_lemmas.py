@@ -12,9 +12,9 @@ from prover.reading import NUMBERS, InfiniteError, Point
 
 from gameproof.symbolic.normal_form.logic import TRUE, negation
 from gameproof.symbolic.normal_form.terms import constant, substitute
-from gameproof.verify.kernel.rules.analysis import first_order
+from gameproof.verify.kernel.rules.calculus import first_order
+from gameproof.verify.kernel.rules.induction import induction, termwise_in_range
 from gameproof.verify.kernel.rules.quantifiers import witness, witnesses
-from gameproof.verify.kernel.rules.ranges import induction, termwise_in_range
 from gameproof.verify.kernel.rules.registry import RULE_OF, RULES
 from gameproof.verify.prover import prove as proving
 from gameproof.verify.prover import refutation

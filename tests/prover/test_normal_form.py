@@ -2,6 +2,7 @@
 
 import itertools
 import random
+import re
 from fractions import Fraction
 
 import pytest
@@ -20,14 +21,23 @@ from gameproof.symbolic.normal_form.text import Writer
 from gameproof.symbolic.normal_form.translation import Translation
 
 
+def translation_for(file):
+    return Translation(file.actions, file.names.indices)
+
+
 def assignment(point, file):
     players, values = range(point.players), {"N": point.players}
+    values |= {members: point.size(members) for members in ("actions", "resources")}
     for name, declared in file.variables.items():
-        value = point.value(Translation(file.actions).symbol(variable(name, declared.domain)))
+        value = point.value(translation_for(file).symbol(variable(name, declared.domain)))
         if declared.domain in ("graph", "digraph"):
             directed = declared.domain == "digraph"
             pairs = (itertools.permutations if directed else itertools.combinations)(players, 2)
             value = Graph(point.players, frozenset(p for p in pairs if value(*p)), directed)
+        elif declared.domain == "set":
+            value = frozenset(filter(value, players))
+        elif declared.domain == "matrix":
+            value = tuple(tuple(value(i, j) for j in players) for i in players)
         elif callable(value):
             value = value(0) if declared.domain == "action" else tuple(map(value, players))
         values[name] = value
@@ -38,11 +48,11 @@ def compare(seed):
     """Checks one random expression at a few points, and returns at how many it was defined."""
     rng = random.Random(seed)
     file, text = rng.choice(FILES), expression(rng, "number", rng.choice([2, 2, 3]))
-    node, translation, compared = file.expression(text), Translation(file.actions), 0
+    node, translation, compared = file.expression(text), translation_for(file), 0
     try:
         value, defined = translation.value(node), Definedness(translation)(node)
         for point in (Point((seed, n)) for n in range(3)):
-            if len(file.actions) ** point.players > 16 or not point.value(defined):
+            if not point.value(defined):
                 continue
             found = real(point.value(value))
             if abs(found) < 1e12:
@@ -66,9 +76,11 @@ def test_normal_forms_have_the_value_of_the_tree():
 @example(441576214)  # A matrix's coefficient prints as a sum.
 def test_a_printed_normal_form_reads_back(seed):
     rng = random.Random(seed)
-    file, sort = rng.choice(FILES), rng.choice(["number", "vector", "matrix"])
+    file, sort = rng.choice(FILES[:3]), rng.choice(["number", "vector", "matrix"])
     text = expression(rng, sort, 2)
     if any(word in text for word in ("connected", "tree", "limit", "**n", "prod", "log", "range")):
+        return
+    if re.search("iterate|fixpoint|dist|reaches|inv|resources", text):
         return
     try:
         value = Translation(file.actions).value(file.expression(text))

@@ -8,7 +8,7 @@ between 0 and 1. Both weaken the problem, so `unsat` carries over.
 
 from collections.abc import Iterable, Sequence
 
-from ...symbolic.normal_form.terms import POSITIVE, Atom, Monomial, N, Poly, Rational, sign_of, term
+from ...symbolic.normal_form.terms import POSITIVE, Atom, Monomial, Poly, Rational, sign_of, term
 
 
 class Script:
@@ -104,8 +104,8 @@ class Script:
             least = _number(int(sign == POSITIVE and value.whole), sort)
             strict = sign == POSITIVE and not value.whole
             self.lines.append(f"(assert ({'>' if strict else '>='} {name} {least}))")
-        if value.is_player:
-            self.lines.append(f"(assert (<= {name} {self._poly(N - 1, sort)}))")
+        if value.size:
+            self.lines.append(f"(assert (<= {name} {self._poly(value.size - 1, sort)}))")
         return name
 
 

@@ -9,10 +9,9 @@ from types import UnionType
 from typing import Any, TypeAliasType, get_args, get_origin
 
 from ...symbolic.normal_form import terms
-from ...symbolic.normal_form.terms import Atom, Poly
+from ...symbolic.normal_form.terms import NUMBERS, Atom, Poly
 from .rules.registry import Formula
 
-SCALARS = ("player", "integer", "real")
 _BOUND_NAME = re.compile(r"#\d+\..*", re.DOTALL)
 
 
@@ -31,7 +30,7 @@ def is_variable(value: object) -> bool:
 
 
 def is_array(value: object) -> bool:
-    return isinstance(value, Atom) and (value.op == "array" or value.kind not in ("", *SCALARS))
+    return isinstance(value, Atom) and (value.op == "array" or value.kind not in ("", *NUMBERS))
 
 
 def is_factor(value: object) -> bool:

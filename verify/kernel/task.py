@@ -31,7 +31,7 @@ class Task:
 
     def __init__(self, statement: Statement, sources: Sequence[Statement] = ()) -> None:
         self.statement, self.sources = statement, tuple(sources)
-        self.translation = Translation(statement.actions)
+        self.translation = Translation(statement.actions, statement.indices)
         *given, says = map(self.translation.formula, (*statement.given, statement.says))
         sorts = _sorts(statement, self.translation)
         self.defined = Goal(sorts, _defined(statement, self.translation))
@@ -49,8 +49,7 @@ class Task:
     def cited(self, citation: Citation, goal: Goal) -> Atom:
         """A source as a formula, less those of its assumptions that the goal has too."""
         source = self.sources[citation.source]
-        same_actions = source.actions == self.statement.actions
-        translation = self.translation if same_actions else Translation(source.actions)
+        translation = Translation(source.actions, source.indices)
         *given, says = map(translation.formula, (*source.given, source.says))
         given += _sorts(source, translation)
         nodes = (node for part in (*source.given, source.says) for node in part.walk())
@@ -66,7 +65,7 @@ class Task:
 
 
 def _sorts(statement: Statement, translation: Translation) -> tuple[Atom, ...]:
-    return tuple(getattr(translation, "sorts", lambda _: ())(statement.variables))
+    return tuple(translation.sorts(statement.variables))
 
 
 def _defined(statement: Statement, translation: Translation) -> Atom:

@@ -79,7 +79,7 @@ class Phrasebook:
     def __init__(self, task: Task, file: ClaimFile) -> None:
         holes = {f"_hole{n}_{k}": Variable(k) for n in range(_MAX_HOLES) for k in _KINDS}
         self._file = _with(file, variables={**file.variables, **holes})
-        self._translation = Translation(task.statement.actions)
+        self._translation = Translation(task.statement.actions, task.statement.indices)
         self._trees = (task.statement.says, *task.statement.given)
         self.names = {*file.variables, *file.definitions}
 

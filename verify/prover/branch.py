@@ -4,12 +4,14 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple
 
+from ...symbolic.normal_form.iteration import Iteration
 from ...symbolic.normal_form.logic import negation
-from ...symbolic.normal_form.terms import Atom, Poly, rank_of, remembered
+from ...symbolic.normal_form.terms import VECTORS, Atom, Poly, outer_parts, rank_of, remembered
 from ..kernel.rules.signs import clearing
 
 Cause = Atom | Poly
-_VECTORS = ("profile", "vector", "integer-vector")
+_THINGS = ("factors", "players", "vectors", "matrices", "indices")
+_UNKNOWN_VALUES = ("apply", "word", "iterate", "settling")
 
 
 class Move(NamedTuple):
@@ -34,6 +36,10 @@ class Branch:
     factors: list[Atom] = field(default_factory=list)
     players: list[Poly] = field(default_factory=list)
     vectors: list[Atom] = field(default_factory=list)
+    matrices: list[Atom] = field(default_factory=list)
+    """Graphs too."""
+    indices: list[Poly] = field(default_factory=list)
+    """Members of the other finite sets: resources, say, and actions where they are not listed."""
     meetings: dict[tuple[Poly, ...], Atom] = field(default_factory=dict)
     """The groups of players that one fact names, with that fact."""
     _truths: dict[Atom, bool] = field(default_factory=dict)
@@ -67,26 +73,33 @@ class Branch:
             self._note(core, depth)
 
     def _note(self, leaf: Atom, depth: int) -> None:
-        for found, known in zip(
-            _contents(leaf), (self.factors, self.players, self.vectors), strict=True
-        ):
+        for found, name in zip(_contents(leaf), _THINGS, strict=True):
             for thing in found:
                 if thing not in self.depth:
                     self.depth[thing] = depth
-                    known.append(thing)
+                    getattr(self, name).append(thing)
                     if isinstance(thing, Atom) and thing.op == "holds":
                         inner = thing.args[0]
                         self.take(inner if self.holds(inner) else negation(inner), depth)
 
     def within(self, depth: int) -> Branch:
         """The part that is at most so far from the claim."""
-        names = ("facts", "factors", "players", "vectors")
+        names = ("facts", *_THINGS)
         near = {name: [x for x in getattr(self, name) if self.depth[x] <= depth] for name in names}
         meetings = {group: f for group, f in self.meetings.items() if self.depth[f] <= depth}
         return replace(self, meetings=meetings, **near)
 
     def of_kind(self, *ops: str) -> list[Atom]:
         return [factor for factor in self.factors if factor.op in ops]
+
+    def words(self, *names: str) -> list[Atom]:
+        """The values of some primitives, such as `dist`."""
+        return [factor for factor in self.factors if factor.word in names]
+
+    def literals(self) -> list[Atom]:
+        """The comparisons that the claim itself gives, or that come with its witnesses."""
+        own = (fact for fact in self.facts if self.depth[fact] == 0)
+        return [f for f in own if (f.args[0] if f.op == "not" else f).op in ("positive", "zero")]
 
     def universals(self) -> list[Atom]:
         """Those that have not given way to a form without a divisor."""
@@ -108,12 +121,19 @@ _negated = remembered(Poly.__neg__)
 
 
 @remembered
-def _contents(leaf: Atom) -> tuple[Any, Any, Any]:
-    """A leaf's factors, and the players and the vectors that it names."""
-    parts = [part for part in sorted(leaf.inside, key=rank_of) if part.free <= leaf.free]
+def _contents(leaf: Atom) -> tuple[Any, ...]:
+    """A leaf's factors, and the players, vectors, matrices and indices that it names."""
+    parts = outer_parts(leaf)
+    factors = [*(leaf.args[0].atoms if leaf.op in ("positive", "zero") else ())]
+    factors += [part for part in parts if factors and part.op in _UNKNOWN_VALUES]
     players = [part.value for part in parts if part.kind == "player"]
+    vectors = [p for p in parts if p.kind in VECTORS or (p.op == "array" and p.arity == 1)]
     for part in sorted(leaf.inside, key=rank_of):
         if part.op in ("at", "plays", "adj") and part.args[0].kind != "action":
             players += [index for index in part.args[1:] if index.free <= leaf.free]
-    vectors = [p for p in parts if p.kind in _VECTORS or (p.op == "array" and len(p.bound) == 1)]
-    return leaf.args[0].atoms if leaf.op in ("positive", "zero") else (), players, vectors
+        if part.op == "iterate" and part.bound[0].arity == 1:
+            state = Iteration.of(part).after(part.args[2])
+            vectors += [state] if state.free <= leaf.free else []
+    matrices = [part for part in parts if part.arity == 2]
+    indices = [part.value for part in parts if part.size and part.kind != "player"]
+    return factors, players, vectors, matrices, indices

@@ -21,9 +21,8 @@ from ..kernel.rules.counting import handshake, inhabited
 from ..kernel.rules.sums import summation, termwise, termwise_apart
 from ..kernel.smt import Answer
 from .branch import Branch, Move
-from .moves import sources
 from .problem import Model, Problem
-from .proposals import moves as proposed
+from .proposals import moves
 
 MAX_DEPTH = 14
 MAX_WORK = 1000
@@ -32,10 +31,6 @@ _ATOMS_PER_WORK = 25
 _ROUND_WORK = 3
 _NONLINEAR_WORK = 10
 _EFFORT_PER_WORK = 5000
-
-
-def moves(branch: Branch, depth: int) -> list[Move]:
-    return [*getattr(sources, "moves", lambda *_: ())(branch, depth), *proposed(branch, depth)]
 
 
 @dataclass(frozen=True)

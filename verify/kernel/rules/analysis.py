@@ -1,39 +1,29 @@
-"""Stationary points, and the elementary functions."""
+"""The elementary functions: exp, log, roots and floors."""
 
 from fractions import Fraction
 
+lazy from flint import arb, fmpq
+
 from ....symbolic.normal_form import functions
-from ....symbolic.normal_form.calculus import derivative
 from ....symbolic.normal_form.functions import exp, inverse, log
 from ....symbolic.normal_form.logic import (
     TRUE,
     conjunction,
     equivalence,
-    for_all,
     implication,
     nonnegative,
     nonzero,
     positive,
     zero,
 )
-from ....symbolic.normal_form.terms import ZERO, Atom, Poly, add, product, substitute
-from .registry import Variables, require, rule
+from ....symbolic.normal_form.terms import ZERO, Atom, Poly, add, product
+from .registry import require, rule
 
 
-@rule("first-order")
-def first_order(players: Variables, unknown: Atom, poly: Poly, point: Poly) -> Atom:
-    require(all(a is unknown or unknown not in a.inside for a in poly.atoms))
-    require(unknown.kind == "real" and unknown not in point.inside)
-    value, slope = (substitute(p, {unknown: point}) for p in (poly, derivative(poly, unknown)))
-    return implication(
-        for_all([*players, unknown], nonnegative(poly)),
-        for_all(players, implication(zero(value), zero(slope))),
-    )
-
-
-@rule("elementary")
+@rule("elementary", "By definition")
 def meaning(factor: Atom) -> Atom:
     """What a root, a floor, or an exponential of a logarithm is."""
+    require(factor.op in ("root", "floor", "log", "exp"))
     value, argument = factor.value, factor.args[0]
     if factor.op == "root":
         return implication(nonnegative(argument), zero(value**factor.data - argument))
@@ -62,17 +52,18 @@ def _curve(function: str, x: Poly) -> tuple[Poly, Atom]:
         return exp(x), TRUE
     if function == "log":
         return log(x), positive(x)
+    require(int(function) > 1)
     return functions.root(int(function), x), nonnegative(x)
 
 
-@rule("elementary")
+@rule("elementary", "The function is increasing")
 def increasing(function: str, x: Poly, y: Poly) -> Atom:
     (fx, has_x), (fy, has_y) = _curve(function, x), _curve(function, y)
     both_ways = (equivalence(positive((x - y) * s), positive((fx - fy) * s)) for s in (1, -1))
     return implication(conjunction(has_x, has_y), conjunction(*both_ways))
 
 
-@rule("elementary")
+@rule("elementary", "By convexity, a tangent bounds the function")
 def tangent(function: str, x: Poly, y: Poly) -> Atom:
     """At x, exp lies above its tangent at y, and log below."""
     require(function in ("exp", "log"))
@@ -81,17 +72,16 @@ def tangent(function: str, x: Poly, y: Poly) -> Atom:
     return implication(conjunction(has_x, has_y, nonzero(x - y)), positive(gap))
 
 
-@rule("elementary")
+@rule("elementary", "The logarithm of a product is a sum")
 def logarithm_of_product(parts: tuple[Poly, ...]) -> Atom:
     gap = log(product(parts)) - add(map(log, parts))
     return implication(conjunction(*map(nonzero, parts)), zero(gap))
 
 
-@rule("elementary")
+@rule("elementary", "By interval arithmetic")
 def enclosure(factor: Atom) -> Atom:
     """Rational bounds on exp or log of a constant, by ball arithmetic."""
-    from flint import arb, fmpq
-
+    require(factor.op in ("exp", "log"))
     x = factor.args[0].constant_term
     require(factor.args[0].is_constant and (abs(x) <= 100 if factor.op == "exp" else x > 0))
     ball, scale = getattr(arb(fmpq(x.numerator, x.denominator)), factor.op)(), 10**9

@@ -14,24 +14,25 @@ from ....symbolic.normal_form.logic import (
 from ....symbolic.normal_form.sums import total
 from ....symbolic.normal_form.terms import Atom, Poly
 from .counting import is_indicator
-from .registry import Variables, require, rule
+from .registry import Variable, Variables, require, rule
 
 
-@rule("termwise")
+@rule("termwise", "A sum of squares is not negative")
 def squares(variables: Variables, weight: Poly, base: Poly) -> Atom:
     require(is_indicator(weight))
     return nonnegative(total(variables, weight * base * base))
 
 
-@rule("cauchy-schwarz")
-def cauchy_schwarz(variable: Atom, weight: Poly, x: Poly, y: Poly) -> Atom:
+@rule("cauchy-schwarz", "By the Cauchy–Schwarz inequality")
+def cauchy_schwarz(variable: Variable, weight: Poly, x: Poly, y: Poly) -> Atom:
     xx, xy, yy = (total([variable], weight * part) for part in (x * x, x * y, y * y))
     gap, proportional = xx * yy - xy * xy, for_all([variable], zero(weight * (x * yy - y * xy)))
     return implication(for_all([variable], nonnegative(weight)), _tight_when(gap, proportional))
 
 
-@rule("jensen")
-def jensen(variable: Atom, weight: Poly, x: Poly, function: str) -> Atom:
+@rule("jensen", "By Jensen's inequality")
+def jensen(variable: Variable, weight: Poly, x: Poly, function: str) -> Atom:
+    require(function in ("exp", "log"))
     mass = total([variable], weight)
     mean = total([variable], weight * x) * inverse(mass)
     allowed = [for_all([variable], nonnegative(weight)), positive(mass)]

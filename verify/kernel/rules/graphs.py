@@ -16,18 +16,18 @@ from ....symbolic.normal_form.logic import (
 )
 from ....symbolic.normal_form.sums import total
 from ....symbolic.normal_form.terms import PLAYER, SUBSET, ZERO, Atom, N, Poly, fresh
-from .registry import Value, rule
+from .registry import Array, Value, require, rule
 
 
 def _links(graph: Atom, *avoid: Value) -> tuple[Atom, Atom, Poly]:
     """Two player variables, and the indicator of an edge between them in either direction."""
     i, j = fresh([PLAYER] * 2, graph, *avoid)
-    out, back = at(graph, i.value, j.value), at(graph, j.value, i.value)
+    out, back = functions.link(graph, i.value, j.value), functions.link(graph, j.value, i.value)
     return i, j, out + back - out * back
 
 
-@rule("graphs")
-def connected_degrees(graph: Atom) -> Atom:
+@rule("graphs", "A connected graph has N - 1 edges or more, and no player is alone")
+def connected_degrees(graph: Array) -> Atom:
     i, j, link = _links(graph)
     spare = total([i, j], link) - 2 * (N - 1)
     facts = (
@@ -37,8 +37,8 @@ def connected_degrees(graph: Atom) -> Atom:
     return implication(functions.connected(graph), conjunction(*facts))
 
 
-@rule("graphs")
-def tree_is_bipartite(graph: Atom) -> Atom:
+@rule("graphs", "A tree is bipartite")
+def tree_is_bipartite(graph: Array) -> Atom:
     i, j, link = _links(graph)
     tree = conjunction(functions.connected(graph), zero(total([i, j], link) - 2 * (N - 1)))
     return implication(tree, functions.bipartite(graph))
@@ -52,14 +52,15 @@ def _splits(graph: Atom, vector: Atom) -> tuple[Atom, Atom]:
     return constant, exists([i, j], conjunction(positive(link), differ))
 
 
-@rule("graphs")
-def crossing_edge(graph: Atom, vector: Atom) -> Atom:
+@rule("graphs", "In a connected graph, {vector} is constant or differs across an edge")
+def crossing_edge(graph: Array, vector: Array) -> Atom:
     return implication(functions.connected(graph), disjunction(*_splits(graph, vector)))
 
 
-@rule("graphs")
-def frontier(graph: Atom, vector: Atom, sign: int) -> Atom:
+@rule("graphs", "Take an extreme entry of {vector} that has a different neighbour")
+def frontier(graph: Array, vector: Array, sign: int) -> Atom:
     """Unless a vector is constant, some largest (or smallest) entry has a different neighbour."""
+    require(sign in (1, -1))
     i, j, link = _links(graph, vector)
     lead = (at(vector, i.value) - at(vector, j.value)) * sign
     extreme, ahead = for_all([j], nonnegative(lead)), conjunction(positive(link), positive(lead))
@@ -67,8 +68,8 @@ def frontier(graph: Atom, vector: Atom, sign: int) -> Atom:
     return implication(functions.connected(graph), disjunction(_splits(graph, vector)[0], found))
 
 
-@rule("graphs")
-def component(graph: Atom) -> Atom:
+@rule("graphs", "A graph that is not connected has a split that no edge crosses")
+def component(graph: Array) -> Atom:
     [side] = fresh([SUBSET], graph)
     cut_off = exists([side], negation(disjunction(*_splits(graph, side))))
     return disjunction(functions.connected(graph), cut_off)

@@ -3,8 +3,8 @@
 from ....symbolic.normal_form.expectations import DRAWER, Law, expectation, is_polynomial
 from ....symbolic.normal_form.functions import array, exp, inverse, log, plays, reads_only_players
 from ....symbolic.normal_form.logic import conjunction, for_all, implication, positive, zero
-from ....symbolic.normal_form.potential import everyone, switched
-from ....symbolic.normal_form.sums import total
+from ....symbolic.normal_form.potential import any_action, everyone, switched
+from ....symbolic.normal_form.sums import count, total
 from ....symbolic.normal_form.terms import (
     PLAYER,
     Atom,
@@ -16,7 +16,7 @@ from ....symbolic.normal_form.terms import (
     remembered,
     substitute,
 )
-from .registry import require, rule
+from .registry import Variable, require, rule
 
 
 def mirror_image(profile: Atom) -> Atom:
@@ -26,32 +26,36 @@ def mirror_image(profile: Atom) -> Atom:
     return array([k], add(plays(x, profile, k.value) * y for x, y in pairs))
 
 
-@rule("relabelling")
-def mirrored(profile: Atom, summand: Poly) -> Atom:
-    require(profile.kind == "profile")
+@rule("relabelling", "By mirroring each profile")
+def mirrored(profile: Variable, summand: Poly) -> Atom:
+    require(profile.kind == "profile" and profile.data.domain.actions)
     return zero(total([profile], summand - substitute(summand, {profile: mirror_image(profile)})))
 
 
-@rule("relabelling")
-def redrawn(profile: Atom, summand: Poly, player: Poly) -> Atom:
+@rule("relabelling", "By summing over the actions of {player} first")
+def redrawn(profile: Variable, summand: Poly, player: Poly) -> Atom:
     """Setting one player to each action in turn passes through every profile equally often."""
     require(profile.kind == "profile" and player.is_player)
     each = over_own_actions(profile, summand, player)
-    return zero(total([profile], summand * len(profile.data.domain.actions) - each))
+    return zero(total([profile], summand * count(any_action(profile)[0]) - each))
 
 
 @remembered
 def over_own_actions(profile: Atom, summand: Poly, player: Poly) -> Poly:
-    actions = map(constant, profile.data.domain.actions)
-    return add(substitute(summand, {profile: switched(profile, player, x)}) for x in actions)
+    variable, action = any_action(profile, summand, player)
+    return total([variable], substitute(summand, {profile: switched(profile, player, action)}))
 
 
-@rule("independence")
-def independent(profile: Atom, exponent: Poly, value: Poly) -> Atom:
+@rule("independence", "The weights are a product, so the actions are independent")
+def independent(profile: Variable, exponent: Poly, value: Poly) -> Atom:
     """Weights exp(sum over players of an exponent), in which each player DRAWER reads only their
     own action, are those of independent draws."""
     require(profile.kind == "profile" and DRAWER not in value.inside)
-    require(is_polynomial(profile, value) and reads_only_players(value, profile))
+    require(
+        profile.data.domain.actions
+        and is_polynomial(profile, value)
+        and reads_only_players(value, profile)
+    )
     actions = profile.data.domain.actions
     own = [substitute(exponent, {profile: everyone(constant(x))}) for x in actions]
     marks = (plays(x, profile, DRAWER.value) for x in actions)

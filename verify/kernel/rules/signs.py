@@ -29,13 +29,13 @@ from ....symbolic.normal_form.terms import (
     remembered,
     substitute,
 )
-from .registry import rule
+from .registry import Formula, require, rule
 
 _MAX_SIGN_CASES = 16
 
 
 @rule("signs")
-def sign_form(comparison: Atom) -> Atom:
+def sign_form(comparison: Formula) -> Atom:
     return equivalence(comparison, simplified(comparison))
 
 
@@ -51,8 +51,9 @@ def some_part(parts: tuple[Poly, ...]) -> Atom:
 
 
 @rule("signs")
-def without_divisor(universal: Atom) -> Atom:
+def without_divisor(universal: Formula) -> Atom:
     """A divisor that is positive throughout may be cleared from a fact about all players."""
+    require(universal.op == "all")
     premise, cleared = clearing(universal)
     return implication(conjunction(universal, premise), cleared)
 

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from ....symbolic.normal_form import functions
+from ....symbolic.normal_form.functions import equal
 from ....symbolic.normal_form.logic import (
     TRUE,
     conjunction,
@@ -23,12 +24,11 @@ from ....symbolic.normal_form.logic import (
 )
 from ....symbolic.normal_form.sums import total
 from ....symbolic.normal_form.terms import Atom, Poly, add, as_argument, substitute
-from .equality import equal
 from .quantifiers import in_domain
-from .registry import Value, Variables, require, rule
+from .registry import Formula, Value, Variable, Variables, require, rule
 
 
-@rule("termwise")
+@rule("termwise", "Term by term")
 def termwise(variables: Variables, summand: Poly) -> Atom:
     whole = total(variables, summand)
     level = conjunction(zero(whole), for_all(variables, zero(summand)))
@@ -46,12 +46,14 @@ def _apart(variable: Atom, summand: Poly, named: Sequence[Value]) -> tuple[Atom,
         * substitute(summand, {variable: value})
         for position, value in enumerate(named)
     )
+    require(variable.is_index or variable.kind == "profile")
     require(functions.reads_only_players(summand, variable))
+    require(all(variable not in value.inside for value in named))
     return is_new(as_argument(variable), named), total([variable], summand) - add(own)
 
 
-@rule("termwise")
-def termwise_apart(variable: Atom, summand: Poly, named: tuple[Value, ...]) -> Atom:
+@rule("termwise", "Term by term")
+def termwise_apart(variable: Variable, summand: Poly, named: tuple[Value, ...]) -> Atom:
     """With some terms set apart, the rest is at most each of its terms if none is positive."""
     other, rest = _apart(variable, summand, named)
     below_each = for_all([variable], implication(other, nonnegative(summand - rest)))
@@ -96,8 +98,8 @@ def _compared_atoms(formula: Atom) -> Iterator[Atom]:
     return iter(formula.args[0].atoms if formula.op in ("positive", "zero") else [formula])
 
 
-@rule("summation")
-def summation(variables: Variables, fact: Atom, position: int, weight: Poly) -> Atom:
+@rule("summation", "Summing")
+def summation(variables: Variables, fact: Formula, position: int, weight: Poly) -> Atom:
     """One of the bounds that follow from a fact about all players, weighted and summed."""
     condition, poly, relation = list(bounds(fact))[position]
     share = weight * indicator(condition)

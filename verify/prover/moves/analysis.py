@@ -5,7 +5,6 @@ from collections.abc import Iterator
 
 from ....symbolic.normal_form.factors import denominator_power, factors
 from ....symbolic.normal_form.functions import exp, inverse
-from ....symbolic.normal_form.logic import negation
 from ....symbolic.normal_form.terms import (
     ONE,
     ZERO,
@@ -15,22 +14,21 @@ from ....symbolic.normal_form.terms import (
     Poly,
     add,
     constant,
-    opened,
     remembered,
-    substitute,
     term,
 )
 from ...kernel.rules.analysis import (
     enclosure,
-    first_order,
     increasing,
     logarithm_of_product,
     tangent,
 )
 from ...kernel.rules.signs import some_part
 from ..branch import Branch, Move
+from ..proposals import source
 
 
+@source(2)
 def coefficients(branch: Branch) -> Iterator[Move]:
     """Takes an inequality apart by its real parameters, which may leave ones in whole numbers."""
     for fact in branch.facts:
@@ -48,26 +46,7 @@ def _by_parameters(poly: Poly) -> tuple[Poly, ...]:
     return tuple(map(add, parts.values())) if all(len(p) > 1 for p in parts.values()) else ()
 
 
-def stationary_points(branch: Branch) -> Iterator[Move]:
-    for universal in branch.universals():
-        for args in _minima(universal):
-            yield Move(first_order, args, (universal,), 0)
-
-
-@remembered
-def _minima(universal: Atom) -> list[tuple[tuple[Atom, ...], Atom, Poly, Poly]]:
-    """For `all real x: p(x) >= 0`, the points among the atoms of p at which it vanishes."""
-    (*players, unknown), body = opened(universal)
-    if unknown.kind != "real" or negation(body).op != "positive":
-        return []
-    poly = -negation(body).args[0]
-    others = [factor for factor in poly.atoms if factor is not unknown]
-    if any(unknown in factor.inside for factor in others):
-        return []
-    points = [a.value for a in others if not substitute(poly, {unknown: a.value})]
-    return [(tuple(players), unknown, poly, point) for point in points]
-
-
+@source(1)
 def elementary(branch: Branch) -> Iterator[Move]:
     together = {
         frozenset(pair)

@@ -20,9 +20,11 @@ from ....symbolic.normal_form.terms import (
 )
 from ...kernel.rules.convexity import cauchy_schwarz, jensen, squares
 from ..branch import Branch, Move
+from ..proposals import source
 from .single_sum import FIRST, INDICES, SECOND, from_each_index, gatherings
 
 
+@source(2)
 def convexity(branch: Branch) -> Iterator[Move]:
     sums = branch.of_kind("sum")
     for factor in sums:

@@ -10,6 +10,7 @@ from ....symbolic.normal_form.patterns import is_pattern
 from ....symbolic.normal_form.terms import Atom, Poly, rank_of, remembered, renaming, substitute
 from ...kernel.rules.counting import counted, inhabited
 from ..branch import Branch, Move
+from ..proposals import source
 from .single_sum import FIRST, INDICES, MAX_NAMED, SECOND, is_count, players_in
 
 _MAX_CELLS = 36
@@ -18,6 +19,7 @@ Features = frozenset[tuple[Poly, ...]]
 """Each feature is a tuple of indicators of which exactly one is 1."""
 
 
+@source(2)
 def counting(branch: Branch) -> Iterator[Move]:
     """Divides the players, or the pairs of them, by the features that the sums count."""
     counts = [

@@ -8,12 +8,14 @@ from ....symbolic.normal_form.terms import Atom, Poly, opened, remembered, subst
 from ...kernel.rules.equality import congruence, replacement
 from ...kernel.rules.sums import bounds
 from ..branch import Branch, Move
+from ..proposals import source
 
 
+@source(0)
 def replacements(branch: Branch) -> Iterator[Move]:
     for fact in branch.facts:
         for inner, value in _values_of_binders(fact):
-            for factor in branch.of_kind("exp", "log", "inverse", "root", "apply"):
+            for factor in branch.of_kind("exp", "log", "inverse", "root", "apply", "word"):
                 if inner in factor.inside:
                     yield Move(replacement, (factor, inner, value), (fact, factor), 1)
         solved = _solutions(fact)
@@ -23,7 +25,7 @@ def replacements(branch: Branch) -> Iterator[Move]:
         variable, value = max(solved, key=lambda pair: _age(branch, pair[0]))
         for factor in branch.factors:
             if factor is not variable and variable in factor.inside:
-                cost = 0 if variable.kind == "player" else 1
+                cost = 0 if variable.is_index else 1
                 yield Move(replacement, (factor, variable, value), (fact, factor), cost)
 
 
@@ -64,10 +66,11 @@ def _solutions(fact: Atom) -> list[tuple[Atom, Poly | Atom]]:
     return found
 
 
+@source(1)
 def congruences(branch: Branch) -> Iterator[Move]:
     alike: dict[object, list[Atom]] = {}
-    for factor in branch.of_kind("apply", "prefix", "at", "plays", "adj"):
-        owner = None if factor.op == "apply" else factor.args[0]
+    for factor in branch.of_kind("apply", "word", "prefix", "at", "plays", "adj"):
+        owner = None if factor.op in ("apply", "word") else factor.args[0]
         earlier = alike.setdefault((factor.op, factor.data, owner, factor.bound), [])
         for other in earlier:
             if _may_meet(other, factor):
@@ -86,6 +89,6 @@ def _may_meet(left: Atom, right: Atom) -> bool:
         and (x.is_player or y.is_player)
         and x.whole
         and y.whole
-        and (left.op != "apply" or (x.is_player and y.is_player))
+        and (left.op not in ("apply", "word") or (x.is_player and y.is_player))
         for x, y in pairs
     )

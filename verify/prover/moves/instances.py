@@ -4,11 +4,12 @@ import itertools
 from collections.abc import Iterator
 from fractions import Fraction
 
-from ....symbolic.normal_form.functions import inverse
-from ....symbolic.normal_form.logic import TRUE
+from ....symbolic.normal_form.functions import array, at, inverse
+from ....symbolic.normal_form.logic import TRUE, same
 from ....symbolic.normal_form.potential import everyone, switched
 from ....symbolic.normal_form.terms import (
     ONE,
+    SUBSET,
     ZERO,
     Atom,
     Poly,
@@ -17,8 +18,11 @@ from ....symbolic.normal_form.terms import (
     remembered,
     substitute,
 )
+from ...kernel.rules.counting import is_indicator
 from ...kernel.rules.quantifiers import in_domain, instance
 from ..branch import Branch, Cause, Move
+from ..proposals import source
+from .single_sum import FIRST, SECOND
 
 Candidate = tuple[Poly | Atom, tuple[Cause, ...], int]
 """A value for a variable, what suggested it, and its cost."""
@@ -27,6 +31,7 @@ _MAX_INSTANCES = 200
 _MAX_MOVERS = 4
 
 
+@source(1)
 def instances(branch: Branch) -> Iterator[Move]:
     named = branch.players if ZERO in branch.depth else [*branch.players, ZERO]
     for universal in branch.universals():
@@ -78,15 +83,66 @@ def _factors_of_instance(universal: Atom, values: tuple[Poly | None, ...]) -> li
 def _candidates(branch: Branch, universal: Atom, variable: Atom) -> Iterator[Candidate]:
     if variable.kind in ("real", "integer"):
         return _numbers(branch, universal, variable)
-    return _vectors(branch, variable)
+    if variable.kind in ("index", "action"):
+        return _indices(branch, universal, variable)
+    return _matrices(branch, variable) if variable.arity == 2 else _vectors(branch, variable)
+
+
+def _indices(branch: Branch, universal: Atom, variable: Atom) -> Iterator[Candidate]:
+    """The actions, or the members of another finite set, that have come up."""
+    yield from ((_everyone(constant(x)), (), 1) for x in variable.data.domain.actions)
+    if variable.kind == "index":
+        named = [index for index in branch.indices if index.size == variable.size]
+        yield from ((index, (index,), 1) for index in named)
+        yield ZERO, (), 3 if named else 1
+
+
+def _matrices(branch: Branch, variable: Atom) -> Iterator[Candidate]:
+    """The graphs that have come up, the extreme ones, and those that differ in one link."""
+    yield from ((matrix, (matrix,), 1) for matrix in branch.matrices if matrix.kind)
+    i, j = FIRST.value, SECOND.value
+    for entry in (ZERO, 1 - same(i, j)):
+        yield array([FIRST, SECOND], entry), (), 1
+    graphs = [graph for graph in branch.matrices if graph.kind == variable.kind]
+    for graph, (group, fact) in itertools.product(graphs, branch.meetings.items()):
+        if len(group) == 2 and branch.depth[fact] <= 1:
+            yield _toggled(graph, *group), (graph, fact), 2
+
+
+@remembered
+def _toggled(graph: Atom, tail: Poly, head: Poly) -> Atom:
+    i, j = FIRST.value, SECOND.value
+    there = same(i, tail) * same(j, head)
+    there += same(j, tail) * same(i, head) if graph.kind == "graph" else ZERO
+    present = at(graph, i, j)
+    return array([FIRST, SECOND], present + there * (1 - same(tail, head)) * (1 - 2 * present))
+
+
+@remembered
+def combined(left: Atom, right: Atom) -> list[Atom]:
+    """The difference of two real vectors, or what two sets make together."""
+    x, y = at(left, FIRST.value), at(right, FIRST.value)
+    if not (is_indicator(x) and is_indicator(y)):
+        return [array([FIRST], x - y)] if left is not right else []
+    entries = (1 - x,) if left is right else (x * y, x + y - x * y, x - x * y, y - x * y)
+    return [array([FIRST], entry) for entry in entries]
 
 
 def _vectors(branch: Branch, variable: Atom) -> Iterator[Candidate]:
     actions = [constant(action) for action in variable.data.domain.actions] or [ZERO, ONE]
     known: list[Candidate] = [(_everyone(action), (), 1) for action in actions]
     known += [(vector, (vector,), 1) for vector in branch.vectors if _fits(variable, vector)]
+    if variable.kind == "profile" and not variable.data.domain.actions:
+        known = known[:1] + known[2:]  # There may be only one action.
     yield from known
-    if not variable.data.domain.actions:
+    own = [x for x, causes, _ in known if causes and branch.depth[x] == 0 and _is_whole(x)]
+    if variable.kind == "vector" or variable.data.domain == SUBSET:
+        for pair in itertools.combinations_with_replacement(own[:_MAX_MOVERS], 2):
+            cost = 1 if variable.kind == "vector" else 2 if pair[0] is pair[1] else 3
+            yield from ((vector, pair, cost) for vector in combined(*pair))
+    if variable.kind == "profile" and not variable.data.domain.actions:
+        actions = [index for index in branch.indices if index.is_index][:_MAX_MOVERS]
+    elif not variable.data.domain.actions:
         reals = [a.value for a in branch.factors if a.kind == "real" and branch.depth[a] == 0]
         actions = [x for x in reals if x.atoms[0].data.witness_of] or reals[:_MAX_MOVERS]
     for (base, causes, _), player in itertools.product(
@@ -99,6 +155,13 @@ def _vectors(branch: Branch, variable: Atom) -> Iterator[Candidate]:
 
 
 _switched, _everyone = remembered(switched), remembered(everyone)
+
+
+def _is_whole(vector: Poly | Atom) -> bool:
+    """Whether a vector is a variable or an iterate, and not one with an entry switched."""
+    return isinstance(vector, Atom) and (
+        bool(vector.kind) or any(a.op == "iterate" for a in vector.inside)
+    )
 
 
 def _objects_to(player: Poly, profile: Atom) -> bool:

@@ -8,9 +8,11 @@ from ....symbolic.normal_form.terms import Atom, Poly, remembered, substitute, t
 from ...kernel.rules.profiles import independent, mirror_image, mirrored, over_own_actions, redrawn
 from ...kernel.rules.sums import termwise
 from ..branch import Branch, Move
+from ..proposals import source
 from .single_sum import FIRST, MAX_NAMED, gatherings, players_in, with_rest
 
 
+@source(2)
 def profile_sums(branch: Branch) -> Iterator[Move]:
     sums = [factor for factor in branch.of_kind("sum") if not is_pattern(factor)]
     for factor in sums:

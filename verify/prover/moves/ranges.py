@@ -21,12 +21,14 @@ from ....symbolic.normal_form.terms import (
     term,
     without,
 )
-from ...kernel.rules.ranges import induction, termwise_in_range
+from ...kernel.rules.induction import induction, termwise_in_range
 from ..branch import Branch, Move
+from ..proposals import source
 
 STEP = symbol("#step", INTEGER)
 
 
+@source(2)
 def inductions(branch: Branch) -> Iterator[Move]:
     """Tries to reach the opposite of a fact of the claim, one step at a time."""
     for fact in branch.facts:
@@ -80,6 +82,7 @@ def _is_power(factor: Atom) -> bool:
     return factor.op == "exp" and any(part.op == "log" for part in factor.args[0].atoms)
 
 
+@source(2)
 def chains(branch: Branch) -> Iterator[Move]:
     """Carries what is known of f(k) and f(k + 1) to any two values of f."""
     values = branch.of_kind("apply")
@@ -123,6 +126,7 @@ def _place(index: Atom, pattern: Atom, value: Atom) -> Poly | None:
     )
 
 
+@source(2)
 def range_terms(branch: Branch) -> Iterator[Move]:
     """Looks at the terms of each sum over a range, and of those that end at one place."""
     ranges = branch.of_kind("prefix")

@@ -16,9 +16,11 @@ from ....symbolic.normal_form.terms import (
 )
 from ...kernel.rules.sums import bounds, summation
 from ..branch import Branch, Move
+from ..proposals import source
 from .single_sum import FIRST, INDICES, any_profile, from_each_index
 
 
+@source(1)
 def summed_facts(branch: Branch) -> Iterator[Move]:
     """Sums each fact about all players, with weights that bring up the sums of the branch."""
     patterns = [factor for factor in branch.of_kind("sum") if is_pattern(factor)]

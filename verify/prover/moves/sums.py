@@ -21,12 +21,14 @@ from ...kernel.rules.counting import handshake
 from ...kernel.rules.signs import simplified, trichotomy
 from ...kernel.rules.sums import termwise, termwise_apart
 from ..branch import Branch, Move
+from ..proposals import source
 from .single_sum import MAX_NAMED, Gathered, gatherings, has_sums, is_count, players_in, with_rest
 
 _MAX_PARTNERS = 6
 _MAX_TESTS = 4
 
 
+@source(1)
 def term_by_term(branch: Branch) -> Iterator[Move]:
     """Looks at the terms of each compared sum."""
     for fact, poly in branch.bounds():
@@ -57,6 +59,7 @@ def _pieces(poly: Poly) -> list[Poly]:
     return [value for value in dict.fromkeys(values) if has_sums(value)]
 
 
+@source(2)
 def combinations(branch: Branch) -> Iterator[Move]:
     """Adds two comparisons in which all but the sums cancels, and looks at the terms."""
     by_rest: dict[Poly, list[tuple[Atom, Poly]]] = {}
@@ -89,6 +92,7 @@ def _combined(left: Poly, right: Poly) -> list[Gathered]:
     return gatherings(left + right)[:1]
 
 
+@source(0)
 def strictness(branch: Branch) -> Iterator[Move]:
     """Asks of each unequal sum on which side it lies."""
     for fact in branch.facts:
@@ -133,6 +137,7 @@ def _constants(profile: Atom) -> tuple[Atom, ...]:
     return tuple(everyone(constant(action)) for action in profile.data.domain.actions)
 
 
+@source(2)
 def single_sums(branch: Branch) -> Iterator[Move]:
     """Bounds each sum by itself, and each by others of its shape."""
     sums = branch.of_kind("sum")
