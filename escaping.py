@@ -19,6 +19,7 @@ GREEK: dict[str, str] = dict(
 
 _COMMANDS = r"""
     ≤ \le  ≥ \ge  ≠ \ne  ≈ \approx  ≡ \equiv  ∼ \sim  ∝ \propto  ∈ \in  ∉ \notin  ⊆ \subseteq
+    ⊇ \supseteq  ⊊ \subsetneq  ⊋ \supsetneq  ∪ \cup  ∩ \cap  ∖ \setminus  ∅ \emptyset
     ∑ \sum  ∏ \prod  ∂ \partial  ∞ \infty  √ \surd  ⊤ \top  … \ldots  ⌊ \lfloor  ⌋ \rfloor
     ∀ \forall  ∃ \exists  ∧ \land  ∨ \lor  ¬ \lnot  → \to  ↦ \mapsto
     ⇒ \Rightarrow  ⇔ \Leftrightarrow  ⇎ \nLeftrightarrow

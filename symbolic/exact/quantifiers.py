@@ -119,7 +119,7 @@ class _Placed(Probe):
             return False
         self.cuts.polynomials.update(filter(None, norms))
         signs = {
-            reals.terms_sign({factor: Fraction(1)}) * reals.sign(self._at(Real(group), self.point))
+            reals.sign(self._at(Real({factor: Fraction(1)}) * Real(group), self.point))
             for factor, group in groups.items()
         }
         return not {-1, 1} <= signs

@@ -82,7 +82,7 @@ def test_markdown_keeps_text_as_text(report, hostile):
     assert not any(map(page.all, ("script", "img", "a", "em")))
     assert [len(page.all(tag)) for tag in ("h1", "td")] == [1, 12]
     assert hostile.partition("\x1b")[0] in page.text
-    assert r"\sum _ {i}" in html.unescape(rendered)
+    assert r"\sum\limits _ {i}" in html.unescape(rendered)
 
 
 def test_markdown_sets_any_name_without_the_erratums_commands(tmp_path):

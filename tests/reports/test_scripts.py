@@ -6,6 +6,7 @@ import sys
 from fractions import Fraction as F
 
 import pytest
+from language import words
 
 import gameproof
 from gameproof import InputError, witness_script
@@ -118,6 +119,30 @@ def test_the_script_agrees_with_the_evaluator(condition, form, capsys):
     status, _ = run(witness_script(result), capsys)
     expected = {"fails": "0", "holds": "Not a counterexample", "undefined": "Not a confirmed"}
     assert str(status).startswith(expected[truth])
+
+
+@pytest.mark.parametrize("condition", [*words.HOLDING, *words.UNDEFINED])
+def test_the_script_knows_sets_matrices_paths_and_probabilities(condition, capsys):
+    claim = words.FILE.claim(f"not ({condition})")
+    status, _ = run(witness_script(Result(claim, "refuted", "", witness=words.POINT)), capsys)
+    assert status == 0 if condition in words.HOLDING else status.startswith("Not a confirmed")
+
+
+@pytest.mark.parametrize(
+    ("actions", "payoff", "best"),
+    [
+        ("[0, 1]", "a[i]", 1),
+        ("[0, inf)", "log(1 + a[i]) - a[i] / 4", 3),
+        ("[0, inf)", "sqrt(a[i]) - a[i] / 4", 4),
+        ("finite", "-abs(a[i] - 2)", 2),
+    ],
+)
+def test_intervals_and_any_number_of_actions(actions, payoff, best, capsys):
+    claim = words.game(actions, payoff).claim("not nash(a)")
+    for action in (best, best - 1, -1):
+        point = {"N": 1, "actions": 3, "a": (action,)}
+        status, _ = run(witness_script(Result(claim, "refuted", "", witness=point)), capsys)
+        assert (status == 0) == (action == best) == (outcome(claim.statement, point) == "fails")
 
 
 def test_a_chain_without_a_potential_is_solved(capsys):

@@ -1,40 +1,56 @@
-"""The pieces of a formula. Each is built as LaTeX and as MathML at once, so the two agree."""
+"""The pieces of a formula, in LaTeX. A browser gets MathML that is made from it."""
 
 import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
+lazy from latex2mathml.converter import convert
+
 from ...escaping import GREEK, LATEX_SIGNS, as_html, as_latex
 
 _BREAK = "\n"
+_IN_A_BROWSER = {
+    **{LATEX_SIGNS[sign]: f"\\text{{{sign}}}" for sign in "𝟏𝟎"},
+    **{r"\setminus": r"\,\text{∖}\,", r"\lbrace": r"\{", r"\rbrace": r"\}", r"\allowbreak": ""},
+}
+"""What the converter would set in a way that browsers or their fonts lack."""
+_TEXT = re.compile(r"QUOTE([0-9a-f]*)UNQUOTE")
 
 
 @dataclass(frozen=True)
 class Math:
-    latex: str
-    mathml: str
+    source: str
+    """LaTeX, with a new line where a line may end. A user's text is held in hexadecimal, so that it
+    passes through the converter unread."""
     tall: bool = False
     """Whether brackets around it have to grow."""
 
-    def html(self) -> str:
-        """Browsers do not break a formula, so it is cut where a line may end."""
-        pieces = self.mathml.split(_BREAK)
-        return "<wbr>".join(f'<math displaystyle="true">{piece}</math>' for piece in pieces)
+    @property
+    def unbroken(self) -> str:
+        return self.source.replace(_BREAK, "")
 
     @property
-    def element(self) -> str:
-        return f"<mrow>{self.mathml.replace(_BREAK, '')}</mrow>"
+    def latex(self) -> str:
+        return _TEXT.sub(lambda text: as_latex(bytes.fromhex(text[1]).decode()), self.unbroken)
+
+    def html(self) -> str:
+        """Browsers do not break a formula, so it is cut where a line may end."""
+        source = self.source
+        for command, character in _IN_A_BROWSER.items():
+            source = source.replace(command, character)
+        pieces = filter(str.strip, source.split(_BREAK))
+        # The empty group makes a piece's first sign stand between two operands.
+        mathml = "<wbr>".join(convert(f"{{}} {piece}") for piece in pieces)
+        mathml = re.sub(r"<math [^>]*>", '<math displaystyle="true">', mathml)
+        return _TEXT.sub(lambda text: as_html(bytes.fromhex(text[1]).decode()), mathml)
 
 
-THIN = Math(r"\,", '<mspace width="0.17em"></mspace>')
-GAP = Math(r"\;", '<mspace width="0.4em"></mspace>')
-COMMA = Math(",", "<mo>,</mo>")
-BREAK = Math(r"\allowbreak", _BREAK)
+THIN, GAP, COMMA = Math(r"\,"), Math(r"\;"), Math(",")
+BREAK = Math(rf"\allowbreak{_BREAK}")
 
 
 def row(*parts: Math) -> Math:
-    latex, mathml = " ".join(part.latex for part in parts), "".join(part.mathml for part in parts)
-    return Math(latex, mathml, any(part.tall for part in parts))
+    return Math(" ".join(part.source for part in parts), any(part.tall for part in parts))
 
 
 def joined(parts: Iterable[Math], separator: Math = COMMA) -> Math:
@@ -43,26 +59,17 @@ def joined(parts: Iterable[Math], separator: Math = COMMA) -> Math:
 
 def sign(character: str) -> Math:
     """An operator between two operands. A line may break in front of it."""
-    mathml = f'{_BREAK}<mo form="infix" stretchy="false">{as_html(character)}</mo>'
-    return Math(LATEX_SIGNS.get(character, character), mathml)
+    return Math(_BREAK + LATEX_SIGNS.get(character, character))
 
 
 def symbol(character: str) -> Math:
     """A sign that stands by itself, or in front of its operand."""
-    mathml = f'<mi mathvariant="normal">{as_html(character)}</mi>'
-    return Math(f"{{{LATEX_SIGNS.get(character, character)}}}", mathml)
-
-
-def numeral(digits: str) -> Math:
-    return Math(digits, f"<mn>{digits}</mn>")
+    return Math(f"{{{LATEX_SIGNS.get(character, character)}}}")
 
 
 def words(text: str, *, typed: bool = False) -> Math:
-    if typed:
-        return Math(
-            f"\\texttt{{{as_latex(text)}}}", f'<mtext class="typed">{as_html(text)}</mtext>'
-        )
-    return Math(f"\\text{{{as_latex(text)}}}", f"<mtext>{as_html(text)}</mtext>")
+    quoted = f"\\text{{QUOTE{text.encode(errors='replace').hex()}UNQUOTE}}"
+    return Math(quoted.replace("text", "texttt", 1) if typed else quoted)
 
 
 def name(text: str) -> Math:
@@ -73,12 +80,10 @@ def name(text: str) -> Math:
             return scripts(name(parts[1]), above=symbol("*"))
         return scripts(name(parts[1]), below=name(parts[2] or parts[3]))
     text = GREEK.get(text, text)
-    if text.isascii() and text.isdigit():
-        return numeral(text)
     if text in GREEK.values():
-        return symbol(text) if text.isupper() else Math(LATEX_SIGNS[text], f"<mi>{text}</mi>")
-    if text.isascii() and text.isalnum():
-        return Math(text if len(text) == 1 else f"\\mathrm{{{text}}}", f"<mi>{text}</mi>")
+        return Math(LATEX_SIGNS[text])
+    if text.isascii() and text.isalnum() and (len(text) == 1 or text.isdigit()):
+        return Math(text)
     return words(text)
 
 
@@ -89,43 +94,27 @@ def fenced(inner: Math, left: str = "(", right: str = ")") -> Math:
     opening, closing = (
         size + commands.get(end, end) for size, end in zip(grow, (left, right), strict=True)
     )
-    stretchy = f'stretchy="{str(inner.tall).lower()}" lspace="0" rspace="0"'
-    first, last = (f"<mo {stretchy}>{end}</mo>" if end else "" for end in (left, right))
-    mathml = f"<mrow>{first}{inner.element}{last}</mrow>"
-    return Math(f"{opening} {inner.latex} {closing}", mathml, inner.tall)
+    return Math(f"{opening} {inner.unbroken} {closing}", inner.tall)
 
 
 def scripts(base: Math, *, below: Math | None = None, above: Math | None = None) -> Math:
     given = [(mark, part) for mark, part in (("_", below), ("^", above)) if part]
-    tag = "m" + "".join({"_": "sub", "^": "sup"}[mark] for mark, _ in given)
-    latex = f"{{{base.latex}}}" + "".join(f"{mark}{{{part.latex}}}" for mark, part in given)
-    inner = base.element + "".join(part.element for _, part in given)
-    return Math(latex, f"<{tag}>{inner}</{tag}>", base.tall)
+    marks = "".join(f"{mark}{{{part.unbroken}}}" for mark, part in given)
+    return Math(f"{{{base.unbroken}}}{marks}", base.tall)
 
 
 def fraction(top: Math, bottom: Math) -> Math:
-    mathml = f"<mfrac>{top.element}{bottom.element}</mfrac>"
-    return Math(f"\\frac{{{top.latex}}}{{{bottom.latex}}}", mathml, tall=True)
-
-
-def root(inner: Math) -> Math:
-    return Math(f"\\sqrt{{{inner.latex}}}", f"<msqrt>{inner.element}</msqrt>", inner.tall)
+    return Math(f"\\frac{{{top.unbroken}}}{{{bottom.unbroken}}}", tall=True)
 
 
 def under(operator: str, lines: Sequence[Math]) -> Math:
     """A large operator, such as ∑ or max, with lines of conditions below it."""
-    stack = r" \\ ".join(line.latex for line in lines)
+    stack = r" \\ ".join(line.unbroken for line in lines)
     below = f"\\substack{{{stack}}}" if len(lines) > 1 else stack
-    command = LATEX_SIGNS.get(operator, f"\\operatorname*{{{operator}}}")
-    mathml = f'<mo movablelimits="false" lspace="0" rspace="0">{operator}</mo>'
-    for line in lines:
-        mathml = f"<munder>{mathml}{line.element}</munder>"
-    return row(Math(f"{command}_{{{below}}}", mathml, tall=True), THIN)
+    command = LATEX_SIGNS.get(operator, f"\\mathop{{\\text{{{operator}}}}}")
+    return row(Math(f"{command}\\limits_{{{below}}}", tall=True), THIN)
 
 
 def grid(rows: Sequence[Sequence[Math]], *, align: str = "c") -> Math:
-    body = r" \\ ".join(" & ".join(f"{{{cell.latex}}}" for cell in cells) for cells in rows)
-    latex = f"\\begin{{array}}{{{align * max(map(len, rows))}}} {body} \\end{{array}}"
-    lines = ("".join(f"<mtd>{cell.element}</mtd>" for cell in cells) for cells in rows)
-    table = "".join(f"<mtr>{line}</mtr>" for line in lines)
-    return Math(latex, f'<mtable class="{align}">{table}</mtable>', tall=True)
+    body = r" \\ ".join(" & ".join(f"{{{cell.unbroken}}}" for cell in cells) for cells in rows)
+    return Math(f"\\begin{{array}}{{{align * max(map(len, rows))}}} {body} \\end{{array}}", True)

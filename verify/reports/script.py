@@ -5,6 +5,7 @@ It needs the standard library alone while all numbers are rational, and SymPy be
 """
 
 import ast
+import copy
 import textwrap
 from collections.abc import Iterator
 from fractions import Fraction
@@ -13,14 +14,16 @@ from pathlib import Path
 
 from ...errors import InputError
 from ...symbolic.exact.values import Algebraic, Assignment, FunctionTable, Graph, Value
-from ...symbolic.language import build, syntax
+from ...symbolic.language import build
+from ...symbolic.language.actions import AnyFinite, are_continuous
 from ...symbolic.language.claims import Claim
-from ...terminal import printable
+from ...symbolic.language.constraints import sort_conditions
+from ...symbolic.language.operators import RELATIONS
+from ...symbolic.language.tree import Node, Statement
+from ...terminal import one_line
 from ..verdicts import ResultData
-from .script_translation import Translator, claim_nodes, number
-from .text import one_line
+from .script_translation import Translator, number
 
-_BEYOND_FRACTIONS = {"exp", "log", "sqrt", "mu", "diff", "limit", "reals", "integers"}
 _OPENING = '''"""A counterexample, checked in exact arithmetic. Exit status 0 confirms it.
 
 It needs {needs}. Change the values in `claim_holds` to try other cases.
@@ -47,51 +50,56 @@ def witness_script(result: ResultData) -> str:
     claim, witness = result.claim, result.witness
     if witness is None or not isinstance(claim, Claim):
         raise InputError(f"`{result.id}` is {result.verdict}, and has no witness to export.")
-    symbolic = _needs_sympy(claim, witness)
+    symbolic = _needs_sympy(claim.statement, witness)
     parts = _parts("script_rational") | (_parts("script_symbolic") if symbolic else {})
     translator = Translator(claim, {*parts, "N", "actions", "claim_holds"}, symbolic=symbolic)
     body = textwrap.indent(_body(claim, witness, translator), "    ")
-    actions = f"[{', '.join(map(number, claim.file.actions))}]" if claim.file.actions else "None"
-    own = f"N = {_value(witness['N'])}\nactions = {actions}\n\n\ndef claim_holds():\n{body}"
+    sizes = f"N = {_value(witness['N'])}\nactions = {_actions(claim.statement, witness)}"
+    own = f"{sizes}\n\n\ndef claim_holds():\n{body}"
     used = _used(parts, f"{own}\n{_ENDING}")
     imports = sorted(filter(_is_import, used), key=lambda part: (part.startswith("from"), part))
     vocabulary = [part for part in used if not _is_import(part)]
-    opening = _OPENING.format(needs="Python and SymPy" if symbolic else "only Python")
+    needs = "Python and SymPy" if symbolic else "only Python"
+    opening = _OPENING.format(needs="gameproof" if parts["borrowed"] in used else needs)
     top = "\n\n".join([opening, "\n".join(imports), own])
     return "\n\n\n".join([top, "# The words of the claim language.", *vocabulary, _ENDING]) + "\n"
 
 
+def _actions(statement: Statement, witness: Assignment) -> str:
+    if isinstance(statement.actions, AnyFinite):
+        return f"range({_value(witness.get('actions', 1))})"
+    listed = statement.actions if isinstance(statement.actions, tuple) else None
+    return f"[{', '.join(map(number, listed))}]" if listed else "None"
+
+
 def _body(claim: Claim, witness: Assignment, translator: Translator) -> str:
     """The witness, the definitions, the assumptions, and last the claim."""
-    variables = {name: v for name, v in claim.statement.variables.items() if name in witness}
-    names = {name: translator.name(name) for name in variables}
-    values = [f"{names[name]} = {_value(witness[name])}" for name in variables]
+    statement, name = claim.statement, translator.name
+    values = [f"{name(x)} = range({_value(witness[x])})" for x in statement.indices.values()]
+    values += [f"{name(x)} = {_value(witness[x])}" for x in statement.variables]
+    tests = _MEMBERSHIP | {sort: f"index({{}}, {name(x)})" for sort, x in statement.indices.items()}
     checks = [
-        _MEMBERSHIP[variable.domain].format(names[name])
-        for name, variable in variables.items()
-        if variable.domain in _MEMBERSHIP
+        tests[variable.domain].format(name(x))
+        for x, variable in statement.variables.items()
+        if variable.domain in tests
     ]
     checks += [
-        f"assume({translator.expression(text)}, {printable(one_line(text))!r})"
-        for text in claim.given
+        f"assume({translator.expression(node)}, {one_line(node.text)!r})"
+        for node in _assumptions(statement)
     ]
-    source = syntax.parse(claim.says)
-    ending = [f"print({printable(one_line(f'Claim {claim.id}: {claim.says}'))!r})"]
-    match source.tree:
-        case ast.Compare(left, [op, *_], [right, *_]) if not isinstance(op, ast.In | ast.NotIn):
-            for side in (left, right):  # Any further side may be undefined.
-                text = printable(source.segment(side))
-                if not isinstance(side, ast.Constant):
-                    ending.append(f"show({text!r}, {translator.part(source, side)})")
-    ending.append(f"return {translator.expression(claim.says)}")
-    if translator.varied:
-        values.insert(0, f"global {', '.join(sorted(translator.varied))}")
-    blocks = [
-        "\n".join(values),
-        *translator.definitions.values(),
-        *map("\n".join, [checks, ending]),
-    ]
+    says = statement.says
+    ending = [f"print({one_line(f'Claim {claim.id}: {statement.says.text}')!r})"]
+    first = says.args[0] if says.op == "and" else says  # Any further part may be undefined.
+    if first.op in RELATIONS and not says.calls and not first.calls:
+        sides = (side for side in first.args if side.op != "number" and side.text)
+        ending += [f"show({one_line(x.text)!r}, {translator.expression(x)})" for x in sides]
+    ending.append(f"return {translator.expression(says)}")
+    blocks = ["\n".join(values), *translator.definitions, "\n".join(checks), "\n".join(ending)]
     return "\n\n".join(filter(None, blocks))
+
+
+def _assumptions(statement: Statement) -> list[Node]:
+    return [*sort_conditions(statement), *statement.given]
 
 
 def _value(value: Value) -> str:
@@ -108,6 +116,8 @@ def _value(value: Value) -> str:
         case Algebraic():
             coefficients = ", ".join(map(number, value.poly))
             return f"root([{coefficients}], {number(value.low)}, {number(value.high)})"
+        case frozenset():
+            return f"frozenset({sorted(map(int, value))})"
         case tuple():
             return f"Array([{', '.join(map(_value, value))}])"
     return number(Fraction(value))
@@ -123,15 +133,16 @@ def _numbers(value: Value) -> Iterator[Value]:
         yield value
 
 
-def _needs_sympy(claim: Claim, witness: Assignment) -> bool:
-    return any(
-        isinstance(x, Algebraic) for value in witness.values() for x in _numbers(value)
-    ) or any(
-        node.op in _BEYOND_FRACTIONS
-        or (node.op == "profiles" and claim.file.actions is None)
-        or (node.op == "pow" and build.whole(node.args[1]).op == "whole")
-        for node in claim_nodes(claim)
-    )
+def _needs_sympy(statement: Statement, witness: Assignment) -> bool:
+    def is_beyond_fractions(node: Node) -> bool:
+        if node.op == "pow":
+            return build.whole(node.args[1]).op == "whole"
+        infinite = node.op == "profiles" and are_continuous(statement.actions)
+        return infinite or node.op in ("diff", "integers") or not node.primitive.rational
+
+    nodes = (node for top in (statement.says, *statement.given) for node in top.walk())
+    numbers = _numbers(tuple(witness.values()))  # pyright: ignore[reportArgumentType]
+    return any(isinstance(x, Algebraic) for x in numbers) or any(map(is_beyond_fractions, nodes))
 
 
 @cache
@@ -143,11 +154,15 @@ def _parts(module: str) -> dict[str, str]:
         match statement:
             case ast.FunctionDef(name) | ast.ClassDef(name) | ast.Assign([ast.Name(name)]):
                 pass
-            case ast.Import([alias]) | ast.ImportFrom(_, [alias], 0):
-                name = alias.asname or alias.name
+            case ast.Import(aliases) | ast.ImportFrom(_, aliases, 0):
+                for alias in aliases:
+                    alone = copy.replace(statement, names=[alias])
+                    parts[alias.asname or alias.name] = ast.unparse(alone)
+                continue
             case _:
                 continue
-        parts[name] = ast.get_source_segment(text, statement) or ""
+        first = min(node.lineno for node in [statement, *getattr(statement, "decorator_list", [])])
+        parts[name] = "\n".join(text.split("\n")[first - 1 : statement.end_lineno])
     return parts
 
 

@@ -1,5 +1,6 @@
-# ruff: noqa: ANN001, ANN002, ANN201, ANN204
+# ruff: noqa: ANN001, ANN002, ANN201, ANN202, ANN204
 # pyright: reportOperatorIssue=false, reportIncompatibleMethodOverride=false
+# pyright: reportAttributeAccessIssue=false, reportMissingImports=false
 """The claim language in plain Python. A witness script gets a copy of each part that it uses.
 
 This module is read as text. `N` and `actions` are the script's own, and `script_symbolic`
@@ -10,8 +11,12 @@ import itertools
 import math
 import operator
 from collections import namedtuple
+from fractions import Fraction
 from fractions import Fraction as Q
 from typing import Any
+
+import gameproof.symbolic.exact.operations as exact_rules
+import gameproof.symbolic.exact.values as exact_values
 
 N: Any = 1
 actions: Any = ()
@@ -42,9 +47,13 @@ def whole(x):
     return int(x)
 
 
-def player(i):
-    require(whole(i) in players, f"{i} is not a player")
+def index(i, values):
+    require(whole(i) in values, f"{i} is not in {values}")
     return whole(i)
+
+
+def player(i):
+    return index(i, players)
 
 
 def power(x, k):
@@ -57,12 +66,8 @@ def floor(x):
     return math.floor(x)
 
 
-def quotient(x, y):
-    return floor(x / exact(y))
-
-
 def mod(x, y):
-    return x - y * quotient(x, y)
+    return x - y * floor(x / exact(y))
 
 
 class Array(tuple):
@@ -115,12 +120,8 @@ def switch(a, i, x):
     return Array(x if k == player(i) else y for k, y in enumerate(a))
 
 
-def unit(i):
-    return switch(zeros, i, 1)
-
-
 def diag(v):
-    return Array(unit(i) * v[i] for i in players)
+    return Array(switch(everyone(0), i, v[i]) for i in players)
 
 
 def outer(u, v):
@@ -135,9 +136,60 @@ def transpose(M):
     return Array(map(Array, zip(*M, strict=True)))
 
 
-zeros = everyone(0)
-ones = everyone(1)
-eye = diag(ones)
+def eliminated(M):
+    """The determinant and the inverse, by Gauss and Jordan. A singular matrix gives 0 and None."""
+    rows = [[*row, *unit] for row, unit in zip(M, diag(everyone(1)), strict=True)]
+    determinant = 1
+    for i in players:
+        k = next((k for k in players[i:] if compare(rows[k][i], "ne", 0)), None)
+        if k is None:
+            return 0, None
+        rows[i], rows[k] = rows[k], rows[i]
+        pivot = exact(rows[i][i])
+        determinant *= pivot if k == i else -pivot
+        rows[i] = [x / pivot for x in rows[i]]
+        for k, row in enumerate(rows):
+            if k != i:
+                rows[k] = [tidy(x - row[i] * y) for x, y in zip(row, rows[i], strict=True)]
+    return determinant, Array(Array(row[N:]) for row in rows)
+
+
+def tidy(x):
+    return x
+
+
+def det(M):
+    return eliminated(M)[0]
+
+
+def inv(M):
+    inverse = eliminated(M)[1]
+    require(inverse, "the inverse of a singular matrix")
+    return inverse
+
+
+def iterate(f, x, times):
+    require(whole(times) >= 0, "a negative number of iterations")
+    seen = {}
+    for done in range(whole(times)):
+        if x in seen:  # From here on it goes round in a cycle.
+            return list(seen)[seen[x] + (whole(times) - done) % (done - seen[x])]
+        seen[x], x = done, f(x)
+    return x
+
+
+def fixpoint(f, x):
+    seen = set()
+    while compare(image := f(x), "ne", x):
+        require(x not in seen and len(seen) < 10**6, "the iterates do not settle")
+        seen.add(x)
+        x = image
+    return x
+
+
+def subsets(S):
+    members = list(enumerate(sorted(S)))
+    return (frozenset(x for k, x in members if code >> k & 1) for code in range(2 ** len(S)))
 
 
 def profiles():
@@ -154,6 +206,14 @@ Graph = namedtuple("Graph", "arcs directed")
 def graph(edges, directed=False):
     reverses = [] if directed else [(j, i) for i, j in edges]
     return Graph(frozenset([*edges, *reverses]), directed)
+
+
+def graph_where(joined, directed):
+    return graph([pair for pair in itertools.permutations(players, 2) if joined(*pair)], directed)
+
+
+def graphs():
+    return map(graph, subsets(list(itertools.combinations(players, 2))))
 
 
 def edges(G):
@@ -185,18 +245,27 @@ def triangles(G):
 
 
 def distances(G, start):
-    """The length of a shortest path to each node that has one, whatever the arcs' direction."""
-    found, both_ways = {start: 0}, graph(G.arcs)
+    """The length of a shortest path to each node that has one."""
+    found = {start: 0}
     for i in (queue := [start]):
-        for j in nbrs(both_ways, i):
+        for j in nbrs(G, i):
             if j not in found:
                 found[j] = found[i] + 1
                 queue.append(j)
     return found
 
 
+def reaches(G, i, j):
+    return j in distances(G, i)
+
+
+def dist(G, i, j):
+    require(reaches(G, i, j), "a distance where there is no path")
+    return distances(G, i)[j]
+
+
 def connected(G):
-    return len(distances(G, 0)) == N
+    return len(distances(graph(G.arcs), 0)) == N
 
 
 def regular(G):
@@ -204,7 +273,7 @@ def regular(G):
 
 
 def bipartite(G):
-    levels = (distances(G, start) for start in players)
+    levels = (distances(graph(G.arcs), start) for start in players)
     return not any(i in level and level[i] == level[j] for level in levels for i, j in G.arcs)
 
 
@@ -219,17 +288,6 @@ def add_edge(G, i, j):
 
 def A(G):
     return Array(Array(adj(G, i, j) for j in players) for i in players)
-
-
-def L(G):
-    return diag(A(G) @ ones) - A(G)
-
-
-def terms(values):
-    """What a generator yields, or the entries of a vector or a matrix."""
-    if isinstance(values, Array) and isinstance(values[0], Array):
-        return [x for row in values for x in row]
-    return list(values)
 
 
 def prod(values):
@@ -260,35 +318,44 @@ def least(values):
     return largest(values, "lt")
 
 
-def member(x, values):
-    return x in values
-
-
 def function(table, otherwise):
     """The function with these values at these arguments, and one value everywhere else."""
     return lambda *x: next((y for at, y in table if compare(x, "eq", at)), otherwise)
 
 
-def nash(U, *arguments):
-    *game, a = arguments
-    require(is_profile(a), "`nash` off the profiles")
-    return all(
-        compare(U(*game, i, switch(a, i, x)), "le", U(*game, i, a))
-        for i in players
-        for x in each_action()
-    )
-
-
 def is_profile(a):
-    return not actions or all(member(x, actions) for x in a)
+    return not actions or all(any(compare(x, "eq", y) for y in actions) for x in a)
 
 
-def each_action():
-    return actions
+def borrowed(word, *arguments):
+    """A word that this script has no rule for, by gameproof's own rule on rational numbers."""
+
+    def given(x):
+        if isinstance(x, Graph):
+            return exact_values.Graph(N, frozenset(edges(x)), x.directed)
+        if isinstance(x, tuple):
+            return tuple(map(given, x))
+        return x if isinstance(x, int | frozenset) else Fraction(str(x))
+
+    def taken(x):
+        if isinstance(x, exact_values.Graph):
+            return graph(x.edges, x.directed)
+        if isinstance(x, tuple):
+            return Array(map(taken, x))
+        return x if isinstance(x, int | frozenset) else Q(x.numerator, x.denominator)
+
+    try:
+        return taken(exact_rules.STRICT[word](*map(given, arguments)))
+    except Exception as problem:
+        raise ArithmeticError(f"`{word}` has no rational value here ({problem})") from None
 
 
 def written(x):
-    return f"({', '.join(map(written, x))})" if isinstance(x, Array) else str(x)
+    if isinstance(x, Array):
+        return f"({', '.join(map(written, x))})"
+    if isinstance(x, Graph | frozenset):
+        return str(edges(x) if isinstance(x, Graph) else sorted(x))
+    return str(x) if isinstance(x, int | Q) else f"about {x.evalf(15)}"
 
 
 def show(text, x):

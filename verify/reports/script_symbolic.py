@@ -1,5 +1,6 @@
-# ruff: noqa: ANN001, ANN002, ANN201, ANN202
+# ruff: noqa: ANN001, ANN201
 # pyright: reportArgumentType=false, reportAttributeAccessIssue=false, reportCallIssue=false
+# pyright: reportOptionalIterable=false
 # pyright: reportOperatorIssue=false, reportUnhashable=false, reportOptionalOperand=false
 """The parts of a witness script that need SymPy: irrational numbers, calculus and quantifiers.
 
@@ -8,13 +9,26 @@ This module is read as text, and its parts replace those of `script_rational` by
 
 import itertools
 import operator
-from functools import cmp_to_key
+from collections import namedtuple
+from functools import cache, cmp_to_key
 
 import sympy
 from sympy import Rational as Q
 from sympy.polys.fields import sfield
 
-from .script_rational import Array, Graph, N, actions, largest, players, profiles, require, switch
+from .script_rational import (
+    Array,
+    Graph,
+    N,
+    actions,
+    largest,
+    player,
+    players,
+    profiles,
+    require,
+    switch,
+    transpose,
+)
 
 probes = {}
 
@@ -23,12 +37,12 @@ def sign(x):
     """The exact sign. A letter in `probes` stands at a point, and collects the roots of x."""
     x = sympy.sympify(x, strict=True)
     for letter in x.free_symbols:
-        point, cuts = probes[letter]
+        point, gap = probes[letter]
         if point is sympy.oo:
             return int(sympy.limit(sympy.sign(x), letter, point))
-        if cuts is not None:
+        if gap is not None:
             require(len(x.free_symbols) == 1, "quantifiers over two numbers cannot be decided")
-            cuts.update(*(roots(part, letter) for part in sympy.together(x).as_numer_denom()))
+            cut(x, letter, gap)
         x = x.subs(letter, point)
     if x.is_Rational:
         return (x.p > 0) - (x.p < 0)
@@ -47,18 +61,35 @@ def sign(x):
 
 
 def roots(x, letter):
+    """The real roots, or None if they cannot be listed."""
     x = sympy.expand(x)
     if not x.has(letter):
         return []
     if x.is_polynomial(letter) and all(c.is_Rational for c in sympy.Poly(x, letter).coeffs()):
         return sympy.real_roots(x)
     found = sympy.solveset(x, letter, sympy.Reals)
-    require(found.is_FiniteSet or found.is_empty, f"the roots of {x} cannot be listed")
-    return list(found)
+    return list(found) if found.is_FiniteSet or found.is_empty else None
+
+
+Gap = namedtuple("Gap", "low high cuts doubts")
+
+
+def cut(x, letter, gap, derivatives=3):
+    """Cut at the roots of x, or else make x monotone in the gap, and look at its ends."""
+    parts = [roots(part, letter) for part in sympy.together(x).as_numer_denom()]
+    gap.cuts.update(*filter(None, parts))
+    if None not in parts:
+        return
+    require(derivatives, f"the roots of {x} cannot be listed")
+    cut(sympy.diff(x, letter), letter, gap, derivatives - 1)
+    ends = [sympy.limit(x, letter, gap.low, "+"), sympy.limit(x, letter, gap.high, "-")]
+    real = [end for end in ends if end.is_extended_real]
+    if real != ends or {-1, 1} <= {sign(end if end.is_finite else sympy.sign(end)) for end in real}:
+        gap.doubts.append(x)
 
 
 def compare(x, relation, y):
-    if isinstance(x, bool | Graph):
+    if isinstance(x, bool | Graph | frozenset):
         return getattr(operator, relation)(x, y)
     if isinstance(x, tuple):
         same = all(compare(p, "eq", q) for p, q in zip(x, y, strict=True))
@@ -116,37 +147,54 @@ def root(coefficients, low, high):
     return found
 
 
-def diff(f, x, i=None):
-    """The derivative of f at the number x, or along entry i of the vector x."""
+def tidy(x):
+    return sympy.cancel(x)
+
+
+def characteristic(M):
+    return sympy.Poly(sympy.Matrix(M).charpoly().all_coeffs(), sympy.Dummy(), extension=True)
+
+
+@cache
+def real_eigenvalues(M):
+    """From the largest, with multiplicity."""
+    polynomial = characteristic(M)
+    if polynomial.domain.is_Numerical:
+        return polynomial.real_roots()[::-1]
+    found = [x for x in sympy.roots(polynomial, multiple=True) if x.is_real]
+    require(len(found) == N, "the eigenvalues cannot be listed")
+    return sorted(found, key=cmp_to_key(lambda p, q: sign(q - p)))
+
+
+def eig(M, k):
+    require(compare(M, "eq", transpose(M)), "an eigenvalue of a matrix that is not symmetric")
+    return real_eigenvalues(M)[player(k - 1)]
+
+
+def spectral_radius(M):
+    if all(sign(x) >= 0 for row in M for x in row):
+        return real_eigenvalues(M)[0]
+    if compare(M, "eq", transpose(M)):
+        return largest([eig(M, 1), -eig(M, N)])
+    # Among the products of two eigenvalues, the largest real one is λ times its conjugate.
+    products = sympy.kronecker_product(sympy.Matrix(M), sympy.Matrix(M))
+    return sympy.sqrt(characteristic(products).real_roots()[-1])
+
+
+def diff(f):
+    """The derivative of f at 0."""
     t = sympy.Dummy(real=True)
     probes[t] = (0, None)
-    return sympy.diff(f(x + t if i is None else switch(x, i, x[i] + t)), t).subs(t, 0)
+    return sympy.diff(f(t), t).subs(t, 0)
 
 
-def limit(f, point):
+def limit(f):
+    """The limit of f at infinity."""
     t = sympy.Dummy(positive=True)
     probes[t] = (sympy.oo, None)
-    paths = [sympy.sign(point) * t] if point in (inf, -inf) else [point + 1 / t, point - 1 / t]
-    values = [sympy.limit(f(path), t, inf) for path in paths]
-    finite = all(value.is_real and not value.has(sympy.AccumBounds) for value in values)
-    require(finite and compare(values[0], "eq", values[-1]), "no finite limit")
-    return values[0]
-
-
-inf = sympy.oo
-
-
-def varying(name, f):
-    """f as a function of one of the claim's variables, which definitions read too."""
-
-    def at(value):
-        old, globals()[name] = globals().get(name), value
-        try:
-            return f()
-        finally:
-            globals()[name] = old
-
-    return at
+    value = sympy.limit(f(t), t, sympy.oo)
+    require(value.is_real and not value.has(sympy.AccumBounds), "no finite limit")
+    return value
 
 
 def reals(whole_only=False):
@@ -155,34 +203,25 @@ def reals(whole_only=False):
     A cut is a root of something that was compared. Within a gap, all comparisons agree.
     """
     yield from (0, 1, -1, 2, -2, 10, -10)
-    x, cuts, done = sympy.Dummy(real=True), set(), set()
-    while True:
-        marks = sorted(cuts, key=cmp_to_key(lambda p, q: sign(p - q))) or [Q(0)]
-        if whole_only:
-            points = [floor(mark) + step for mark in marks for step in (-1, 0, 1)]
-        else:
-            gaps = [(p + q) / 2 for p, q in itertools.pairwise(marks)]
-            points = [marks[0] - 1, *gaps, marks[-1] + 1, *marks]
-        if done.issuperset(points):
-            return
-        require(len(cuts) < 1000, "a quantifier cannot be decided")
-        for point in points:
-            if point not in done:
-                done.add(point)
-                probes[x] = (point, cuts)
+    x, cuts, known, doubts = sympy.Dummy(real=True), {Q(0)}, 0, []
+    while len(cuts) > known:
+        known, doubts = len(cuts), []
+        require(known < 1000, "a quantifier cannot be decided")
+        marks = sorted(cuts, key=cmp_to_key(lambda p, q: sign(p - q)))
+        for low, high in itertools.pairwise([-sympy.oo, *marks, sympy.oo]):
+            if whole_only:
+                point = floor(low) + 1 if low.is_finite else -floor(-high) - 1
+            else:
+                point = high - 1 if low.is_infinite else min(low + 1, (low + high) / 2)
+            if high.is_infinite or compare(point, "lt", high):
+                probes[x] = (point, Gap(low, high, cuts, doubts))
                 yield x
+        yield from (mark for mark in marks if mark.is_integer or not whole_only)
+    require(not doubts, "a quantifier cannot be decided")
 
 
 def integers():
     return reals(whole_only=True)
-
-
-def each_action():
-    return actions or reals()
-
-
-def member(x, values):
-    return any(compare(x, "eq", y) for y in values)
 
 
 def real_profiles(start=()):
@@ -193,11 +232,10 @@ def real_profiles(start=()):
             yield from real_profiles((*start, x))
 
 
-def mu(U, *arguments):
+def mu(U, wanted, beta):
     """The long-run probability of a profile, as players in turn pick x in proportion to exp(βU)."""
-    *game, wanted, beta = arguments
     states = list(profiles())
-    pay = {(i, a): U(*game, i, a) for a in states for i in players}
+    pay = {(i, a): U(i, a) for a in states for i in players}
     moves = [(i, a, switch(a, i, x)) for i, a in pay for x in actions]
     potential = {states[0]: 0}
     for i, a, b in moves:
@@ -231,9 +269,3 @@ def chain_weights(states, moves, exponents):
     for k, b in list(enumerate(states))[1:]:
         weights.append(sum(w * rate[a, b] for w, a in zip(weights, states[:k], strict=True)))
     return [w.as_expr().subs(z, sympy.exp(step)) for w in weights]
-
-
-def written(x):
-    if isinstance(x, Array):
-        return f"({', '.join(map(written, x))})"
-    return str(x) if isinstance(x, int | Q | Graph) else f"about {x.evalf(15)}"

@@ -1,33 +1,46 @@
-"""From an expression of the claim language to Python that calls the parts of a witness script.
+"""From a claim's tree to Python that calls the parts of a witness script.
 
-The output is built from known forms only. No text of a claim file reaches it but identifiers, and
-those are renamed wherever they could mean something else.
+Each definition of the file, and each derived word, becomes a function. The output is built from
+known forms only. No text of a claim file reaches it but quoted strings and identifiers, and those
+are renamed wherever they could mean something else.
 """
 
 import ast
 import builtins
+import itertools
 import keyword
-from collections.abc import Collection, Iterator, Sequence
+import re
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from fractions import Fraction
 
 from ...errors import InputError, TooLargeError
-from ...symbolic.language import syntax
+from ...symbolic.language import build
+from ...symbolic.language.actions import are_continuous
 from ...symbolic.language.claims import Claim
-from ...symbolic.language.graph6 import read_graph6
-from ...symbolic.language.names import REDUCERS, Definition, is_built_in
-from ...symbolic.language.numbers import rational
-from ...symbolic.language.tree import Node
+from ...symbolic.language.elaboration import scope_of
+from ...symbolic.language.operators import RELATIONS
+from ...symbolic.language.prelude import WORDS
+from ...symbolic.language.scope import Notes
+from ...symbolic.language.tree import REDUCTIONS, Call, Node
+from ...terminal import one_line
 
-_SIGNS = {ast.Add: "+", ast.Sub: "-", ast.Mult: "*", ast.MatMult: "@"}
-_RELATIONS = {
-    **{ast.Eq: ("==", "eq"), ast.NotEq: ("!=", "ne"), ast.Lt: ("<", "lt")},
-    **{ast.LtE: ("<=", "le"), ast.Gt: (">", "gt"), ast.GtE: (">=", "ge")},
+type Locals = Mapping[str, str]
+"""The script's name for each bound variable in scope."""
+
+_FORMS = {
+    **{"add": "({} + {})", "sub": "({} - {})", "mul": "({} * {})", "neg": "(-{})"},
+    **{"matmul": "({} @ {})", "div": "({} / exact({}))", "at": "{}[{}]", "entry": "{}[{}, {}]"},
+    **{"not": "(not {})", "implies": "(not {} or {})", "if": "({1} if {0} else {2})"},
+    **{"N": "N", "players": "players", "actions": "actions", "member": "({} in {})"},
+    **{"pow": "power({}, {})", "matrix_power": "power({}, {})", "range": "count_up({}, {}, {})"},
 }
-_PARTS = {"range": "count_up", "max": "largest", "min": "least"}
-
-
-def claim_nodes(claim: Claim) -> Iterator[Node]:
-    return (node for top in (claim.statement.says, *claim.statement.given) for node in top.walk())
+_BINDERS = {
+    "vector": "Array({body} for {0} in players)",
+    "matrix": "Array(Array({body} for {1} in players) for {0} in players)",
+    "set": "frozenset({0} for {0} in players if {body})",
+}
+_RENAMED = {"max": "largest", "min": "least", "greatest": "largest", "variance": "var"}
+_SET_SIGNS = ("|", "&", "-", "<=")
 
 
 def number(value: int | Fraction) -> str:
@@ -38,222 +51,167 @@ def number(value: int | Fraction) -> str:
 
 
 class Translator:
-    """Collects the definitions that its translations have used."""
+    """Collects the functions that its translations have used."""
 
-    def __init__(self, claim: Claim, reserved: Collection[str], *, symbolic: bool) -> None:
-        self.file, self.symbolic = claim.file, symbolic
-        self.term_sorts: dict[str, set[str]] = {}
-        """The sorts that the term of a sum has, by its text. An empty sum has that sort too."""
-        for node in claim_nodes(claim):
-            if node.op == "sum":
-                self.term_sorts.setdefault(node.args[0].text, set()).add(node.sort)
-        self.reserved = {*reserved, *dir(builtins), *keyword.kwlist, "__debug__"}
-        self.definitions: dict[str, str] = {}
-        self.varied: set[str] = set()
-        """The file's variables that a derivative or a limit moves."""
+    def __init__(self, claim: Claim, parts: Collection[str], *, symbolic: bool) -> None:
+        self._file, self._parts, self._symbolic = claim.file, parts, symbolic
+        self._variables = claim.statement.variables
+        self._reserved = {*parts, *dir(builtins), *keyword.kwlist}
+        self._functions: dict[tuple[object, ...], str | None] = {}
+        self.definitions: list[str] = []
 
     def name(self, word: str) -> str:
         """A user's name, clear of ours. Distinct names stay distinct."""
-        if not word.isidentifier():
-            raise InputError(f"`{word}` is not a name.")
-        clash = word in self.reserved or word.startswith(("_", "my_"))
+        clash = word in self._reserved or re.match(r"_|my\d*_", word)
         return f"my_{word}" if clash else word
 
-    def expression(self, text: str, parameters: Collection[str] = ()) -> str:
-        source = syntax.parse(text)
-        return self.part(source, source.tree, parameters)
-
-    def part(self, source: syntax.Source, node: ast.expr, local: Collection[str] = ()) -> str:
+    def expression(self, node: Node, local: Locals | None = None, skipped_calls: int = 0) -> str:
         # Every operand is bracketed on the way, and Python's printer drops what is not needed.
         try:
-            return ast.unparse(ast.parse(_Reading(self, source, frozenset(local)).code(node)))
+            return ast.unparse(ast.parse(self._code(node, local or {}, skipped_calls)))
         except SyntaxError, RecursionError, MemoryError:
-            raise TooLargeError(f"{self.file.name}: nests too deeply for a script.") from None
+            raise TooLargeError(f"{self._file.name}: nests too deeply for a script.") from None
 
-    def define(self, definition: Definition) -> str:
-        name = self.name(definition.name)
-        if name not in self.definitions:
-            try:
-                body = self.expression(definition.body, definition.parameters)
-            except TooLargeError:
-                raise
-            except InputError:  # It is passed along but never called, so it was never checked.
-                body = "None"
-            parameters = ", ".join(map(self.name, definition.parameters))
-            self.definitions[name] = f"def {name}({parameters}):\n    return {body}"
+    def _binding(self, variables: Iterable[Node], scope: Node, local: Locals) -> dict[str, str]:
+        """Names for more variables, which hide nothing that their scope may read."""
+        inner = dict(local)
+        outer = {*scope.free, *self._file.definitions, *self._file.indices.values(), *WORDS}
+        taken = set(map(self.name, outer))
+        for variable in variables:
+            stem = self.name(variable.value.partition("#")[0] or "x")
+            options = itertools.chain([stem], (f"{stem}{k}" for k in itertools.count(1)))
+            used = {*taken, *inner.values()}
+            inner[variable.value] = next(option for option in options if option not in used)
+        return inner
+
+    def _function(self, call: Call) -> str | None:
+        """The function for this call, unless its expansion has to be written out in place."""
+        shape = tuple(each if isinstance(each, str) else (each.sort,) for each in call.arguments)
+        key = call.name, call.built_in, shape
+        if key not in self._functions:
+            self._functions[key] = self._defined(call)
+        return self._functions[key]
+
+    def _defined(self, call: Call) -> str | None:
+        own = self._file.definitions.get(call.name)
+        if own and not call.built_in:
+            words, called, means = own.parameters, own.called, own.body
+        elif call.name in WORDS and not self._file.names.declares(call.name):
+            word = WORDS[call.name][0]
+            words, called, means = word.signature.parameters, word.signature.called, ""
+            if word.signature.kinds[:1] == ("payoff",):
+                words = (*self._file.definitions["U"].parameters[:-2], *words[1:])
+        else:
+            return None
+        parameters = {
+            f"ǁ{k}": build.variable(f"{word}#-{k}", "real" if x.sort == "number" else x.sort)
+            for k, (word, x) in enumerate(zip(words, call.arguments, strict=True))
+            if isinstance(x, Node)
+        }
+        listed = [x if isinstance(x, str) else f"ǁ{k}" for k, x in enumerate(call.arguments)]
+        typed = f"{call.name}({', '.join(listed)})" if called else call.name
+        scope = scope_of(self._file.names, Notes(itertools.count(1)), typed)
+        try:
+            body = scope.binding(parameters).read(scope.source.tree)
+        except InputError:
+            return None
+        # A derivative or a limit moves its variable in the arguments too.
+        if parameters and means and any(part.op in ("diff", "limit") for part in body.walk()):
+            return None
+        local = self._binding(parameters.values(), body, {})
+        code = self.expression(body, local, skipped_calls=1)
+        twins = sum(key[0] == call.name for key, name in self._functions.items() if name)
+        name = f"my{twins + 1}_{call.name}" if twins else self.name(call.name)
+        comment = f"    # {one_line(' '.join(means.split()))}\n" if means else ""
+        self.definitions.append(
+            f"def {name}({', '.join(local.values())}):\n{comment}    return {code}"
+        )
         return name
 
+    def _called(self, call: Call, local: Locals) -> str | None:
+        values = [argument for argument in call.arguments if isinstance(argument, Node)]
+        if any(value.free - {*local, *self._variables} for value in values):
+            return None
+        if call.name in _SET_SIGNS and values[0].sort == "set":
+            return f"({f' {call.name} '.join(self._codes(values, local))})"
+        name = self._function(call) if call.name.isidentifier() else None
+        return name and f"{name}({', '.join(self._codes(values, local))})"
 
-class _Reading:
-    def __init__(
-        self, translator: Translator, source: syntax.Source, local: frozenset[str]
-    ) -> None:
-        self.translator, self.source, self.local = translator, source, local
-        self.file = translator.file
+    def _codes(self, nodes: Sequence[Node], local: Locals) -> list[str]:
+        return [self._code(node, local) for node in nodes]
 
-    def is_built_in(self, word: str) -> bool:
-        own = (self.local, self.file.variables, self.file.definitions)
-        return not any(word in names for names in own)
+    def _code(self, node: Node, local: Locals, skipped_calls: int = 0) -> str:
+        for call in node.calls[skipped_calls:]:
+            if code := self._called(call, local):
+                return code
+        if node.op in REDUCTIONS:
+            return self._generator(node, local)
+        if node.bound:
+            return self._binder(node, local)
+        # These parts check for themselves that an index is a player.
+        checked = node.op in ("at", "entry", "switch", "adj", "weight", "deg", "nbrs")
+        bare = [
+            arg.args[0] if checked and arg.op == "player" == node.primitive.kind(k) else arg
+            for k, arg in enumerate(node.args)
+        ]
+        return self._operation(node, self._codes(bare, local), local)
 
-    def codes(self, nodes: Sequence[ast.expr]) -> str:
-        return ", ".join(map(self.code, nodes))
-
-    def code(self, node: ast.expr) -> str:
-        match node:
-            case ast.Constant(bool() as truth):
-                return str(truth)
-            case ast.Constant(int() | float()):
-                return number(rational(self.source.segment(node)))
-            case ast.Name(word):
-                return self.named(word)
-            case ast.UnaryOp(ast.Not() | ast.USub() | ast.UAdd() as op, operand):
-                mark = {ast.Not: "not ", ast.USub: "-", ast.UAdd: ""}[type(op)]
-                return f"({mark}{self.code(operand)})"
-            case ast.BinOp(left, op, right):
-                return self.binary(self.code(left), op, self.code(right))
-            case ast.BoolOp(op, operands):
-                word = " and " if isinstance(op, ast.And) else " or "
-                return f"({word.join(map(self.code, operands))})"
-            case ast.Compare(left, [ast.In() | ast.NotIn() as op], [values]):
-                test = f"member({self.code(left)}, {self.values(values)})"
-                return test if isinstance(op, ast.In) else f"(not {test})"
-            case ast.Compare(left, ops, rights) if all(type(op) in _RELATIONS for op in ops):
-                return self.comparison([self.code(side) for side in (left, *rights)], ops)
-            case ast.IfExp(test, then, otherwise):
-                return f"({self.code(then)} if {self.code(test)} else {self.code(otherwise)})"
-            case ast.Subscript(whole, index):
-                indices = index.elts if isinstance(index, ast.Tuple) else [index]
-                return f"({self.code(whole)})[{self.codes(indices)}]"
-            case ast.List(items):
-                return f"Array([{self.codes(items)}])"
-            case ast.ListComp():
-                return f"Array({self.generator(node)})"
-            case ast.Call(ast.Name(word), arguments, []):
-                if self.is_built_in(word):
-                    return self.built_in(word, arguments)
-                head = self.named(word).removesuffix("()")
-                return f"{head}({self.codes(arguments)})"
-        raise InputError("this is not part of the claim language.")
-
-    def named(self, word: str) -> str:
-        if word in self.local or word in self.file.variables:
-            return self.translator.name(word)
-        if definition := self.file.definitions.get(word):
-            return self.translator.define(definition) + ("" if definition.called else "()")
-        if word not in ("N", "ones", "zeros", "eye", "inf"):
-            raise InputError(f"`{word}` is not a value.")
-        return word
-
-    def binary(self, left: str, op: ast.operator, right: str) -> str:
+    def _operation(self, node: Node, args: list[str], local: Locals) -> str:
+        op, listed = node.op, ", ".join(args)
         match op:
-            case ast.Div() if left.isdigit() and right.isdigit() and int(right):
-                return f"Q({left}, {right})"
-            case ast.Div():
-                return f"({left} / exact({right}))"
-            case ast.Pow():
-                return f"({left} ** {right})" if right.isdigit() else f"power({left}, {right})"
-            case ast.Mod():
-                return f"mod({left}, {right})"
-            case ast.FloorDiv():
-                return f"quotient({left}, {right})"
-        if type(op) not in _SIGNS:
-            raise InputError("this is not part of the claim language.")
-        return f"({left} {_SIGNS[type(op)]} {right})"
+            case "number":
+                return f"({number(node.value)})"
+            case "truth":
+                return str(node.value)
+            case "var" | "indices":
+                return local.get(node.value) or self.name(node.value)
+            case "apply":
+                return f"{self.name(node.value)}({listed})"
+            case "index":
+                return f"index({listed}, {self.name(node.value)})"
+            case "graph6":
+                return f"graph({list(node.value)})"
+            case "and" | "or":
+                return f"({f' {op} '.join(args)})"
+            case "guard":
+                reason = f"no value unless {node.args[0].text}" if node.args[0].text else "no value"
+                return f"(require({args[0]}, {one_line(reason)!r}) or {args[1]})"
+            case "greatest" | "least":
+                return f"{_RENAMED.get(op, op)}([{listed}])"
+            case "abs":
+                return f"{'magnitude' if self._symbolic else 'abs'}({listed})"
+            case "pow" if args[1].strip("()").isdigit():
+                return f"({args[0]} ** {args[1]})"
+            case "profiles" if are_continuous(self._file.actions):
+                return "real_profiles()"
+        if op in RELATIONS:
+            exactly = f"compare({args[0]}, {op!r}, {args[1]})"
+            return exactly if self._symbolic else f"({args[0]} {RELATIONS[op]} {args[1]})"
+        if op in _FORMS:
+            return _FORMS[op].format(*args)
+        return f"{op}({listed})" if op in self._parts else f"borrowed({op!r}, {listed})"
 
-    def comparison(self, sides: list[str], ops: list[ast.cmpop]) -> str:
-        relations = [_RELATIONS[type(op)] for op in ops]
-        if not self.translator.symbolic:
-            links = (
-                f" {sign} {side}" for (sign, _), side in zip(relations, sides[1:], strict=True)
+    def _binder(self, node: Node, local: Locals) -> str:
+        inner, last = self._binding(node.bound, node, local), max(node.primitive.binds)
+        names = [inner[variable.value] for variable in node.bound]
+        body = self._code(node.args[last + 1], inner)
+        if node.op in _BINDERS:
+            return _BINDERS[node.op].format(*names, body=body)
+        others = self._codes(
+            [*node.args[: min(node.primitive.binds)], *node.args[last + 2 :]], local
+        )
+        if node.op == "graph":
+            return f"graph_where(lambda {', '.join(names)}: {body}, {node.sort == 'digraph'})"
+        return f"{node.op}({', '.join([f'lambda {", ".join(names)}: {body}', *others])})"
+
+    def _generator(self, node: Node, local: Locals) -> str:
+        inner, clauses = self._binding(node.bound, node, local), []
+        for clause in node.args[1:]:
+            values, *variables = self._codes(clause.args, inner)
+            clauses.append(
+                f"for {', '.join(variables)} in {values}" if variables else f"if {values}"
             )
-            return f"({sides[0]}{''.join(links)})"
-        pairs = zip(sides, relations, sides[1:], strict=False)
-        return f"({' and '.join(f'compare({x}, {word!r}, {y})' for x, (_, word), y in pairs)})"
-
-    def values(self, node: ast.expr) -> str:
-        """What a generator runs over."""
-        real = self.file.actions is None
-        match node:
-            case ast.List(items) | ast.Tuple(items):
-                return f"[{self.codes(items)}]"
-            case ast.Name("players"):
-                return "players"
-            case ast.Name("actions"):
-                return "reals()" if real else "actions"
-            case ast.Name("profiles"):
-                return "real_profiles()" if real else "profiles()"
-            case ast.Name("reals" | "integers" as word):
-                return f"{word}()"
-        return self.code(node)
-
-    def generator(self, node: ast.GeneratorExp | ast.ListComp) -> str:
-        inside, loops, seen, reused = self, [], set(), False
-        for clause in node.generators:
-            values = inside.values(clause.iter)
-            words = _words(clause.target)
-            reused |= bool(loops and set(words) & (seen | set(_words(clause.iter))))
-            seen.update(_words(clause))
-            inside = _Reading(self.translator, self.source, inside.local | set(words))
-            loop = f"for {', '.join(map(self.translator.name, words))} in {values}"
-            loops.append(" if ".join([loop, *map(inside.code, clause.ifs)]))
-        if not reused:
-            return f"({inside.code(node.elt)} {' '.join(loops)})"
-        # Python has one scope for all of a generator's names, and the language one for each `for`.
-        code = f"({inside.code(node.elt)} {loops.pop()})"
-        for loop in reversed(loops):
-            code = f"itertools.chain.from_iterable({code} {loop})"
-        return code
-
-    def built_in(self, word: str, arguments: list[ast.expr]) -> str:
-        match word, arguments:
-            case _, [ast.GeneratorExp() | ast.ListComp() as generator] if word in REDUCERS:
-                inner = self.generator(generator)
-                sorts = self.translator.term_sorts.get(self.source.segment(generator.elt))
-                if word == "sum" and sorts in ({"vector"}, {"matrix"}):
-                    inner += ", zeros" if sorts == {"vector"} else ", 0 * eye"
-            case _, [ast.List(items) | ast.Tuple(items)] if word in REDUCERS:
-                if word in ("all", "any"):
-                    return self.code(ast.BoolOp(ast.And() if word == "all" else ast.Or(), items))
-                inner = f"[{self.codes(items)}]"
-            case _, [array] if word in REDUCERS:
-                inner = f"terms({self.code(array)})"
-            case (("max" | "min"), _):
-                inner = f"[{self.codes(arguments)}]"
-            case "implies", [p, q]:
-                return f"(not {self.code(p)} or {self.code(q)})"
-            case "graph6", [ast.Constant(str() as text)]:
-                return f"graph({list(read_graph6(text)[1].value)})"
-            case "diff", [*inner_arguments, target] if inner_arguments:
-                return self.derivative(inner_arguments, target)
-            case "limit", [body, ast.Name(variable), point]:
-                return f"limit({self.opened(variable, self.code(body))}, {self.code(point)})"
-            case _ if is_built_in(word) and word not in ("diff", "limit", "graph6"):
-                inner = self.codes(arguments)
-            case _:
-                raise InputError(f"`{word}` is not a function.")
-        if word in ("nash", "mu") and "U" in self.file.definitions:
-            inner = f"{self.translator.define(self.file.definitions['U'])}, {inner}"
-        if word == "abs" and self.translator.symbolic:
-            word = "magnitude"
-        return f"{_PARTS.get(word, word)}({inner})"
-
-    def derivative(self, inner: list[ast.expr], target: ast.expr) -> str:
-        body = self.built_in("diff", inner) if inner[1:] else self.code(inner[0])
-        match target:
-            case ast.Name(word):
-                return f"diff({self.opened(word, body)}, {self.named(word)})"
-            case ast.Subscript(ast.Name(word), index):
-                return f"diff({self.opened(word, body)}, {self.named(word)}, {self.code(index)})"
-        raise InputError("`diff` needs a variable.")
-
-    def opened(self, word: str, body: str) -> str:
-        """The body as a function of one of its names."""
-        name = self.translator.name(word)
-        if word in self.local:
-            return f"lambda {name}: {body}"
-        self.translator.varied.add(name)
-        return f"varying({name!r}, lambda: {body})"
-
-
-def _words(node: ast.AST) -> list[str]:
-    return [name.id for name in ast.walk(node) if isinstance(name, ast.Name)]
+        terms = f"({self._code(node.args[0], inner)} {' '.join(clauses)})"
+        if node.op == "sum" and node.sort != "number":
+            terms += ", everyone(0)" if node.sort == "vector" else ", everyone(everyone(0))"
+        return f"{_RENAMED.get(node.op, node.op)}({terms})"

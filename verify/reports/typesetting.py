@@ -11,9 +11,11 @@ from enum import IntEnum
 from typing import NamedTuple
 
 from ...errors import InputError
-from ...symbolic.language import syntax
+from ...symbolic.language import build, syntax
 from ...symbolic.language.claims import ClaimFile
 from ...symbolic.language.names import REDUCERS
+from ...symbolic.language.prelude import WORDS
+from ...symbolic.language.primitives import PRIMITIVES
 from .notation import (
     BREAK,
     COMMA,
@@ -25,8 +27,6 @@ from .notation import (
     grid,
     joined,
     name,
-    numeral,
-    root,
     row,
     scripts,
     sign,
@@ -43,17 +43,14 @@ _RELATIONS = {
     **{ast.Eq: "=", ast.NotEq: "≠", ast.Lt: "<", ast.LtE: "≤", ast.Gt: ">", ast.GtE: "≥"},
     **{ast.In: "∈", ast.NotIn: "∉"},
 }
-_CONSTANTS = {
-    **{"ones": symbol("𝟏"), "zeros": symbol("𝟎"), "eye": symbol("𝐈"), "inf": symbol("∞")},
-    **{"reals": symbol("ℝ"), "integers": symbol("ℤ"), "actions": symbol("𝒜")},
-    "profiles": scripts(symbol("𝒜"), above=name("N")),
-}
+_INCLUSIONS = {"<": "⊊", "≤": "⊆", ">": "⊋", "≥": "⊇"}
+_SET_SIGNS = {ast.BitOr: "∪", ast.BitAnd: "∩", ast.Sub: "∖"}
 _SORTS = {
-    **dict.fromkeys(["A", "L", "eye", "diag", "outer", "transpose"], "matrix"),
-    **dict.fromkeys(["ones", "zeros", "unit", "everyone", "switch"], "vector"),
-    **dict.fromkeys(["profile", "vector", "integer-vector"], "vector"),
-    **dict.fromkeys(["all", "any", "implies", "nash", "connected", "regular"], "condition"),
+    **dict.fromkeys(["all", "any", "implies"], "condition"),
+    **dict.fromkeys(["players", "nbrs"], "set"),
+    "graph_like": "graph",
 }
+_ELEMENTS = {"subsets": "set", "graphs": "graph", "profiles": "vector"}
 _TRANSPOSE = symbol("⊤")
 
 
@@ -86,6 +83,12 @@ class _Typesetter:
         names = (node for node in ast.walk(source.tree) if isinstance(node, ast.Name))
         bound = {node.id for node in names if isinstance(node.ctx, ast.Store)}
         self.own = {*self.variables, *self.definitions, *parameters, *bound}
+        loops = (node for node in ast.walk(source.tree) if isinstance(node, ast.comprehension))
+        self.elements = {
+            ast.unparse(loop.target): sort
+            for loop in loops
+            if (sort := _ELEMENTS.get(ast.unparse(loop.iter).partition("(")[0]))
+        }
 
     def set(self, node: ast.expr, at_least: int = 0) -> Math:
         math, binding = self.part(node)
@@ -103,7 +106,7 @@ class _Typesetter:
             case ast.Constant(str() as text):
                 return Part(words(text, typed=True))
             case ast.Name(word):
-                return Part(name(word) if word in self.own else _CONSTANTS.get(word) or name(word))
+                return (word not in self.own and self.built_in(word, [])) or Part(name(word))
             case ast.UnaryOp(ast.Not(), operand):
                 return Part(row(symbol("¬"), self.set(operand, Binding.ATOM)), Binding.PRODUCT)
             case ast.UnaryOp(ast.USub() | ast.UAdd() as op, operand):
@@ -130,6 +133,20 @@ class _Typesetter:
                 return Part(fenced(grid(cells)))
             case ast.List(items) | ast.Tuple(items):
                 return Part(fenced(self.listed(items)))
+            case ast.Set(items) | ast.Dict([], [] as items):
+                return Part(fenced(self.listed(items), "{", "}") if items else symbol("∅"))
+            case ast.SetComp(body, clauses):
+                lines = [self.set(body), *self.clauses(clauses)]
+                if lines[0] == lines[1] or lines[1].source.startswith(lines[0].source + " "):
+                    lines = lines[1:]
+                tests = (
+                    [THIN, symbol(":"), GAP, joined(lines[1:], row(COMMA, THIN))]
+                    if lines[1:]
+                    else []
+                )
+                return Part(fenced(row(lines[0], *tests), "{", "}"))
+            case ast.ListComp(ast.ListComp(body, columns), rows):
+                return self.part(ast.ListComp(body, [*rows, *columns]))
             case ast.ListComp(body, clauses):
                 entries = scripts(fenced(self.set(body)), below=joined(self.clauses(clauses)))
                 return Part(entries, Binding.SCRIPT)
@@ -145,6 +162,9 @@ class _Typesetter:
         return row(*map(self.set, nodes)) if letters else joined(map(self.set, nodes))
 
     def binary(self, left: ast.expr, op: ast.operator, right: ast.expr) -> Part:
+        if type(op) in _SET_SIGNS and (type(op) is not ast.Sub or self.are_sets(left, right)):
+            sides = (self.set(side, Binding.OPERATOR) for side in (left, right))
+            return Part(joined(sides, sign(_SET_SIGNS[type(op)])), Binding.SUM)
         match op:
             case ast.Add() | ast.Sub():
                 mark = sign("+" if isinstance(op, ast.Add) else "−")
@@ -199,16 +219,27 @@ class _Typesetter:
         return Part(scripts(self.set(node, Binding.ATOM), above=_TRANSPOSE), Binding.PRODUCT)
 
     def sort(self, node: ast.expr, depth: int = 0) -> str | None:
-        """Matrix, vector, row or condition, where that is plain. It only picks the notation."""
+        """Its sort, or `row`, where that is plain. It only picks the notation."""
         match node:
             case ast.Compare() | ast.BoolOp() | ast.UnaryOp(ast.Not()):
                 return "condition"
+            case ast.Set() | ast.SetComp() | ast.Dict() | ast.BinOp(op=ast.BitOr() | ast.BitAnd()):
+                return "set"
+            case ast.ListComp(ast.ListComp()) | ast.List([ast.List(), *_]):
+                return "matrix"
+            case ast.Call(ast.Name("iterate" | "fixpoint" as word), [_, start, *_]) if (
+                word not in self.own
+            ):
+                return self.sort(start, depth)
             case ast.Name(word) | ast.Call(ast.Name(word)):
                 if word in self.definitions and depth < 3:
                     return self.sort(syntax.parse(self.definitions[word].body).tree, depth + 1)
                 if word in self.variables:
-                    return _SORTS.get(self.variables[word].domain)
-                return None if word in self.own else _SORTS.get(word)
+                    sort = build.sort_of(self.variables[word].domain)
+                    return None if sort == "number" else sort
+                if word in self.own:
+                    return self.elements.get(word)
+                return _sort_of_word(word)
             case ast.BinOp(left, ast.MatMult(), right):
                 first, second = self.sort(left, depth), self.sort(right, depth)
                 if first == "matrix":
@@ -220,6 +251,9 @@ class _Typesetter:
                 return self.sort(inner, depth)
         return "vector" if isinstance(node, ast.List | ast.ListComp) else None
 
+    def are_sets(self, *nodes: ast.expr) -> bool:
+        return any(self.sort(node) in ("set", "graph", "digraph") for node in nodes)
+
     def comparison(self, left: ast.expr, ops: list[ast.cmpop], rights: list[ast.expr]) -> Part:
         if len(ops) == 1 and "condition" in (self.sort(left), self.sort(rights[0])):
             mark = sign("⇔" if isinstance(ops[0], ast.Eq) else "⇎")
@@ -230,7 +264,11 @@ class _Typesetter:
         for op, right in zip(ops, rights, strict=True):
             member = isinstance(op, ast.In | ast.NotIn)
             side = self.collection(right) if member else self.set(right, last)
-            parts += [sign(_RELATIONS[type(op)]), side]
+            mark = _RELATIONS[type(op)]
+            parts += [
+                sign(_INCLUSIONS.get(mark, mark) if self.are_sets(left, *rights) else mark),
+                side,
+            ]
         return Part(row(*parts), Binding.RELATION)
 
     def collection(self, node: ast.expr) -> Math:
@@ -268,56 +306,74 @@ class _Typesetter:
 
     def built_in(self, word: str, arguments: list[ast.expr]) -> Part | None:
         """The built-ins that papers write in a notation of their own."""
-        atom = Binding.ATOM
         match word, arguments:
             case _, [ast.GeneratorExp(body, clauses) | ast.ListComp(body, clauses)] if (
                 word in REDUCERS
             ):
                 return self.reduction(word, body, clauses)
-            case "abs", [x]:
-                return Part(fenced(self.set(x), "|", "|"))
-            case "sqrt", [x]:
-                return Part(root(self.set(x)), Binding.SCRIPT)
+            case "inf", []:
+                return Part(symbol("∞"))
+            case "len", [values]:
+                return Part(fenced(self.collection(values), "|", "|"))
+            case "iterate", [function, start, times]:
+                return Part(
+                    row(
+                        scripts(self.set(function), above=fenced(self.set(times))),
+                        fenced(self.set(start)),
+                    )
+                )
             case "implies", [p, q]:
                 sides = (self.set(side, Binding.OR) for side in (p, q))
                 return Part(joined(sides, row(THIN, sign("⇒"), THIN)), Binding.IMPLIES)
-            case "edges", [graph]:
-                return Part(row(words("E"), fenced(self.set(graph))))
-            case "size", [graph]:
-                return Part(fenced(row(words("E"), fenced(self.set(graph))), "|", "|"))
-            case (("nbrs" | "deg"), [graph, i]):
-                head = symbol("𝒩") if word == "nbrs" else name("deg")
-                return Part(row(scripts(head, below=self.set(graph)), fenced(self.set(i))))
-            case "adj", [graph, *ends] if "A" not in self.own:
-                matrix = row(name("A"), fenced(self.set(graph)))
-                return Part(scripts(matrix, below=self.indices(ends)), Binding.SCRIPT)
-            case "add_edge", [graph, *ends]:
-                edge = fenced(self.listed(ends))
-                return Part(row(self.set(graph, Binding.SUM), sign("+"), edge), Binding.SUM)
             case "switch", [ast.Name() as profile, ast.Name() as i, x]:
                 others = scripts(self.set(profile), below=row(symbol("−"), self.set(i)))
                 return Part(fenced(joined([self.set(x), others])))
-            case "switch", [profile, i, x]:
-                change = fenced(row(self.set(i), sign("↦"), self.set(x)), "[", "]")
-                return Part(row(self.set(profile, atom), change))
-            case "everyone", [x]:
-                return Part(row(self.set(x, Binding.PRODUCT), THIN, symbol("𝟏")), Binding.PRODUCT)
-            case "unit", [i]:
-                return Part(scripts(symbol("𝐞"), below=self.set(i)))
-            case "transpose", [matrix]:
-                return Part(scripts(self.set(matrix, atom), above=_TRANSPOSE), Binding.SCRIPT)
-            case "outer", [u, v]:
-                right = scripts(self.set(v, atom), above=_TRANSPOSE)
-                return Part(row(self.set(u, Binding.PRODUCT), THIN, right), Binding.PRODUCT)
             case "limit", [body, x, point]:
                 head = under("lim", [row(self.set(x), sign("→"), self.set(point))])
                 return Part(row(head, self.set(body, Binding.OPERATOR)), Binding.OPERATOR)
             case "diff", [body, *by] if by:
                 partial = symbol("∂")
-                top = scripts(partial, above=numeral(str(len(by)))) if by[1:] else partial
+                top = scripts(partial, above=Math(str(len(by)))) if by[1:] else partial
                 head = fraction(top, joined((row(partial, self.set(x)) for x in by), THIN))
                 return Part(row(head, THIN, self.set(body, Binding.SCRIPT)), Binding.OPERATOR)
-        return None
+        return self.filled(word, arguments)
+
+    def filled(self, word: str, arguments: list[ast.expr]) -> Part | None:
+        """The notation in the word's record or definition, with these arguments."""
+        record = WORDS[word][0] if word in WORDS else PRIMITIVES.get(word)
+        if not record or not record.notation or len(record.signature.kinds) != len(arguments):
+            return None
+        template = record.notation
+        parts = {
+            f"{mark}{k}": self.set(argument, Binding.ATOM if mark == "@" else 0)
+            for k, argument in enumerate(arguments, 1)
+            for mark in "#@"
+            if f"{mark}{k}" in template
+        }
+        source = re.sub(r"[#@]\d", lambda slot: f"{{{parts[slot[0]].unbroken}}}", template)
+        return Part(Math(source, any(part.tall for part in parts.values())), _binding(template))
+
+
+def _binding(template: str) -> Binding:
+    outline = template
+    while (shorter := re.sub(r"\([^()]*\)|\{[^{}]*\}", "□", outline)) != outline:
+        outline = shorter
+    if re.search(" [-+] ", outline):
+        return Binding.SUM
+    if r"\," in outline:
+        return Binding.PRODUCT
+    return Binding.SCRIPT if re.search(r"([_^]|sqrt)□$", outline) else Binding.ATOM
+
+
+def _sort_of_word(word: str) -> str | None:
+    if word in WORDS:
+        source = syntax.parse(WORDS[word][0].means)
+        return _Typesetter(source, None, WORDS[word][0].signature.parameters).sort(source.tree)
+    record = PRIMITIVES.get(word)
+    if word in _SORTS or record is None or not record.named:
+        return _SORTS.get(word)
+    sort = record.signature.kinds[0] if record.sort == "same" else record.sort
+    return None if sort == "number" else sort
 
 
 def _number(typed: str) -> Part:
@@ -325,9 +381,9 @@ def _number(typed: str) -> Part:
     if parts is None:
         raise InputError("this is not a decimal number.")
     if parts[3] is None:
-        return Part(numeral(parts[1]))
-    exponent = row(symbol("−"), numeral(parts[3])) if parts[2] else numeral(parts[3])
-    power = scripts(numeral("10"), above=exponent)
+        return Part(Math(parts[1]))
+    exponent = row(symbol("−"), Math(parts[3])) if parts[2] else Math(parts[3])
+    power = scripts(Math("10"), above=exponent)
     return Part(
-        power if parts[1] == "1" else row(numeral(parts[1]), sign("×"), power), Binding.PRODUCT
+        power if parts[1] == "1" else row(Math(parts[1]), sign("×"), power), Binding.PRODUCT
     )

@@ -1,15 +1,19 @@
 """Witnesses to and from JSON data. Exact numbers are integers, or strings such as "13/4"."""
 
+import re
+from decimal import Decimal
 from fractions import Fraction
 from typing import Any
 
 from ...errors import InputError
 from ...symbolic.exact.values import Algebraic, Assignment, FunctionTable, Graph, Value
+from ...symbolic.language.limits import MAX_DIGITS
 from ...symbolic.language.numbers import rational
 from ...symbolic.language.tree import Statement, Variable
 lazy from ...numeric.graphs.listing.graph6 import to_graph6
 
 _GRAPH6_NODES = 5_000
+_FRACTION = re.compile(r"(-?[0-9]{1,100000})(?:/([1-9][0-9]{0,100000}))?")
 
 
 def _graph6(graph: Graph) -> str | None:
@@ -29,7 +33,11 @@ def _encoded(value: Any) -> Any:
         return {"table": _encoded(value.table), "else": _encoded(value.default)}
     if isinstance(value, Algebraic):
         return {"poly": _encoded(value.poly), "between": _encoded((value.low, value.high))}
-    return int(value) if value.denominator == 1 else str(value)
+    # Decimal writes and reads digits past the length at which `int` refuses to.
+    top, bottom = (str(Decimal(int(part))) for part in (value.numerator, value.denominator))
+    if bottom != "1":
+        return f"{top}/{bottom}"
+    return int(value) if len(top) <= MAX_DIGITS else top
 
 
 def encode(assignment: Assignment) -> dict[str, Any]:
@@ -39,6 +47,8 @@ def encode(assignment: Assignment) -> dict[str, Any]:
 def _rational(data: Any) -> int | Fraction:
     if isinstance(data, bool) or not isinstance(data, int | str):
         raise InputError(f"{data!r} is not an exact number")
+    if isinstance(data, str) and (parts := _FRACTION.fullmatch(data)):
+        data = Fraction(int(Decimal(parts[1])), int(Decimal(parts[2] or 1)))
     number = rational(data) if isinstance(data, str) else data
     return int(number) if number.denominator == 1 else number
 
