@@ -158,7 +158,3 @@ class NetworkDrawing(Picture):
             nx.draw_networkx_labels(graph, at, dict(enumerate(map(str, self.labels))), 7, ax=axes)
         axes.set_title(_wrapped(self.title))
         axes.set_axis_off()
-
-
-def image_format(path: StrPath) -> str:
-    return check_output(path, PICTURES)

@@ -10,12 +10,13 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from ...arguments import whole
 from ...errors import InputError
 from ..games.factors import FactorSum
 from ..games.payoff import Definition, Parameters, Payoff
 from ..games.sources import network_for
 from ..graphs.network import Network, counted
-from ..learning.inputs import read_count
+from ..learning.betas import several_betas
 from .edge_moves import Pair
 from .edge_search import Extension, choose
 from .estimates import value
@@ -26,6 +27,7 @@ from .questions import (
     Number,
     asks_complete,
     reaching,
+    read_game,
     read_objective,
     silent,
     ties_text,
@@ -33,18 +35,21 @@ from .questions import (
 )
 
 
+@several_betas
 def best_edges(
     graph: Any,
     count: int,
-    definition: Definition = None,
+    game: Definition = None,
     *,
     beta: Number | None = None,
     delta: Number | None = None,
     parameters: Parameters | None = None,
+    actions: Any = None,
     ignore_weights: bool = False,
     method: str = "auto",
     seed: int = 0,
     progress: Progress | None = None,
+    definition: Definition = None,
 ) -> Design:
     """The `count` new edges, each of weight 1, that do most for learning on this graph.
 
@@ -53,9 +58,9 @@ def best_edges(
     >>> best_edges("path:6", 1, beta=1, parameters={"theta": 2}).added
     ((0, 5),)
     """
-    objective, seed = read_objective(beta, delta), read_count(seed, "seed", 0)
-    count, parameters = read_count(count, "the number of edges to add", 1), parameters or {}
-    payoff = Payoff.of(definition, parameters)
+    objective, seed = read_objective(beta, delta), whole("seed", seed, 0)
+    count, parameters = whole("the number of edges to add", count, 1), parameters or {}
+    payoff = Payoff.of(read_game(game, definition, parameters, actions), parameters)
     network = network_for(payoff, graph, None, ignore_weights)
     joined = _adjacency(network, count)
     alike = None

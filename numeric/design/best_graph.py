@@ -2,9 +2,11 @@
 
 import math
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 
+from ...arguments import whole
 from ...errors import InputError, TooLargeError
 from ...files import StrPath
 from ..games.payoff import Definition, Parameters
@@ -14,7 +16,7 @@ from ..graphs.listing.graph6 import from_graph6
 from ..graphs.listing.runner import Spread
 from ..graphs.listing.shards import NO_GENG, find_geng
 from ..graphs.network import Network, counted
-from ..learning.inputs import read_count
+from ..learning.betas import several_betas
 from . import complete, labelled
 from .edge_moves import MAX_EDGES
 from .estimates import Value, spectrum_value
@@ -26,26 +28,31 @@ from .questions import (
     Number,
     asks_complete,
     reaching,
+    read_game,
     read_objective,
     silent,
     ties_text,
     within_limit,
 )
 from .spectra import EdgePotential, Spectra
+lazy from .bounds import least_cost
+lazy from .local import search_locally
 
 _AUTO_SECONDS = 30
 _MAX_YEARS = 100
 _YEAR = 365 * 86_400
 
 
+@several_betas
 def design(
     nodes: int,
     edges: int,
-    definition: Definition = None,
+    game: Definition = None,
     *,
     beta: Number | None = None,
     delta: Number | None = None,
     parameters: Parameters | None = None,
+    actions: Any = None,
     at_most: bool = False,
     method: str = "auto",
     seed: int = 0,
@@ -53,11 +60,13 @@ def design(
     scheduler: str | None = None,
     checkpoint: StrPath | None = None,
     progress: Progress | None = None,
+    definition: Definition = None,
 ) -> Design:
     """The connected graph with the highest success probability at `beta`, or lowest β_min(`delta`).
 
-    definition, parameters: as `game` takes them. The game has an exact potential on every graph.
+    game, parameters, actions: as for `gameproof.game`. It has an exact potential on every graph.
         The search reaches furthest if `U` is a sum over neighbours, the same for all players.
+    beta: one, or a list, which gives a sweep.
     at_most: allow fewer edges too.
     method: "complete" tries every graph, and "local" searches from `seed`. "auto" is complete if
         that takes under about half a minute, or if there is a scheduler or a checkpoint.
@@ -66,11 +75,12 @@ def design(
     >>> best.optimal, best.regular, round(best.p_optimum, 12)
     (True, False, 0.025646783358)
     """
-    objective, seed = read_objective(beta, delta), read_count(seed, "seed", 0)
-    nodes = within_limit(read_count(nodes, "nodes", 1))
-    sizes = _sizes(nodes, read_count(edges, "edges", 0), at_most)
+    objective, seed = read_objective(beta, delta), whole("seed", seed, 0)
+    nodes = within_limit(whole("nodes", nodes, 1))
+    sizes = _sizes(nodes, whole("edges", edges, 0), at_most)
     spread = Spread(workers=workers, scheduler=scheduler, checkpoint=checkpoint, progress=progress)
-    potential = potential_on_graphs(nodes, definition, parameters or {})
+    game = read_game(game, definition, parameters or {}, actions)
+    potential = potential_on_graphs(nodes, game, parameters or {})
     if obstacle := _why_not_complete(nodes, sizes, potential, asks_complete(method, spread)):
         ends = sorted({sizes[0], sizes[-1]})
         found = [_local(nodes, m, potential, objective, seed, progress, obstacle) for m in ends]
@@ -143,9 +153,6 @@ def _local(
     progress: Progress | None,
     obstacle: str,
 ) -> Design:
-    from .bounds import least_cost
-    from .local import search_locally
-
     found = search_locally(
         nodes, edges, potential, objective, seed=seed, progress=progress or silent
     )

@@ -5,24 +5,26 @@ the sign of their difference, and each of its roots, is found exactly.
 """
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import asdict, dataclass, field
 from fractions import Fraction
 from functools import cached_property
-from typing import Any, Literal
+from typing import Any, ClassVar, Literal, Unpack
 
 import numpy as np
 
-from ...charts import Chart, Curve
+from ...display import Part, Shown, Table
 from ...errors import InputError
-from ..games.payoff import Definition, Parameters
-from ..games.sources import game
+from ..games.game import Game
+from ..games.payoff import Definition
+from ..games.rounding import NearTieError
+from ..games.sources import GameOptions, finite_game
 from ..games.views import UNDECIDED
 from ..learning.inputs import read_beta
-from ..learning.text import Shown
 from .exponential_sums import signs, to_float
 from .games import potential_of
 from .polynomial import joint_spectra
 from .spectra import Spectra
+lazy from ...charts import Chart, Curve
 
 Winner = Literal["first", "second", "neither"]
 _WINNERS: dict[int, Winner] = {-1: "first", 1: "second", 0: "neither"}
@@ -52,6 +54,8 @@ class Stretch:
 
 @dataclass(frozen=True, repr=False)
 class Comparison(Shown):
+    csv_columns: ClassVar[tuple[str, ...]] = ("start", "end", "winner")
+
     names: tuple[str, str]
     crossings: tuple[Crossing, ...]
     stretches: tuple[Stretch, ...]
@@ -64,6 +68,9 @@ class Comparison(Shown):
 
     @property
     def chart(self) -> Chart:
+        return self.picture()
+
+    def picture(self) -> Chart:
         """The first network's lead, which shows crossings that the two curves would hide."""
         first, second = self._spectra.success(self._betas)
         percent = tuple((100 * (first / second - 1)).tolist())
@@ -95,20 +102,24 @@ class Comparison(Shown):
         ends += [crossing.beta * factor for crossing in self.crossings for factor in (0.25, 4)]
         return tuple(np.geomspace(min(ends), max(ends), 300).tolist())
 
-    def __str__(self) -> str:
-        if self.stretches[0].winner == "neither":
-            return "The two are equally good at every beta."
-        lines = []
-        for stretch in self.stretches:
-            if stretch.end is not None:
-                where = f"{stretch.start:.12g} < beta < {stretch.end:.12g}"
-            else:
-                where = f"beta > {stretch.start:.12g}" if stretch.start else "every beta > 0"
-            lines.append(f"{self.names[stretch.winner == 'second']} wins for {where}")
-        return "\n".join(lines)
+    def describe(self) -> Sequence[Part]:
+        crossings = [
+            {"beta": each.beta, "between": [each.low, each.high]} for each in self.crossings
+        ]
+        return [
+            Table("stretches", list(map(asdict, self.stretches))),
+            Table("crossings", crossings),
+            *map(self._sentence, self.stretches),
+        ]
 
-    def _repr_svg_(self) -> str:
-        return self.chart.image().decode()
+    def _sentence(self, stretch: Stretch) -> str:
+        if stretch.winner == "neither":
+            return "The two are equally good at every beta."
+        if stretch.end is not None:
+            where = f"{stretch.start:.12g} < beta < {stretch.end:.12g}"
+        else:
+            where = f"beta > {stretch.start:.12g}" if stretch.start else "every beta > 0"
+        return f"{self.names[stretch.winner == 'second']} wins for {where}"
 
 
 def _require_moderate(crossings: Sequence[Crossing], widest_gap: Fraction) -> None:
@@ -120,15 +131,14 @@ def _require_moderate(crossings: Sequence[Crossing], widest_gap: Fraction) -> No
 def compare(
     first: Any,
     second: Any,
-    definition: Definition = None,
+    game: Definition = None,
     *,
-    parameters: Parameters | None = None,
-    ignore_weights: bool = False,
     names: Sequence[str] | None = None,
+    **options: Unpack[GameOptions],
 ) -> Comparison:
     """On which of two graphs one maximiser of the potential is the more likely, for all β > 0.
 
-    The graphs, `definition` and `parameters` are as `game` takes them.
+    The graphs, `game` and the options are as for `gameproof.game`.
 
     >>> print(compare("cycle:6", "path:6", parameters={"theta": 2}))
     cycle:6 wins for every beta > 0
@@ -139,10 +149,17 @@ def compare(
         names = sources if texts else ("the first", "the second")
     if isinstance(names, str) or len(names) != 2:
         raise InputError(f"Give two names, one for each graph, not {names!r}.")
-    games = [
-        game(source, definition, parameters=parameters, ignore_weights=ignore_weights)
-        for source in sources
-    ]
+    games = [finite_game(source, game, **options) for source in sources]
+    found = _compared(games, (names[0], names[1]))
+    if not any(played.tidied for played in games):
+        return found
+    tidied = _compared([played.tidied or played for played in games], found.names)
+    if [each.winner for each in found.stretches] != [each.winner for each in tidied.stretches]:
+        raise NearTieError.about("which network wins")
+    return tidied
+
+
+def _compared(games: Sequence[Game], names: tuple[str, str]) -> Comparison:
     both = joint_spectra(list(map(potential_of, games)))
     found = signs(both.terms(0, minus=1))
     crossings = tuple(Crossing(*root) for root in found.roots)
@@ -151,4 +168,4 @@ def compare(
     betas = [crossing.beta for crossing in crossings]
     winners: list[Winner] = [_WINNERS[sign] for sign in found.signs]
     stretches = tuple(map(Stretch, [0.0, *betas], [*betas, None], winners, strict=False))
-    return Comparison((names[0], names[1]), crossings, stretches, both)
+    return Comparison(names, crossings, stretches, both)

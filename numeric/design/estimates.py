@@ -4,7 +4,6 @@ import math
 from contextlib import suppress
 from dataclasses import dataclass
 from fractions import Fraction
-from typing import TYPE_CHECKING
 
 from ...errors import TooLargeError
 from ..games.factors import FactorSum, Indices, magnitude
@@ -15,12 +14,11 @@ from ..learning.gibbs.rationality import beta_min
 from .exponential_sums import to_float
 from .objectives import Objective, Success, log_score
 from .spectra import Spectra
-
-if TYPE_CHECKING:
-    from ..learning.gibbs.annealed_importance import Sampling
+lazy from ..learning.sampling.annealed_importance import Sampling
 
 _ONCE_SECONDS, _OFTEN_SECONDS = 0.5, 0.01
 _ROUGH_SWEEPS, _FINE_SWEEPS = 400, 4000
+_BETA_NOISE = 0.02
 _MOST_SWEPT = 300
 """Graphs with more players than this get no more steps, so that they take no longer."""
 
@@ -33,12 +31,11 @@ class Value:
     """Set only if the cost is a sampled estimate."""
     maximal: bool = True
     """False if it was measured at the best profile found, which may not be a maximiser."""
+    noise: float | None = None
+    """The rough error of a `guess`, which steers a search and is never reported."""
 
     def clearly_below(self, other: Value) -> bool:
-        """Whether each lies outside the other's interval, on its own side."""
-        return self.cost < min(other.interval or [other.cost]) and (
-            max(self.interval or [self.cost]) < other.cost
-        )
+        return self.cost + 3 * max(self.noise or 0, other.noise or 0) < other.cost
 
     def at_least(self, bound: float) -> Value:
         """An estimate as it is reported, given a bound that holds for certain."""
@@ -70,16 +67,32 @@ def spectrum_value(spectra: Spectra, objective: Objective) -> Value:
     return Value(math.inf if root is None else to_float(root[1]))
 
 
-def value(potential: FactorSum, objective: Objective, seed: int, *, rough: bool = False) -> Value:
+def _exact_value(potential: FactorSum, objective: Objective) -> Value | None:
     with suppress(TooLargeError):
         if law := affordable_law(potential):
             return Value(law_cost(law, objective))
+
+
+def guess(potential: FactorSum, objective: Objective, seed: int) -> Value:
+    if exact := _exact_value(potential, objective):
+        return exact
+    sampling = _sampling(potential, seed, rough=True)
+    if isinstance(objective, Success):
+        cost, noise = sampling.guess(float(objective.beta))
+        return Value(cost, noise=noise)
+    cost = sampling.guess_beta_min(objective.delta)
+    return Value(cost, noise=_BETA_NOISE * cost if cost < math.inf else 0.0)
+
+
+def value(potential: FactorSum, objective: Objective, seed: int, *, rough: bool = False) -> Value:
+    if exact := _exact_value(potential, objective):
+        return exact
     sampling = _sampling(potential, seed, rough=rough)
     if isinstance(objective, Success):
         found = sampling.log_mass(float(objective.beta))
     else:
         found = sampling.beta_min(objective.delta)
-    return Value(found.value, (found.low, found.high), sampling.proved)
+    return Value(found.value, (found.low, found.high), sampling.bounds.proved)
 
 
 def outlook(potential: FactorSum, beta: Fraction, seed: int) -> tuple[Indices, Floats]:
@@ -88,12 +101,10 @@ def outlook(potential: FactorSum, beta: Fraction, seed: int) -> tuple[Indices, F
         if law := affordable_law(potential):
             return law.optimum.profile, law.marginals(beta)
     sampling = _sampling(potential, seed, rough=False)
-    return sampling.profile, sampling.marginals(float(beta))[0]
+    return sampling.profile, sampling.marginals(float(beta))
 
 
 def _sampling(potential: FactorSum, seed: int, *, rough: bool) -> Sampling:
-    from ..learning.gibbs.annealed_importance import Sampling
-
     if centred(potential) is None:
         raise TooLargeError("A game that is not pairwise needs a small or tree-like graph here.")
     steps = (_ROUGH_SWEEPS if rough else _FINE_SWEEPS) * min(len(potential.sizes), _MOST_SWEPT)

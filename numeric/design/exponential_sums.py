@@ -13,9 +13,10 @@ from fractions import Fraction
 from itertools import accumulate, count, pairwise
 from math import factorial, floor, gcd, lcm
 
-from flint import arb, arb_mat, ctx, fmpz_poly
+from flint import arb, arb_mat, fmpz_poly
 
 from ...errors import InputError, TooLargeError
+from ...symbolic.exact.reals import precision
 
 Rational = int | Fraction
 Terms = Mapping[Fraction, Fraction] | Mapping[Fraction, int] | Mapping[int, int]
@@ -58,7 +59,7 @@ def decided_sign(value: Callable[[], arb]) -> int:
     """The sign of a number that is not 0, computed at rising precision."""
     bits = 64
     while (bits := 2 * bits) <= _MAX_BITS:
-        with ctx.workprec(bits):
+        with precision(bits):
             if not (found := value()).contains(0):
                 return 1 if found > 0 else -1
     raise TooLargeError(f"A sign is still open at {_MAX_BITS:,} bits. Use simpler numbers.")
@@ -74,7 +75,7 @@ def sign_at(terms: Terms, beta: Rational) -> int:
 
 def sign_between(terms: Terms, low: Fraction, high: Fraction) -> int:
     """The sign on a narrow interval of β > 0, or 0 if one ball does not show it. No c is 0."""
-    with ctx.workprec(128 + floor(high / (high - low)).bit_length()):
+    with precision(128 + floor(high / (high - low)).bit_length()):
         found = _over_term(terms.items(), max(terms), ball(low).union(ball(high)))
     return (found > 0) - (found < 0)
 
@@ -172,7 +173,7 @@ def _isolated(polynomial: dict[int, int], bits: int) -> list[Interval] | None:
     # Past `end`, the constant term outweighs all the others.
     end = Fraction(size, min(filter(None, polynomial)))
     pieces, roots = [], []
-    with ctx.workprec(bits + size + order * max(polynomial).bit_length()):
+    with precision(bits + size + order * max(polynomial).bit_length()):
         taylor = _Taylor(polynomial, 2 * order + bits // 8)
         # By Rolle's theorem, the sum has no root near 0 where this derivative has none.
         while not _keeps_clear(taylor.derivatives(Fraction(0), end)[order:], end):

@@ -3,13 +3,14 @@
 from typing import Any
 
 import numpy as np
-from numba import njit
 from numpy.typing import NDArray
+
+from ...compiled import kernel
 
 _BLOCK = 1024
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def _outer_sum(terms: NDArray[np.uint32], out: NDArray[np.uint32]) -> None:
     """Set out[a₀ + q·a₁ + ...] to out[0] + Σ terms[j, aⱼ]."""
     size = 1
@@ -21,7 +22,7 @@ def _outer_sum(terms: NDArray[np.uint32], out: NDArray[np.uint32]) -> None:
         size *= len(row)
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def bin_profiles(own: NDArray[np.uint32], pair: NDArray[np.uint32], span: int) -> NDArray[np.int64]:
     """The first players' profiles form a vector, to which each later player adds its field."""
     nodes, actions = own.shape
@@ -62,7 +63,7 @@ def bin_profiles(own: NDArray[np.uint32], pair: NDArray[np.uint32], span: int) -
     return bins
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def with_node(
     by_count: NDArray[np.int64], node: NDArray[np.int64], edge: NDArray[np.int64]
 ) -> NDArray[np.int64]:
@@ -78,7 +79,7 @@ def with_node(
     return bins
 
 
-@njit(cache=True, nogil=True, fastmath={"reassoc", "contract"})
+@kernel(fastmath={"reassoc", "contract"})
 def rest_and_largest(
     graphs: NDArray[np.uint16], low: NDArray[Any], high: NDArray[Any]
 ) -> NDArray[np.float64]:

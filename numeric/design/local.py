@@ -17,7 +17,7 @@ from ..games.factors import Indices
 from ..graphs.listing.graph6 import from_graph6
 from .complete import batch_leaders, best_of
 from .edge_moves import Move, Wiring
-from .estimates import Value, affordable_law, deciding_beta, value
+from .estimates import Value, affordable_law, deciding_beta, guess, value
 from .labelled import LabelledPotential, Progress
 from .objectives import Objective, Success
 from .shapes import random_connected, starting_shapes
@@ -55,7 +55,7 @@ def search_locally(
 
     def valued(wiring: Wiring) -> tuple[Value, Indices]:
         array = wiring.array()
-        return value(potential.on(nodes, array), objective, rng.getrandbits(32), rough=True), array
+        return guess(potential.on(nodes, array), objective, rng.getrandbits(32)), array
 
     shapes = list(starting_shapes(nodes, edges, potential.actions, rng))
     shapes.append(random_connected(nodes, edges, rng))
@@ -63,9 +63,11 @@ def search_locally(
     for shape in shapes:
         entries.append(valued(shape))
         progress(len(entries), len(shapes) + _FINALISTS)
-    baseline, tried = entries[-1][0], len(shapes)
+    (baseline, array), tried = entries[-1], len(shapes)
+    if baseline.noise is not None:
+        baseline = value(potential.on(nodes, array), objective, seed, rough=True)
     for start, array in sorted(entries, key=lambda entry: entry[0].cost)[:_FINALISTS]:
-        if start.interval or edges < 2:
+        if start.noise is not None or edges < 2:
             break
         wiring = Wiring(nodes, map(tuple, array.tolist()))
         beta = deciding_beta(potential.on(nodes, array), objective, start.cost)
@@ -78,7 +80,7 @@ def search_locally(
     for rival, its_edges in entries[1:]:
         if rival.clearly_below(best):
             best, array = rival, its_edges
-    if best.interval:  # The least of several estimates is too low on average, so draw anew.
+    if best.noise is not None:  # The least of several guesses is too low on average.
         best = value(potential.on(nodes, array), objective, rng.getrandbits(32))
     return Found(array, best, tried, baseline)
 

@@ -11,9 +11,10 @@ from itertools import count
 from math import expm1
 
 import numpy as np
-from flint import arb, ctx
+from flint import arb
 from numpy.typing import NDArray
 
+from ...symbolic.exact.reals import precision
 from .exponential_sums import Interval, ball, same_root, sign_at, sign_between, signs
 from .spectra import Spectra
 
@@ -26,7 +27,7 @@ _CLOSE_BITS = 1024
 
 def log_score(spectra: Spectra, row: int, beta: Fraction) -> float:
     """log S(β), which is minus the logarithm of the success probability."""
-    with ctx.workprec(128):
+    with precision(128):
         rate = ball(-beta / spectra.denominator)
         terms = [ways * (rate * gap).exp() for gap, ways in spectra.row(row).items()]
         return float((terms[0] - 1 + sum(terms[1:], arb(0))).log1p())
@@ -122,7 +123,7 @@ Objective = Success | Threshold
 
 def _newton(excess: dict[Fraction, Fraction]) -> Fraction:
     """A guess at the root. The log of the decaying terms is convex, so no step overshoots."""
-    with ctx.workprec(128):
+    with precision(128):
         goal = ball(-excess[Fraction(0)]).log()
         terms = [(ball(x), ball(c)) for x, c in excess.items() if x]
         beta = arb(0)
@@ -157,7 +158,7 @@ def _least(spectra: Spectra, rows: Rows, beta: Fraction, *, nearby: bool = False
         if not differing.any():
             break
         gaps = spectra.gaps[differing].tolist()
-        with ctx.workprec(bits + 64):
+        with precision(bits + 64):
             rate, one = ball(-beta / spectra.denominator), arb(2) ** bits
             balls = (one * (rate * (gap - gaps[0])).exp() for gap in gaps)
             weights = [int(weight.mid().floor().unique_fmpz() or 0) for weight in balls]

@@ -1,8 +1,13 @@
 """What `design` and `best_edges` share: reading the goal and the method, and wording the answer."""
 
+from collections.abc import Sequence
 from fractions import Fraction
+from typing import Any
 
 from ...errors import InputError, TooLargeError, suggestion
+from ..games.actions import one_set
+from ..games.payoff import Definition, Parameters, Payoff
+from ..games.sources import Request
 from ..graphs.listing.runner import Spread
 from ..learning.inputs import read_beta, read_chance
 from .edge_moves import MAX_NODES
@@ -11,7 +16,7 @@ from .outcomes import Design
 
 METHODS = ("auto", "complete", "local")
 
-Number = float | Fraction | str
+Number = float | Fraction | str | Sequence[Any]
 
 
 def read_objective(beta: Number | None, delta: Number | None) -> Objective:
@@ -21,6 +26,16 @@ def read_objective(beta: Number | None, delta: Number | None) -> Objective:
             "beta at which that probability reaches 1 - delta."
         )
     return Success(read_beta(beta)) if delta is None else Threshold(read_chance(delta, "delta"))
+
+
+def read_game(
+    game: Definition, definition: Definition, parameters: Parameters, actions: Any
+) -> Definition:
+    """The payoff under either of its names, over these actions if any are given."""
+    chosen = Request.of(None, game, {"definition": definition}).game
+    if actions is None:
+        return chosen
+    return Payoff.of(chosen, parameters).over(one_set(actions)).file
 
 
 def asks_complete(method: str, spread: Spread | None = None) -> bool | None:

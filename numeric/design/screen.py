@@ -13,6 +13,7 @@ from numpy.typing import NDArray
 from ..games.factors import Integers
 from ..graphs.listing.unlabelled import Columns
 from .spectra import EdgePotential
+lazy from .kernels import rest_and_largest
 
 _MAX_WEIGHTS = 1 << 23
 _MARGIN = 1e-8
@@ -29,7 +30,6 @@ def may_reach(
     graphs: Columns, potential: EdgePotential, beta: Fraction, ceiling: float
 ) -> NDArray[np.bool_]:
     """False only for graphs whose S(β) − 1 is above the ceiling."""
-    from .kernels import rest_and_largest
 
     def weights(table: Integers) -> NDArray[np.float64]:
         top, rate = int(table.max()), beta / potential.denominator

@@ -14,6 +14,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from ..games.factors import Factors, FactorSum, Integers, integer_type, magnitude
 from ..learning.gibbs.law import scaled
+lazy from .kernels import bin_profiles, with_node
 
 MAX_SPAN = 1 << 22
 """Potentials that differ by less than this are counted in bins, and the others by sorting."""
@@ -130,8 +131,6 @@ def _bins(graph: NDArray[np.uint8], node: Integers, edge: Integers, span: int) -
     With two actions, a node's terms depend only on how many of its neighbours play the second.
     So a few unjoined nodes are left out, those numbers are binned too, and the nodes go back in.
     """
-    from .kernels import with_node
-
     degrees = graph.sum(axis=1).tolist()
     own = np.tile(node, (len(graph), 1))
     left_out: list[int] = []
@@ -183,8 +182,6 @@ def binned(own: Integers, pair: Integers, span: int) -> NDArray[np.int64]:
 
     The tables have no negative entry, and the sum is at most `span`, which is below `MAX_SPAN`.
     """
-    from .kernels import bin_profiles
-
     return bin_profiles(own.astype(np.uint32, order="C"), pair.astype(np.uint32, order="C"), span)
 
 

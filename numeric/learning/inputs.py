@@ -1,35 +1,38 @@
 """What a user gives to the analyses of learning, checked."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Iterable, Mapping
 from fractions import Fraction
 from typing import Any
 
 import numpy as np
 
+from ...arguments import exact
 from ...errors import InputError, suggestion
-from ...symbolic.language.numbers import rational
-from ..games.assembly import exact
 from ..games.factors import Indices
 from ..games.game import Game
+from ..graphs.network import Network, as_network
+from .payoff_function import Players
 
 MAX_STEPS = 10**13
 _SMALLEST = Fraction(1, 10**100)
 
 
-def _number(value: Any, name: str) -> Fraction:
-    if not isinstance(value, str):
-        return exact(value, name)
-    try:
-        return rational(value)
-    except InputError as error:
-        raise InputError(f"{name}: {error}") from None
-
-
 def read_beta(value: Any) -> Fraction:
-    beta = _number(value, "beta")
+    beta = exact("beta", value)
     if beta and not _SMALLEST <= beta <= 1 / _SMALLEST:
         raise InputError(f"beta must be 0 or lie between 1e-100 and 1e100, not {value}.")
     return beta
+
+
+def is_list(value: Any) -> bool:
+    return "," in value if isinstance(value, str) else np.iterable(value)
+
+
+def read_betas(value: Any) -> list[Fraction]:
+    """From a list, a text such as "0.5,1,2", one number, or None."""
+    if not is_list(value):
+        return [] if value is None else [read_beta(value)]
+    return list(map(read_beta, value.split(",") if isinstance(value, str) else value))
 
 
 def rounding(game: Game) -> int:
@@ -47,7 +50,7 @@ def require_digits(game: Game, beta: Fraction) -> None:
 
 def read_chance(value: Any, name: str) -> Fraction:
     """A number strictly between 0 and 1, such as delta."""
-    chance = _number(value, name)
+    chance = exact(name, value)
     if not 0 < chance < 1:
         raise InputError(f"{name} must lie strictly between 0 and 1, not {value}.")
     if min(chance, 1 - chance) < _SMALLEST:
@@ -55,16 +58,7 @@ def read_chance(value: Any, name: str) -> Fraction:
     return chance
 
 
-def read_count(value: Any, name: str, least: int, most: int = 2**64) -> int:
-    """A whole number, which may be written as 1e6."""
-    count = _number(value, name)
-    if count.denominator != 1 or not least <= count <= most:
-        reach = f"to {most:,}" if count > most else "up"
-        raise InputError(f"{name} must be a whole number from {least} {reach}, not {value}.")
-    return int(count)
-
-
-def read_profile(game: Game, profile: Any) -> Indices:
+def read_profile(game: Players, profile: Any) -> Indices:
     """Action numbers, from a mapping of labels, a sequence in the players' order, or text.
 
     The text is "1,0,1", "101", or one action for everyone.
@@ -102,8 +96,35 @@ def _action(player: Any, actions: tuple[Any, ...], action: Any) -> int:
     if str(action) in names:
         return names.index(str(action))
     try:
-        return actions.index(_number(action, "an action"))
+        return actions.index(exact("an action", action))
     except ValueError:
         raise InputError(
             f"Player {player} has no action `{action}`. {suggestion(str(action), names)}"
         ) from None
+
+
+def read_moves(game: Players, moves: Any) -> Callable[[int, int], Iterable[int]] | None:
+    """From a player and an action to those in reach, by their numbers. Others' are left out."""
+    if moves is None:
+        return None
+    around: dict[str, Iterable[Any]] = {}
+    if isinstance(moves, Mapping):
+        around = {str(action): others for action, others in moves.items()}
+    elif not callable(moves):
+        around = _neighbours(as_network(moves))
+    places = {own: {str(action): x for x, action in enumerate(own)} for own in set(game.actions)}
+    by_player = [places[own] for own in game.actions]
+
+    def reach(player: int, number: int) -> list[int]:
+        action, known = game.actions[player][number], by_player[player]
+        found = moves(game.players[player], action) if callable(moves) else around.get(str(action))
+        if isinstance(found, str) or not np.iterable(found):
+            raise InputError(f"The moves must list the actions in reach of the action `{action}`.")
+        return [known[name] for name in map(str, found) if name in known]
+
+    return reach
+
+
+def _neighbours(network: Network) -> dict[str, Iterable[Any]]:
+    graph = network.to_networkx()
+    return {str(node): list(graph[node]) for node in graph}

@@ -13,6 +13,7 @@ from numpy.typing import ArrayLike
 from ...arguments import whole
 from ...errors import InputError
 from ..games.factors import Indices
+from ..games.game import Game
 
 _MAX_PLAYERS = 10**6
 
@@ -31,6 +32,9 @@ class Roster:
     def labelled(self, profile: ArrayLike) -> dict[Hashable, Hashable]:
         played = zip(self.players, self.actions, np.asarray(profile).tolist(), strict=True)
         return {player: actions[action] for player, actions, action in played}
+
+
+type Players = Game | Roster
 
 
 @dataclass(frozen=True, eq=False)
@@ -55,6 +59,8 @@ def from_function(
     welfare: Callable[[Any], Any] | None,
 ) -> PayoffFunction:
     """`payoff(i, a)` and `welfare(a)` take labels. `a` is a tuple, or a dict by name."""
+    if not (welfare is None or callable(welfare)):
+        raise InputError("With a payoff function, the welfare is a function of the profile.")
     roster = _roster(players, actions)
     numbered = isinstance(roster.players, range)
 
@@ -94,6 +100,8 @@ def _roster(players: Any, actions: Any) -> Roster:
         players = list(actions) if players is None else players
     elif actions is None:
         actions = (0, 1)
+    elif isinstance(actions, numbers.Integral):
+        actions = range(whole("The number of actions", actions, 1, _MAX_PLAYERS))
     elif isinstance(actions, str) or not np.iterable(actions):
         raise InputError(f"The actions are a list, such as [0, 1, 2], not {actions!r}.")
     else:

@@ -1,32 +1,50 @@
 """The long-run law of log-linear learning: how often each profile is played."""
 
 import math
-from collections.abc import Callable, Hashable
-from dataclasses import dataclass, field, replace
+from collections.abc import Hashable, Iterator, Sequence
+from dataclasses import dataclass, replace
 from fractions import Fraction
 from functools import cached_property
-from typing import Any
+from typing import Any, ClassVar, Unpack
 
+from ...arguments import whole
+from ...display import Fact, Part, Shown, Table
 from ...errors import InputError
+from ...terminal import Progress
+from ..games.factors import Indices
 from ..games.game import Game
-from ..games.payoff import Definition, Parameters
-from ..games.sources import game
+from ..games.payoff import Definition
+from ..games.sources import GameOptions, finite_game
 from ..games.text import Profile
+from .betas import several_betas
 from .gibbs.law import Floats
-from .inputs import MAX_STEPS, read_beta, read_chance, read_count, read_profile
+from .inputs import MAX_STEPS, read_beta, read_betas, read_chance, read_profile
 from .stationary_solver import BetaMin, Interval, Solved, Solver
-from .text import Shown, by_label, from_log, short_profile
+from .text import (
+    actions_of,
+    by_label,
+    by_player,
+    from_log,
+    interval_text,
+    log_interval_text,
+    short_profile,
+)
+lazy from ...charts import Chart, Curve, NetworkDrawing, Picture
 
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Stationary(Shown):
-    """The law at one beta. Intervals are None unless `exact` is false."""
+    """The law at one beta. Intervals are None unless `exact` is false, and hold at 99%."""
+
+    csv_columns: ClassVar[tuple[str, ...]] = ("beta", "method", "p_optimum")
 
     beta: Fraction
     delta: Fraction | None
-    _solver: Solver = field(repr=False)
-    _solved: Solved = field(repr=False)
-    _least: BetaMin = field(repr=False)
+    _solver: Solver
+    _solved: Solved
+    _least: BetaMin
+    _profiles: Sequence[Indices]
+    _with_marginals: bool
 
     @property
     def game(self) -> Game:
@@ -34,7 +52,7 @@ class Stationary(Shown):
 
     @property
     def method(self) -> str:
-        """One of "enumeration", "elimination", "chain" and "sampling"."""
+        """One of "counts", "enumeration", "elimination", "chain" and "sampling"."""
         return self._solved.method
 
     @property
@@ -47,7 +65,7 @@ class Stationary(Shown):
         return self._log_z(self._solved.log_probability)
 
     @property
-    def log_z_interval(self) -> tuple[float | None, ...] | None:
+    def log_z_interval(self) -> tuple[Any, ...] | None:
         return self._solved.interval and tuple(map(self._log_z, reversed(self._solved.interval)))
 
     @property
@@ -63,7 +81,7 @@ class Stationary(Shown):
     @property
     def maximisers(self) -> int | None:
         """Their number, if it is known and below 10^12."""
-        return self._solver.law.optimum.count if self.exact and self._solved.maximal else None
+        return self._solved.maximisers
 
     @property
     def log_p_optimum(self) -> float | None:
@@ -100,23 +118,19 @@ class Stationary(Shown):
         beta = read_beta(beta)
         return replace(self, beta=beta, _solved=self._solver.solve(beta))
 
+    def over(self, betas: Any) -> Laws:
+        """The same for a list of betas, as one result."""
+        return Laws(self, tuple(self if b == self.beta else self.at(b) for b in read_betas(betas)))
+
     def log_probability(self, profile: Any) -> float:
         """Of a mapping from players to actions, or a sequence of actions in the players' order."""
-        solved, numbers = self._solved, read_profile(self.game, profile)
-        if solved.table is not None:
-            return float(solved.table[tuple(numbers)])
-        gap = self._solver.potential(numbers) - self._solver.potential(solved.profile)
-        return min(0.0, _float(self.beta * gap) + solved.log_probability)
+        return self._log_probability(read_profile(self.game, profile))[0]
 
     def probability(self, profile: Any) -> float:
         return math.exp(self.log_probability(profile))
 
     def log_probability_interval(self, profile: Any) -> Interval | None:
-        if self._solved.interval is None:
-            return None
-        shift = self.log_probability(profile) - self._solved.log_probability
-        low, high = self._solved.interval
-        return low + shift, min(0.0, high + shift)
+        return self._log_probability(read_profile(self.game, profile))[1]
 
     @cached_property
     def marginal_arrays(self) -> tuple[Floats, ...]:
@@ -127,56 +141,152 @@ class Stationary(Shown):
         """For each player, the probability of each action."""
         return by_label(self.game, self.marginal_arrays[0])
 
+    def describe(self) -> Sequence[Part]:
+        return _described(self, [self])
+
+    def picture(self) -> Picture:
+        """The network, coloured by each player's probability of its last action."""
+        game, network = self.game, self.game.network
+        amounts = [row[-1] for row in by_player(game, self.marginal_arrays[0])]
+        last = game.actions[0][-1] if len(set(game.actions)) == 1 else "the last action"
+        title = f"{'P' if self.exact else 'Estimated p'}robability of playing {last}"
+        title += f" at beta = {float(self.beta):g}"
+        edges = list(map(tuple, network.edges.tolist())) if network else []
+        directed = bool(network and network.directed)
+        return NetworkDrawing(title, game.players, edges, directed, amounts=amounts)
+
+    def _log_probability(self, profile: Indices) -> tuple[float, Interval | None]:
+        solved, potential = self._solved, self._solver.potential
+        if solved.table is not None:
+            return float(solved.table[*profile]), None
+        shift = _float(self.beta * (potential.at(profile) - potential.at(solved.profile)))
+        low, high = (min(0.0, end + shift) for end in solved.interval or (0, 0))
+        return min(0.0, solved.log_probability + shift), solved.interval and (low, high)
+
     def _log_z(self, log_probability: float) -> float | None:
         value = self._solved.value
         return None if value is None else _float(self.beta * value) - log_probability
 
-    def method_text(self) -> str:
-        if self.method == "sampling":
-            return f"method: sampling, an ESTIMATE with 99% intervals ({self._solved.why_sampled})"
-        if self._solved.value is None:
-            return "method: chain, solved exactly (the game has no exact potential, so no log Z)"
-        count = self.maximisers
-        several = "" if count == 1 else f", one of {f'{count:,}' if count else 'over 10^12'}"
-        return f"method: {self.method}, exact\nmaximiser {self._best_text()}{several}"
 
-    def beta_text(self) -> str:
-        solved = self._solved
-        name = "p_optimum" if solved.maximal else f"P{self._best_text()}"
-        parts = [f"{name} = {self.probability_text(solved.log_probability, solved.interval)}"]
-        if self.log_z_interval:
-            low, high = self.log_z_interval
-            parts.insert(0, f"log Z = about {self.log_z:.3f} ({low:.3f} to {high:.3f})")
-        elif self.log_z is not None:
-            parts.insert(0, f"log Z = {self.log_z:.12g}")
-        if not solved.maximal:
-            parts.append("the likeliest profile" if self.exact else "the best profile found")
-        return f"beta = {float(self.beta):.12g}: {', '.join(parts)}"
+@dataclass(frozen=True, eq=False, repr=False)
+class Laws(Shown):
+    """The law of one game at several betas."""
 
-    def beta_min_text(self) -> str:
-        if self.delta is None:
-            return ""
-        name, least = f"beta_min({float(self.delta):.12g})", self._least
-        if least.value is None:
-            return f"{name} has no value: {least.reason}"
-        if least.interval is None:
-            return f"{name} = {least.value:.12g}"
-        low, high = least.interval
-        return f"{name} = about {least.value:.4g} (sampled: {low:.4g} to {high:.4g})"
+    csv_columns: ClassVar[tuple[str, ...]] = Stationary.csv_columns
 
-    @staticmethod
-    def probability_text(log: float, interval: Interval | None) -> str:
+    _first: Stationary
+    results: tuple[Stationary, ...]
+
+    def describe(self) -> Sequence[Part]:
+        return _described(self._first, self.results)
+
+    def picture(self) -> Picture:
+        laws = sorted(self.results or [self._first], key=lambda law: law.beta)
+        if len(laws) == 1:
+            return laws[0].picture()
+        logs = [law._solved.log_probability for law in laws]
+        ends = [law._solved.interval or (log, log) for law, log in zip(laws, logs, strict=True)]
+        low, high = (tuple(map(math.exp, side)) for side in zip(*ends, strict=True))
+        name = "one maximiser" if laws[0].optimum else "the likeliest profile found"
+        betas = tuple(float(law.beta) for law in laws)
+        curve = Curve(name, betas, tuple(map(math.exp, logs)), (low, high))
+        return Chart("The long-run law of log-linear learning", "beta", "probability", (curve,))
+
+
+def _described(first: Stationary, laws: Sequence[Stationary]) -> list[Part]:
+    exact = all(law.exact for law in laws) and first.beta_min_interval is None
+    game, solved = first.game, first._solved
+    parts: list[Part] = [
+        Fact("method", first.method if exact else "sampling"),
+        Fact("exact", exact),
+        Fact("players", lambda: list(game.players)),
+        Fact("optimum", lambda: actions_of(game, solved.profile) if solved.maximal else None),
+        Fact("maximisers", first.maximisers),
+        Fact("delta", first.delta and float(first.delta)),
+        Fact("beta_min", first.beta_min),
+        Fact("beta_min_interval", first.beta_min_interval),
+        Fact("beta_min_reason", first.beta_min_reason),
+        Table("results", lambda: map(_row, laws)),
+    ]
+    for k, law in enumerate(laws):
+        if k == 0 or law.method != laws[k - 1].method:
+            parts += _method_lines(law)
+        parts += _lines(law)
+    if first.delta is not None:
+        name, value = f"beta_min({float(first.delta):.12g})", first.beta_min
+        if value is None:
+            parts.append(f"{name} has no value: {first.beta_min_reason}")
+        elif interval := first.beta_min_interval:
+            parts.append(f"{name} = about {value:.4g} (sampled: {interval_text(*interval)})")
+        else:
+            parts.append(f"{name} = {value:.12g}")
+    return parts
+
+
+def _row(law: Stationary) -> dict[str, Any]:
+    def about(profile: Indices) -> dict[str, Any]:
+        log, interval = law._log_probability(profile)
+        return {
+            "profile": actions_of(law.game, profile),
+            "probability": math.exp(log),
+            "log_probability": log,
+            "log_probability_interval": interval,
+        }
+
+    keys = ["method", "p_optimum", "log_z", "log_p_optimum"]
+    keys += [] if law.exact else ["log_z_interval", "p_optimum_interval"]
+    row = {"beta": float(law.beta)} | {key: getattr(law, key) for key in keys}
+    if law.p_optimum is None:
+        row["likeliest"] = about(law._solved.profile)
+    if law._profiles:
+        row["profiles"] = list(map(about, law._profiles))
+    if law._with_marginals:
+        arrays = (by_player(law.game, array) for array in law.marginal_arrays)
+        row.update(zip(("marginals", "marginals_low", "marginals_high"), arrays, strict=False))
+    return row
+
+
+def _method_lines(law: Stationary) -> list[str]:
+    solved, count = law._solved, law.maximisers
+    if law.method == "sampling":
+        return [f"method: sampling, an ESTIMATE with 99% intervals ({solved.why_sampled})"]
+    if solved.value is None:
+        return ["method: chain, solved exactly (the game has no exact potential, so no log Z)"]
+    several = "" if count == 1 else f", one of {f'{count:,}' if count else 'over 10^12'}"
+    best = short_profile(law.game, solved.profile)
+    return [f"method: {law.method}, exact", f"maximiser {best}{several}"]
+
+
+def _lines(law: Stationary) -> Iterator[str]:
+    def chance(profile: Indices, name: str = "") -> str:
+        name = name or f"P{short_profile(law.game, profile)}"
+        log, interval = law._log_probability(profile)
         if interval is None:
-            return from_log(log)
-        return (
-            f"about {from_log(log, 3)} ({from_log(interval[0], 3)} to {from_log(interval[1], 3)})"
-        )
+            return f"{name} = {from_log(log)}"
+        return f"{name} = about {from_log(log, 3)} ({log_interval_text(*interval)})"
 
-    def _best_text(self) -> str:
-        return short_profile(self.game, self._solved.profile)
+    parts = [chance(law._solved.profile, "p_optimum" * law._solved.maximal)]
+    if law.log_z_interval:
+        parts.insert(0, f"log Z = about {law.log_z:.6g} ({interval_text(*law.log_z_interval)})")
+    elif law.log_z is not None:
+        parts.insert(0, f"log Z = {law.log_z:.12g}")
+    if not law._solved.maximal:
+        parts.append("the likeliest profile" if law.exact else "the best profile found")
+    yield f"beta = {float(law.beta):.12g}: {', '.join(parts)}"
+    yield from (f"  {chance(profile)}" for profile in law._profiles)
+    if law._with_marginals:
+        yield from _marginal_lines(law.game, *law.marginal_arrays)
 
-    def __str__(self) -> str:
-        return "\n".join(filter(None, [self.method_text(), self.beta_text(), self.beta_min_text()]))
+
+def _marginal_lines(game: Game, shares: Floats, *ends: Floats) -> Iterator[str]:
+    guaranteed = bool(ends) and (ends[1] - ends[0] < 1).any()
+    if ends and not guaranteed:
+        yield "  These marginals have no interval. They are wrong if the runs missed a basin."
+    for i, (player, actions) in enumerate(zip(game.players, game.actions, strict=True)):
+        cells = [f"{share:.{4 if ends else 12}g}" for share in shares[i, : len(actions)]]
+        for x in range(len(actions) * guaranteed):
+            cells[x] += f" ({interval_text(ends[0][i, x], ends[1][i, x])})"
+        yield f"  {player} plays ({', '.join(map(str, actions))}): {', '.join(cells)}"
 
 
 def _float(value: Fraction) -> float:
@@ -187,39 +297,40 @@ def _float(value: Fraction) -> float:
     return float(value)
 
 
+@several_betas
 def stationary(
-    source: Any,
-    beta: Any,
-    definition: Definition = None,
+    source: Any = None,
+    beta: Any = None,
+    game: Definition = None,
     *,
-    parameters: Parameters | None = None,
-    ignore_weights: bool = False,
     delta: Any = None,
+    profiles: Sequence[Any] = (),
+    marginals: bool = False,
     method: str | None = None,
     seed: int = 0,
     steps: int | None = None,
-    progress: Callable[[int, int], None] | None = None,
+    progress: Progress | None = None,
+    **options: Unpack[GameOptions],
 ) -> Stationary:
-    """The stationary law of log-linear learning at rationality `beta`.
+    """The stationary law of log-linear learning at rationality `beta`, or a sweep over a list.
 
-    source, definition, parameters, ignore_weights: as for `game`.
+    source, game, options: as for `gameproof.game`.
     delta: also find `beta_min`.
+    profiles, marginals: what the text, the JSON and saved tables hold besides.
     method: by default the cheapest exact one, and "sampling" only if none fits.
     seed, steps: for sampling. More steps a run give a narrower interval.
 
     >>> round(stationary("path:4", 1, parameters={"theta": 1}).p_optimum, 12)
     0.228591517166
     """
-    beta, delta = read_beta(beta), None if delta is None else read_chance(delta, "delta")
-    seed = read_count(seed, "seed", 0)
-    steps = None if steps is None else read_count(steps, "steps", 1000, MAX_STEPS)
-    solver = Solver(
-        game(source, definition, parameters=parameters, ignore_weights=ignore_weights),
-        method,
-        seed,
-        steps,
-        progress,
-    )
+    if beta is None and delta is None:
+        raise InputError("Give --beta, as in --beta 0.5,1,2 (beta=1), or --delta, or both.")
+    beta = read_beta(0 if beta is None else beta)
+    delta = None if delta is None else read_chance(delta, "delta")
+    steps = None if steps is None else whole("steps", steps, 1000, MAX_STEPS)
+    seed, played = whole("seed", seed, 0), finite_game(source, game, **options)
+    asked = [read_profile(played, profile) for profile in profiles]
+    solver = Solver(played, method, seed, steps, progress)
     solved = solver.solve(beta)
     least = BetaMin(None, reason="no delta was given") if delta is None else solver.beta_min(delta)
-    return Stationary(beta, delta, solver, solved, least)
+    return Stationary(beta, delta, solver, solved, least, asked, marginals)

@@ -4,29 +4,25 @@ import math
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import cached_property
-from typing import TYPE_CHECKING
+from typing import Any
 
 import numpy as np
 
 from ...errors import InputError, TooLargeError, suggestion
-from ..games.exact_potential import has_exact_potential, path_potential
-from ..games.factors import FactorSum, Indices, magnitude
+from ...terminal import Progress
+from ..games.factors import Indices
 from ..games.game import Game
-from ..games.views import UNDECIDED
-from .dynamics.chain import Chain
+from .game_potential import GamePotential
 from .gibbs import rationality
-from .gibbs.exact import exact_law
 from .gibbs.law import Floats, Law, marginals_of
-from .inputs import require_digits, rounding
+from .inputs import require_digits
 from .text import from_log
+lazy from .dynamics.chain import Chain
+lazy from .sampling.annealed_importance import Sampling
 
-if TYPE_CHECKING:
-    from .dynamics.learner import Progress
-    from .gibbs.annealed_importance import Sampling
+METHODS = ("counts", "enumeration", "elimination", "sampling", "chain")
 
-METHODS = ("enumeration", "elimination", "sampling", "chain")
-
-Interval = tuple[float, float]
+type Interval = tuple[float, float]
 
 
 @dataclass(frozen=True)
@@ -48,6 +44,7 @@ class Solved:
     value: Fraction | None = None
     """The potential at `profile`."""
     maximal: bool = False
+    maximisers: int | None = None
     interval: Interval | None = None
     """Of the log probability, when it was sampled."""
     table: Floats | None = None
@@ -62,124 +59,114 @@ class Solver:
         method: str | None,
         seed: int,
         steps: int | None,
-        progress: Progress | None,
+        progress: Progress | None = None,
     ) -> None:
         if method is not None and method not in METHODS:
             raise InputError(f"`{method}` is not a method. {suggestion(str(method), METHODS)}")
-        self.game, self._method = game, method
+        self.game, self.potential, self._method = game, GamePotential(game), method
         self._seed, self._steps, self._progress = seed, steps, progress
-        self.has_potential = has_exact_potential(game)
-        if not self.has_potential and method not in (None, "chain"):
+        if not self.potential.exists and method not in (None, "chain"):
             raise InputError(
                 f"The game has no exact potential, so {method} does not apply. Leave the method "
                 "out, and its chain is solved."
             )
 
-    @cached_property
-    def _potential(self) -> FactorSum | TooLargeError:
-        try:
-            return path_potential(self.game)
-        except TooLargeError:
-            return TooLargeError("the potential's tables would not fit in memory")
+    def __reduce__(self) -> tuple[Any, ...]:
+        """A pickle leaves the work out. It is done again, with the same result, if it is needed."""
+        return Solver, (self.game, self._method, self._seed, self._steps)
 
     @cached_property
     def _exact(self) -> Law | TooLargeError:
         if self._method == "sampling":
             return TooLargeError("it was asked for")
-        if isinstance(self._potential, TooLargeError):
-            return self._potential
         try:
-            method = None if self._method == "chain" else self._method
-            return decided_law(self.game, self._potential, method)
+            return self.potential.law(None if self._method == "chain" else self._method)
         except TooLargeError as refusal:
             return refusal
 
     @property
-    def law(self) -> Law:
+    def _law(self) -> Law:
         if isinstance(self._exact, TooLargeError):
             raise self._exact
         return self._exact
 
     @cached_property
-    def sampling(self) -> Sampling:
-        from .gibbs.annealed_importance import Sampling
-
-        potential = None if isinstance(self._potential, TooLargeError) else self._potential
-        return Sampling(
-            self.game, potential, seed=self._seed, steps=self._steps, progress=self._progress
-        )
+    def _sampling(self) -> Sampling:
+        return Sampling(self.potential, seed=self._seed, steps=self._steps, progress=self._progress)
 
     @cached_property
     def _chain(self) -> Chain:
         try:
             return Chain(self.game)
         except TooLargeError as refusal:
-            cause = "" if self.has_potential else "The game has no exact potential. "
+            cause = "" if self.potential.exists else "The game has no exact potential. "
             raise TooLargeError(f"{cause}{refusal}") from None
 
     def solve(self, beta: Fraction) -> Solved:
         require_digits(self.game, beta)
-        if not self.has_potential or self._method == "chain":
+        table = None
+        if not self.potential.exists or self._method == "chain":
             table = self._chain.log_law(beta)
-            if not self.has_potential:
+            if not self.potential.exists:
                 likeliest = np.array(np.unravel_index(table.argmax(), table.shape))
                 return Solved("chain", likeliest, float(table.max()), table=table)
-            profile = self.law.optimum.profile
-            log = float(table[tuple(profile)])
-            return Solved("chain", profile, log, self.potential(profile), True, table=table)
         try:
-            log, profile = -self.law.log_mass(beta), self.law.optimum.profile
-            return Solved(self.law.method, profile, log, self.potential(profile), True)
+            law, best = self._law, self._law.optimum
+            log = -law.log_mass(beta) if table is None else float(table[*best.profile])
         except TooLargeError as refusal:
             self._allow_sampling(refusal)
-            why = str(refusal)
-        sampling = self.sampling
+            return self._sample(beta, str(refusal))
+        method = law.method if table is None else "chain"
+        value = Fraction(best.value, law.denominator)
+        return Solved(method, best.profile, log, value, True, best.count, table=table)
+
+    def _sample(self, beta: Fraction, why: str) -> Solved:
+        sampling = self._sampling
         mass = sampling.log_mass(float(beta))
         return Solved(
             "sampling",
             sampling.profile,
             -mass.value,
             sampling.value,
-            sampling.proved,
+            sampling.bounds.proved,
             interval=(-mass.high, -mass.low),
             why_sampled=why,
         )
 
-    def potential(self, profile: Indices) -> Fraction:
-        if isinstance(self._potential, TooLargeError):
-            return self.sampling.at(profile)
-        return Fraction(int(self._potential.at(profile)), self._potential.denominator)
-
     def marginals(self, solved: Solved, beta: Fraction) -> tuple[Floats, ...]:
-        """The marginals, followed by the ends of their intervals if they were sampled."""
+        """If sampled, the ends of their intervals follow: 0 and 1 where nothing is guaranteed."""
         if solved.table is not None:
             return (marginals_of(np.exp(solved.table)),)
         if solved.interval:
-            return self.sampling.marginals(float(beta))
+            shares = self._sampling.marginals(float(beta))
+            coupled = self._sampling.bounding_chain(float(beta))
+            ends = coupled.marginal_intervals() if coupled else (0 * shares, 0 * shares + 1)
+            return shares, np.minimum(ends[0], shares), np.maximum(ends[1], shares)
         try:
-            return (self.law.marginals(beta),)
+            return (self._law.marginals(beta),)
         except TooLargeError as refusal:
             raise _out_of_reach(refusal) from None
 
     def beta_min(self, delta: Fraction) -> BetaMin:
-        if not self.has_potential:
+        if not self.potential.exists:
             return BetaMin(None, reason="the game has no exact potential, so no maximiser to reach")
         try:
-            if (beta := rationality.beta_min(self.law, delta)) is not None:
+            if (beta := rationality.beta_min(self._law, delta)) is not None:
                 return BetaMin(beta)
-            optimum = self.law.optimum
+            optimum = self._law.optimum
             return _tied(f"{optimum.count:,}" if optimum.count else from_log(optimum.log_count, 6))
         except rationality.LevelError as level:
             return BetaMin(None, reason=f"it exists, but {level}")
         except TooLargeError as refusal:
             self._allow_sampling(refusal)
-        if not self.sampling.proved:
+        bounds = self._sampling.bounds
+        if not bounds.proved:
             return BetaMin(
                 None, reason="it is unknown, since no maximiser could be proved to be one"
             )
-        if self.sampling.ties * (1 - delta) >= 1:
-            return _tied(f"{self.sampling.ties:,}", "at least ")
-        found = self.sampling.beta_min(delta)
+        if bounds.ties * (1 - delta) >= 1:
+            return _tied(f"{bounds.ties:,}", "at least ")
+        found = self._sampling.beta_min(delta)
         if math.isinf(found.value):
             return BetaMin(None, reason="it is unknown, since no sampled beta was large enough")
         if math.isinf(found.high):
@@ -193,19 +180,6 @@ class Solver:
     def _allow_sampling(self, refusal: TooLargeError) -> None:
         if self._method not in (None, "sampling"):
             raise _out_of_reach(refusal) from None
-
-
-def decided_law(game: Game, potential: FactorSum, method: str | None = None) -> Law:
-    """The exact law, unless the rounding of irrational payoffs may have split a tie at the top."""
-    law = exact_law(potential, method)
-    if game.error:
-        reach = sum(len(each.scopes) * magnitude(each.tables) for each in potential.factors)
-        # The coarser look is in short integers, and nearly always settles it.
-        for gap in max(reach >> 50, rounding(game)), rounding(game):
-            if law.log_mass(Fraction(potential.denominator, gap)) - law.optimum.log_count < 1e-9:
-                return law
-        raise InputError(UNDECIDED)
-    return law
 
 
 def _tied(count: str, at_least: str = "") -> BetaMin:

@@ -1,32 +1,31 @@
-"""The results of the analyses of learning, as users see them."""
+"""Probabilities and profiles of learning, as users see them."""
 
 import math
 from collections.abc import Hashable
-from decimal import MAX_EMAX, MIN_EMIN, Context, Decimal
-from typing import Any
+from decimal import MAX_EMAX, MIN_EMIN, ROUND_CEILING, ROUND_FLOOR, Context, Decimal
 
+from ...display import profile_text
 from ..games.factors import Indices
-from ..games.game import Game
-from ..games.text import SHOWN, tuple_text
 from .gibbs.law import Floats
+from .payoff_function import Players
 
-_LISTED_PLAYERS = 2 * SHOWN
 
-
-def by_label(game: Game, shares: Floats) -> dict[Hashable, dict[Hashable, float]]:
+def by_label(game: Players, shares: Floats) -> dict[Hashable, dict[Hashable, float]]:
     rows = zip(game.players, game.actions, shares.tolist(), strict=True)
     return {player: dict(zip(actions, row, strict=False)) for player, actions, row in rows}
 
 
-def actions_of(game: Game, profile: Indices) -> list[Hashable]:
-    return [actions[x] for actions, x in zip(game.actions, profile.tolist(), strict=False)]
+def by_player(game: Players, shares: Floats) -> list[list[float]]:
+    return [row[: len(own)] for row, own in zip(shares.tolist(), game.actions, strict=True)]
 
 
-def short_profile(game: Game, profile: Indices) -> str:
-    first = actions_of(game, profile[:_LISTED_PLAYERS])
-    if len(profile) > SHOWN and len(set(first)) == 1 and (profile == profile[0]).all():
-        return f"(everyone plays {first[0]})"
-    return tuple_text([*first, "..."] if len(profile) > len(first) else first)
+def actions_of(game: Players, profile: Indices) -> list[Hashable]:
+    return [own[x] for own, x in zip(game.actions, profile.tolist(), strict=True)]
+
+
+def short_profile(game: Players, profile: Indices) -> str:
+    text = profile_text(game.labelled(profile))
+    return text if text.startswith("(") and text.endswith(")") else f"({text})"
 
 
 def from_log(log: float, digits: int = 12) -> str:
@@ -39,15 +38,15 @@ def from_log(log: float, digits: int = 12) -> str:
     return f"{Decimal(log).exp(Context(prec=digits, Emin=MIN_EMIN, Emax=MAX_EMAX)):e}"
 
 
-class Shown:
-    """A result that a console and a notebook display as its text."""
+def interval_text(low: float, high: float) -> str:
+    """Its ends are rounded outwards, so that what is printed still holds."""
+    ends = zip((low, high), (ROUND_FLOOR, ROUND_CEILING), strict=True)
+    first, last = (float(Context(6, way).create_decimal(repr(float(x)))) for x, way in ends)
+    return f"{first:g} to {last:g}"
 
-    def __repr__(self) -> str:
-        return str(self)
 
-
-def finite(value: Any) -> Any:
-    """A number, or a tuple of them, for JSON: what is infinite becomes None."""
-    if isinstance(value, tuple):
-        return [finite(each) for each in value]
-    return None if value is None or math.isinf(value) else value
+def log_interval_text(low: float, high: float) -> str:
+    """The same for the numbers with these logarithms."""
+    if low > -700:
+        return interval_text(math.exp(low), math.exp(high))
+    return f"its logarithm {interval_text(low, high)}"

@@ -16,7 +16,6 @@ from gameproof.numeric.games.factors import Factors, FactorSum
 from gameproof.numeric.learning.gibbs import low_degree as peeling
 from gameproof.numeric.learning.gibbs.blocks import Blocks
 from gameproof.numeric.learning.gibbs.branch_and_bound import Branching
-from gameproof.numeric.learning.gibbs.ceiling import Ceiling
 from gameproof.numeric.learning.gibbs.dense import Dense
 from gameproof.numeric.learning.gibbs.elimination import Elimination
 from gameproof.numeric.learning.gibbs.enumeration import Listing
@@ -27,6 +26,7 @@ from gameproof.numeric.learning.gibbs.partition import partition
 from gameproof.numeric.learning.gibbs.rationality import LevelError, beta_min
 from gameproof.numeric.learning.gibbs.tiles import Tiles
 from gameproof.numeric.learning.gibbs.width_test import hopeless
+from gameproof.numeric.learning.sampling.cut_ceiling import Ceiling
 
 
 def digits(value):

@@ -44,11 +44,12 @@ def test_a_large_star_has_its_closed_form(beta):
     assert law.log_p_optimum == pytest.approx(-np.logaddexp(hub_on, hub_off), rel=1e-12, abs=0)
 
 
+@pytest.mark.parametrize("method", ["counts", "enumeration"])
 @pytest.mark.parametrize("beta", [0.01, 2, 1e6])
-def test_a_large_complete_graph_has_its_closed_form(beta):
-    law = gameproof.stationary(coordination("complete:60", 30), beta)
+def test_a_large_complete_graph_has_its_closed_form(beta, method):
+    law = gameproof.stationary(coordination("complete:60", 30), beta, method=method)
     mass = math.fsum(math.comb(60, k) * math.exp(-beta * k * (60 - k) / 2) for k in range(61))
-    assert (law.method, law.maximisers) == ("enumeration", 2)
+    assert (law.method, law.maximisers) == (method, 2)
     assert law.p_optimum == pytest.approx(1 / mass, rel=1e-12, abs=0)
 
 

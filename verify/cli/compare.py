@@ -1,12 +1,14 @@
 """`gameproof compare`: which of two networks wins, for every rationality."""
 
 import argparse
-from dataclasses import asdict
+from typing import Any
 
-from ...charts import image_format
-from ...numeric.design.compare import compare
-from ...terminal import show, show_json
+from ...display import Part, Table
+from ...errors import InputError
+from ...numeric.design.compare import Comparison, compare
+from ...outputs import PICTURES
 from . import game_options, graph_options
+from .delivery import add_outputs, deliver, destination
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -15,31 +17,38 @@ def configure(parser: argparse.ArgumentParser) -> None:
     )
     parser.add_argument("second", metavar="GRAPH", help="the graph to compare it with")
     game_options.add_payoff_options(parser)
-    parser.add_argument("--plot", metavar="FILE", help="draw the first graph's lead against beta")
-    parser.add_argument("--plot-probabilities", metavar="FILE", help="draw both probabilities")
+    game_options.add_sweep_option(parser)
+    game_options.add_actions_option(parser)
+    game_options.add_tolerance_option(parser)
+    parser.add_argument(
+        "--plot-probabilities",
+        type=destination(PICTURES),
+        metavar="FILE",
+        help="draw both probabilities, where --plot draws the first graph's lead",
+    )
     graph_options.add_options(parser)
+    add_outputs(parser, Comparison)
 
 
 def run(arguments: argparse.Namespace) -> int:
-    for path in filter(None, (arguments.plot, arguments.plot_probabilities)):
-        image_format(path)
+    if arguments.sweep and arguments.plot_probabilities:
+        raise InputError("--plot-probabilities draws one comparison, so leave out --sweep.")
     names = arguments.first, arguments.second
     first, second = networks = [graph_options.read(arguments, name) for name in names]
-    definition, parameters = game_options.read_payoff(arguments)
-    found = compare(first, second, definition, parameters=parameters, names=names)
-    if arguments.plot:
-        found.chart.save(arguments.plot)
-    if arguments.plot_probabilities:
-        found.probability_chart.save(arguments.plot_probabilities)
-    described = list(zip(names, networks, strict=True))
-    if arguments.json:
-        graphs = [
-            {"name": name, "nodes": graph.nodes, "edges": graph.size, "notes": graph.notes}
-            for name, graph in described
-        ]
-        crossings = [{"beta": c.beta, "between": [c.low, c.high]} for c in found.crossings]
-        stretches = [asdict(stretch) for stretch in found.stretches]
-        show_json({"graphs": graphs, "crossings": crossings, "stretches": stretches})
-    else:
-        show("\n".join([*(f"{name}: {graph}" for name, graph in described), str(found)]))
+    options = {"actions": game_options.read_actions(arguments), "tolerance": arguments.tolerance}
+
+    def compute(parameters: dict[str, Any]) -> Comparison:
+        found = compare(
+            first, second, arguments.game, parameters=parameters, names=names, **options
+        )
+        if arguments.plot_probabilities:
+            found.probability_chart.save(arguments.plot_probabilities)
+        return found
+
+    read = list(zip(names, networks, strict=True))
+    graphs = [
+        {"name": name, "nodes": g.nodes, "edges": g.size, "notes": g.notes} for name, g in read
+    ]
+    context: list[Part] = [Table("graphs", graphs), *(f"{name}: {graph}" for name, graph in read)]
+    deliver(arguments, game_options.over_sweep(arguments, compute), context)
     return 0

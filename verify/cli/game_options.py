@@ -4,12 +4,12 @@ import argparse
 import json
 import re
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 from ...arguments import exact
-from ...display import Fact, Part, Shown, as_dict
+from ...display import Fact, Part, Shown
 from ...errors import InputError, TooLargeError
 from ...numeric.games.game import Game
 from ...numeric.games.parameter_sweep import MAX_POINTS, Sweep, swept
@@ -210,16 +210,3 @@ def answer(
 
     deliver(arguments, over_sweep(arguments, at), context(request))
     return 0
-
-
-@dataclass(frozen=True)
-class Loaded:
-    game: Game
-    summary: str
-    facts: dict[str, Any]
-
-
-def read_game(arguments: argparse.Namespace) -> Loaded:
-    request = read_request(arguments)
-    parts = context(request)
-    return Loaded(request.finite(), str(parts[0]) if parts else "", as_dict(parts))

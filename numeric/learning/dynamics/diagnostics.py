@@ -14,9 +14,8 @@ from ..gibbs.law import Floats
 MAX_R_HAT = 1.05
 MIN_EFFECTIVE = 100
 MIN_SWEEPS = 10
-_BATCHES = 20
-_MIN_VISITED_BATCHES = 10
-_ERRORS = 3.0
+_ROUNDING = 1e-11
+"""Values of a quantity that differ by less than this, at its own scale, are the same."""
 _MOSTLY = 0.9
 
 
@@ -30,6 +29,8 @@ class Diagnosis:
     """The chains, in groups that never met."""
     sweeps: float
     """How often a player revised, on average, in what was measured of one chain."""
+    contradicted: bool = False
+    """Whether what is known of the law for certain rules out that the chains follow it."""
 
     @property
     def stuck(self) -> bool:
@@ -38,7 +39,7 @@ class Diagnosis:
     @property
     def converged(self) -> bool:
         settled = self.r_hat <= MAX_R_HAT and self.effective_samples >= MIN_EFFECTIVE
-        return settled and self.sweeps >= MIN_SWEEPS and not self.stuck
+        return settled and self.sweeps >= MIN_SWEEPS and not (self.stuck or self.contradicted)
 
 
 def diagnose(series: Floats, shares: Floats, sweeps: float) -> Diagnosis:
@@ -56,26 +57,10 @@ def diagnose(series: Floats, shares: Floats, sweeps: float) -> Diagnosis:
     return Diagnosis(max(r_hats), min(sizes), tuple(basins.values()), sweeps)
 
 
-def share_interval(hits: Floats, steps: Floats) -> tuple[float, float] | None:
-    """A 99% interval for a share of time, by batch means, from running totals of (chain, time).
-
-    None if too few batches saw the event, or its absence, for their spread to mean anything.
-    """
-    cuts = np.unique(np.linspace(0, len(steps) - 1, _BATCHES + 1).astype(int))
-    means = np.diff(hits[:, cuts], axis=1) / np.diff(steps[cuts])
-    if min(np.count_nonzero(means > 0), np.count_nonzero(means < 1)) < _MIN_VISITED_BATCHES:
-        return None
-    error = means.std(ddof=1) / math.sqrt(means.size)
-    if len(means) > 1:
-        error = max(error, means.mean(axis=1).std(ddof=1) / math.sqrt(len(means)))
-    share = float((hits[:, -1] - hits[:, 0]).mean() / (steps[-1] - steps[0]))
-    return max(0.0, share - _ERRORS * float(error)), min(1.0, share + _ERRORS * float(error))
-
-
 def _r_hat_and_size(chains: Floats) -> tuple[float, float]:
     """As in Gelman et al., Bayesian Data Analysis, 3rd edition, sections 11.4 and 11.5."""
     length = chains.shape[1]
-    if not (spread := np.ptp(chains)):
+    if (spread := np.ptp(chains)) <= _ROUNDING * np.abs(chains).max():
         return 1.0, chains.size
     chains = (chains - chains.min()) / spread
     within = chains.var(axis=1, ddof=1).mean()
@@ -97,7 +82,7 @@ def _apart(first: Floats, second: Floats, ones: Floats, others: Floats, sweeps: 
     )
     third = first.shape[1] // 3
     drifts = [np.abs((s[:, :third] - s[:, -third:]).mean(axis=1)) for s in (first, second)]
-    if (gaps > 2 * np.maximum(*drifts)).any():
+    if (gaps > 2 * np.maximum(*drifts) + _ROUNDING * np.abs(first).max(axis=1)).any():
         return True
     # In a short run some one of many players keeps to an action by luck.
     long_enough = sweeps >= 20 + 10 * math.log(len(ones))

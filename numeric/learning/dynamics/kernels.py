@@ -12,13 +12,15 @@ the time when i leaves x, and loses it when i takes x up. Its row 0 may be left 
 
 import math
 from collections.abc import Callable
-from functools import cache
 from typing import Any
 
 import numpy as np
 
 GAIN, HITS, DISTANCE, COUNTS = range(4)
 """The columns of a record."""
+
+LOG_LINEAR, BINARY, BEST_RESPONSE = range(3)
+"""The rules by which a reviser chooses."""
 
 WORD_PLAYERS = 62
 _PLAYER_BITS = 38
@@ -34,25 +36,6 @@ Kernel = Callable[[Arrays, Arrays, Arrays, Arrays], None]
 
 # Indices are unsigned in the hot loops, which spares numba a test for negative ones.
 _u = np.uint64
-
-
-@cache
-def compiled(kernel: Kernel) -> Kernel:
-    return _compiler()(kernel)
-
-
-@cache
-def _compiler() -> Callable[[Kernel], Any]:
-    import numba
-    from numba.extending import overload, register_jitable
-
-    from .prefetch import prefetch
-
-    overload(_expect)(lambda array, index: lambda array, index: prefetch(array, index))
-
-    for helper in (_draw, _player, _chance, _set_thresholds, _takes, _ones, _record):
-        register_jitable(forceinline=True, error_model="numpy")(helper)
-    return numba.njit(cache=True, nogil=True, error_model="numpy")
 
 
 def _draw(key: Any, step: Any) -> Any:
@@ -88,7 +71,7 @@ def _takes(field: Any, rate: float, thresholds: Any, draw: Any, players: int) ->
     return np.int64(_chance(draw, players) * (1 + math.exp(min(-rate * field, 700.0))) <= 1)
 
 
-def _expect(array: Any, index: Any) -> None:
+def expect(array: Any, index: Any) -> None:
     """Says that this entry will soon be read. Compiled, it starts to fetch it from memory."""
 
 
@@ -104,6 +87,33 @@ def _record(record: Any, gain: Any, hits: Any, moved: Any, ones: Any) -> None:
     # Entry by entry, since assigning a whole row triples the time to compile.
     record[GAIN], record[HITS], record[DISTANCE] = gain, hits, moved
     record[COUNTS], record[COUNTS + 1] = -ones, ones
+
+
+def _by_trial(payoffs: Any, old: Any, trials: Any, rate: float, draw: Any) -> Any:
+    """Binary log-linear learning: a logit choice between the present action and one of `trials`."""
+    again = _draw(draw, 1)
+    trial = trials[_player(again, len(trials))]
+    against = min(-rate * (payoffs[trial] - payoffs[old]), 700.0)
+    return _u(trial) if _chance(again, len(trials)) * (1 + math.exp(against)) <= 1 else old
+
+
+def _best_response(payoffs: Any, old: Any, trials: Any, draw: Any) -> Any:
+    """The present action if none of `trials` pays more, and else one of the best at random."""
+    new, ties = old, 0
+    for trial in trials:
+        if payoffs[trial] > payoffs[new]:
+            new, ties = _u(trial), 1
+        elif ties and payoffs[trial] == payoffs[new]:
+            ties += 1
+            if _player(_draw(draw, ties), ties) == 0:
+                new = _u(trial)
+    return new
+
+
+HELPERS = (
+    *(_draw, _player, _chance, _set_thresholds, _takes, _ones, _record),
+    *(_by_trial, _best_response),
+)
 
 
 def in_one_word(model: Arrays, state: Arrays, plan: Arrays, logs: Arrays) -> None:
@@ -172,11 +182,11 @@ def two_actions(model: Arrays, state: Arrays, plan: Arrays, logs: Arrays) -> Non
                 while k < count:
                     if restless:
                         later = revisers[k + _u(2 * _LEAD)]
-                        _expect(starts, later)
-                        _expect(cells, later)
+                        expect(starts, later)
+                        expect(cells, later)
                         first = starts[revisers[k + _u(_LEAD)]]
-                        _expect(paid, first)
-                        _expect(paid, first + 8)
+                        expect(paid, first)
+                        expect(paid, first + 8)
                     i = revisers[k]
                     cell = np.int64(cells[i])
                     if _takes(cell >> 1, rate, thresholds, draws[k], players) != cell & 1:
@@ -204,9 +214,8 @@ def any_game(model: Arrays, state: Arrays, plan: Arrays, logs: Arrays) -> None:
 
     Where all arcs pay alike there is one table. The weights of recent losses are remembered.
     """
-    sizes, starts, paid, tables, own_starts, own_steps, values, member_starts, lookups, steps = (
-        model
-    )
+    sizes, starts, paid, tables, own_starts, own_steps, values, member_starts = model[:8]
+    lookups, steps, columns, rule, kinds, widths, trials = model[8:]
     actions, fields, positions = state
     key, times, rates, target, distance = plan
     records, stays = logs
@@ -228,19 +237,24 @@ def any_game(model: Arrays, state: Arrays, plan: Arrays, logs: Arrays) -> None:
                 base = positions[lookup] - own_steps[lookup, old]
                 for x in range(count):
                     payoffs[x] += values[base + own_steps[lookup, x]]
-            best, total = payoffs[0], 0.0
-            for x in range(count):
-                best = max(best, payoffs[x])
-            for x in range(count):
-                loss = best - payoffs[x]
-                slot = _u(loss & _REMEMBERED - 1)
-                if losses[slot] != loss:
-                    losses[slot], weights[slot] = loss, math.exp(-rate * loss)
-                total += weights[slot]
-                totals[x] = total
-            new, level = _u(0), _chance(draw, players) * total
-            for x in range(count):
-                new += _u(totals[x] < level)
+            if rule == LOG_LINEAR:
+                best, total = payoffs[0], 0.0
+                for x in range(count):
+                    best = max(best, payoffs[x])
+                for x in range(count):
+                    loss = best - payoffs[x]
+                    slot = _u(loss & _REMEMBERED - 1)
+                    if losses[slot] != loss:
+                        losses[slot], weights[slot] = loss, math.exp(-rate * loss)
+                    total += weights[slot]
+                    totals[x] = total
+                new, level = _u(0), _chance(draw, players) * total
+                for x in range(count):
+                    new += _u(totals[x] < level)
+            elif rule == BINARY:
+                new = _by_trial(payoffs, old, trials[kinds[i], old, : widths[kinds[i]]], rate, draw)
+            else:
+                new = _best_response(payoffs, old, trials[kinds[i], old], draw)
             if new != old:
                 actions[i] = new
                 for x in range(_u(size)):
@@ -253,9 +267,40 @@ def any_game(model: Arrays, state: Arrays, plan: Arrays, logs: Arrays) -> None:
                     positions[lookups[member]] += steps[member, new] - steps[member, old]
                 distance += np.int64(old == _u(target[i])) - np.int64(new == _u(target[i]))
                 gain += payoffs[new] - payoffs[old]
-                record[_u(COUNTS) + old] -= 1
-                record[_u(COUNTS) + new] += 1
+                record[COUNTS + columns[kinds[i], old]] -= 1
+                record[COUNTS + columns[kinds[i], new]] += 1
                 stays[old, i] += step
                 stays[new, i] -= step
             hits += distance == 0
         record[GAIN], record[HITS], record[DISTANCE] = gain, hits, distance - before
+
+
+def by_function(model: Arrays, state: Arrays, plan: Arrays, logs: Arrays) -> None:
+    """Never compiled: `options` and `height` are Python functions. Its gain is that of `height`."""
+    (options, height, sizes, columns, rule, kinds, widths, trials), (actions,) = model, state
+    key, times, rates, _, _ = plan
+    (records, stays), level = logs, height(actions)
+    for stretch, (record, rate) in enumerate(zip(records, rates.tolist(), strict=True)):
+        for step in range(times[stretch], times[stretch + 1]):
+            draw = _draw(key, step)
+            old = int(actions[i := int(_player(draw, len(actions)))])
+            if rule == LOG_LINEAR:
+                payoffs = options(i, actions, np.arange(sizes[i]))
+                totals = np.exp(rate * (payoffs - payoffs.max())).cumsum()
+                new = int(totals.searchsorted(_chance(draw, len(actions)) * totals[-1]))
+            else:
+                row = trials[kinds[i], old, : widths[kinds[i]]]
+                tried = row[[_player(_draw(draw, 1), len(row))]] if rule == BINARY else row
+                asked, payoffs = np.union1d(tried, old), np.zeros(sizes[i])
+                payoffs[asked] = options(i, actions, asked)
+                if rule == BINARY:
+                    new = int(_by_trial(payoffs, old, row, rate, draw))
+                else:
+                    new = int(_best_response(payoffs, old, row, draw))
+            actions[i] = new
+            record[COUNTS + columns[kinds[i], old]] -= 1
+            record[COUNTS + columns[kinds[i], new]] += 1
+            stays[old, i] += step
+            stays[new, i] -= step
+        before, level = level, height(actions)
+        record[GAIN] = level - before

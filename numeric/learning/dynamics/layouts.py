@@ -1,6 +1,7 @@
 """A game laid out for the kernels of log-linear learning, chosen by its structure."""
 
 from abc import ABC, abstractmethod
+from collections.abc import Callable
 from fractions import Fraction
 
 import numpy as np
@@ -10,6 +11,7 @@ from ...games.factors import Indices, Integers, add_by, compact, magnitude
 from ...games.game import Game, Lookups
 from . import kernels
 from .kernels import Arrays, Kernel
+from .moves import Moves
 
 _PAYOFF_BITS = 55
 _UNITS = Fraction(1, 10**150), 10**100
@@ -19,24 +21,12 @@ _PROBED = 256
 
 
 class Layout(ABC):
-    def __init__(self, game: Game) -> None:
-        self.game, self.players = game, len(game.sizes)
-        self._shift = 0
-        if game.own.dtype == object:
-            terms = int(np.diff(game.arc_starts).max()) + 1
-            reach = terms * max(magnitude(game.own), magnitude(game.tables))
-            if lookups := game.lookups:
-                reach += int(np.bincount(lookups.owners).max()) * magnitude(game.values)
-            self._shift = max(0, reach.bit_length() - _PAYOFF_BITS)
-        self.rounded = self._shift > 0
-        self.unit = Fraction(2**self._shift, game.denominator)
-        """The payoff that 1 stands for in a kernel."""
-        if not _UNITS[0] < self.unit < _UNITS[1]:
-            raise InputError("These payoffs are too large or too small to simulate. Scale them.")
-        self._own, self._tables = self._short(game.own), self._short(compact(game.tables))
-        self._varied = int(len(self._tables) > 1)
-        self._starts, self._order = _grouped(game.arcs[:, 1], self.players)
-        self._paid = game.arcs[:, 0].astype(np.uint32)[self._order]
+    moves: Moves
+    unit = Fraction(1)
+    """The payoff that 1 stands for in a kernel."""
+    rounded = False
+    work: int
+    """Roughly how many numbers one step may touch."""
 
     @abstractmethod
     def state(self, profile: Indices) -> Arrays:
@@ -46,16 +36,80 @@ class Layout(ABC):
     def kernel(self, state: Arrays, rate: float) -> tuple[Kernel, Arrays]:
         """The kernel for the next steps, and what it reads."""
 
+    @abstractmethod
+    def at_equilibrium(self, profile: Indices) -> bool:
+        """Whether no player gains by a move that is open to it."""
+
+
+class FunctionLayout(Layout):
+    work = 2**20
+
+    def __init__(
+        self,
+        options: Callable[[int, Indices, Indices], object],
+        height: Callable[[Indices], float],
+        moves: Moves,
+    ) -> None:
+        self._options, self.moves = options, moves
+        self._model = self.options, height, moves.sizes, *moves.arrays
+
+    def options(self, player: int, profile: Indices, tried: Indices) -> np.ndarray:
+        payoffs = np.asarray(self._options(player, profile, tried), float)
+        if payoffs.shape != tried.shape or not np.isfinite(payoffs).all():
+            raise InputError(f"Each action needs one finite payoff, and these are {payoffs}.")
+        return payoffs
+
+    def at_equilibrium(self, profile: Indices) -> bool:
+        for player, row in enumerate(self.moves.at(profile)):
+            payoffs = self.options(player, profile, tried := np.union1d(row, profile[player]))
+            if payoffs.max() > payoffs[tried == profile[player]].item():
+                return False
+        return True
+
+    def state(self, profile: Indices) -> Arrays:
+        return (np.array(profile, np.int64),)
+
+    def kernel(self, state: Arrays, rate: float) -> tuple[Kernel, Arrays]:
+        return kernels.by_function, self._model
+
+
+class TableLayout(Layout):
+    def __init__(self, game: Game, moves: Moves) -> None:
+        self.game, self.moves, self.players = game, moves, len(game.sizes)
+        reads = len(game.arcs) + (len(game.lookups.members) if game.lookups else 0)
+        self.work = game.own.shape[1] * (1 + reads // self.players)
+        self._shift = 0
+        if game.own.dtype == object:
+            terms = int(np.diff(game.arc_starts).max()) + 1
+            reach = terms * max(magnitude(game.own), magnitude(game.tables))
+            if lookups := game.lookups:
+                reach += int(np.bincount(lookups.owners).max()) * magnitude(game.values)
+            self._shift = max(0, reach.bit_length() - _PAYOFF_BITS)
+        self.rounded = self._shift > 0
+        self.unit = Fraction(2**self._shift, game.denominator)
+        if not _UNITS[0] < self.unit < _UNITS[1]:
+            raise InputError("These payoffs are too large or too small to simulate. Scale them.")
+        self.own, self.tables = self._short(game.own), self._short(compact(game.tables))
+        self._varied = int(len(self.tables) > 1)
+        self._starts, self._order = _grouped(game.arcs[:, 1], self.players)
+        self._paid = game.arcs[:, 0].astype(np.uint32)[self._order]
+
+    def at_equilibrium(self, profile: Indices) -> bool:
+        payoffs = all_options(self.game, profile)
+        present = np.take_along_axis(payoffs, profile[:, None], axis=1)
+        gains = np.take_along_axis(payoffs, self.moves.at(profile), axis=1) - present
+        return not (gains > 2 * self.game.error).any()
+
     def _short(self, values: Integers) -> Indices:
         return np.array(values >> self._shift if self._shift else values, np.int64)
 
 
-class _TwoActions(Layout):
-    def __init__(self, game: Game) -> None:
-        super().__init__(game)
-        gains, arcs = self._tables[:, 1] - self._tables[:, 0], game.arcs
+class _TwoActions(TableLayout):
+    def __init__(self, game: Game, moves: Moves) -> None:
+        super().__init__(game, moves)
+        gains, arcs = self.tables[:, 1] - self.tables[:, 0], game.arcs
         against_zeros = add_by(arcs[:, 0], np.broadcast_to(gains[:, 0], len(arcs)), self.players)
-        self._alone = self._own[:, 1] - self._own[:, 0] + against_zeros
+        self._alone = self.own[:, 1] - self.own[:, 0] + against_zeros
         couplings = gains[:, 1] - gains[:, 0]
         reach = magnitude(self._alone) + int(np.diff(game.arc_starts).max()) * magnitude(couplings)
         effects = 2 * (couplings[self._order] if self._varied else couplings)
@@ -89,14 +143,14 @@ class _TwoActions(Layout):
         return kernels.two_actions, (*self._by_cell, restless)
 
 
-class _AnyGame(Layout):
-    def __init__(self, game: Game) -> None:
-        super().__init__(game)
+class _AnyGame(TableLayout):
+    def __init__(self, game: Game, moves: Moves) -> None:
+        super().__init__(game, moves)
         none = np.zeros(0, np.int64)
-        lookups = game.lookups or Lookups(none, none, np.array([0]), none, self._own[:0], none)
+        lookups = game.lookups or Lookups(none, none, np.array([0]), none, self.own[:0], none)
         self._lookups = lookups
         self._lookup_of = np.repeat(np.arange(len(lookups)), np.diff(lookups.starts))
-        tables = self._tables[self._order] if self._varied else self._tables
+        tables = self.tables[self._order] if self._varied else self.tables
         own_starts = np.searchsorted(lookups.owners, np.arange(self.players + 1))
         own_steps = lookups.steps[lookups.members == lookups.owners[self._lookup_of]]
         member_starts, order = _grouped(lookups.members, self.players)
@@ -104,16 +158,17 @@ class _AnyGame(Layout):
             *(np.array(game.sizes), self._starts, self._paid, tables),
             *(own_starts, own_steps, self._short(lookups.values)),
             *(member_starts, self._lookup_of[order], lookups.steps[order]),
+            *moves.arrays,
         )
 
     def state(self, profile: Indices) -> Arrays:
         lookups, (paid, other) = self._lookups, self.game.arcs.T
-        against = self._tables[np.arange(len(paid)) * self._varied, :, profile[other]]
+        against = self.tables[np.arange(len(paid)) * self._varied, :, profile[other]]
         steps = lookups.steps[np.arange(len(lookups.members)), profile[lookups.members]]
         positions = lookups.bases + add_by(self._lookup_of, steps, len(lookups))
         return (
             np.array(profile, np.int64),
-            self._own + add_by(paid, against, self.players),
+            self.own + add_by(paid, against, self.players),
             positions,
         )
 
@@ -121,9 +176,25 @@ class _AnyGame(Layout):
         return kernels.any_game, self._model
 
 
-def layout(game: Game) -> Layout:
-    two_actions = game.lookups is None and (game.sizes == 2).all()
-    return _TwoActions(game) if two_actions else _AnyGame(game)
+def layout(game: Game, moves: Moves | None = None) -> TableLayout:
+    moves = moves or Moves(game.actions, game.sizes)
+    plain = moves.rule == kernels.LOG_LINEAR and len(moves.columns) == 1
+    two_actions = plain and game.lookups is None and (game.sizes == 2).all()
+    return (_TwoActions if two_actions else _AnyGame)(game, moves)
+
+
+def all_options(game: Game, profile: Indices) -> Integers:
+    """Entry [i, x] is the numerator of what action x would pay player i."""
+    against = game.tables[np.arange(len(game.arcs)), :, profile[game.arcs[:, 1]]]
+    payoffs = game.own + add_by(game.arcs[:, 0], against, len(profile))
+    if lookups := game.lookups:
+        of_member = np.repeat(np.arange(len(lookups)), np.diff(lookups.starts))
+        steps = lookups.steps[np.arange(len(of_member)), profile[lookups.members]]
+        own = lookups.members == lookups.owners[of_member]
+        others = lookups.bases + np.add.reduceat(steps, lookups.starts[:-1]) - steps[own]
+        values = lookups.values[others[:, None] + lookups.steps[own]]
+        payoffs = payoffs + add_by(lookups.owners, values, len(profile))
+    return payoffs
 
 
 def _grouped(groups: Indices, count: int) -> tuple[Indices, Indices]:

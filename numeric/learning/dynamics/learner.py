@@ -10,23 +10,20 @@ import threading
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
-from typing import TypeVar
 
 import numpy as np
 
 from ....errors import InputError
+from ....terminal import Progress
 from ....workers import cores
 from ...games.factors import Indices
-from ...games.game import Game
 from ..gibbs.law import Floats
 from . import kernels
-from .layouts import layout
+from .layouts import Layout, TableLayout
+lazy from .compilation import compiled
 
-Progress = Callable[[int, int], None]
-Outcome = TypeVar("Outcome")
-
-_STEPS_AT_ONCE = 2**18
-"""Between so many, progress is shown and an interrupt is heeded."""
+_STEPS_AT_ONCE, _WORK_AT_ONCE = 2**18, 2**27
+"""After so many steps, or numbers touched, progress is shown and an interrupt is heeded."""
 _MAX_INTERPRETED_STEPS = 50_000
 """Python takes these in less time than numba takes to load."""
 _MAX_ROUNDING = 1e-6
@@ -44,7 +41,7 @@ class Run:
     distances: Floats
     """The number of players who differ from the target."""
     counts: Floats
-    """The number who play each action."""
+    """The number who play each action, in the order of `Moves.labels`."""
     stays: Indices
     """Shape (N, q): the steps that each player spent at each action."""
     profile: Indices
@@ -53,14 +50,15 @@ class Run:
 class Learner:
     """Runs chains on one game, `total_steps` in all."""
 
-    def __init__(self, game: Game, total_steps: int, progress: Progress | None = None) -> None:
-        self.players, self.size = game.own.shape
-        self._layout = layout(game)
+    def __init__(self, layout: Layout, total_steps: int, progress: Progress | None = None) -> None:
+        self.players, self.size = len(layout.moves.sizes), int(layout.moves.sizes.max())
+        self._layout = layout
+        self._stride = max(1, min(_STEPS_AT_ONCE, _WORK_AT_ONCE // layout.work))
         self._progress, self._done, self._total = progress, 0, total_steps
         self._stop, self._lock = threading.Event(), threading.Lock()
-        self._long = total_steps > _MAX_INTERPRETED_STEPS
+        self._long = isinstance(layout, TableLayout) and total_steps > _MAX_INTERPRETED_STEPS
 
-    def each(self, work: Callable[[int], Outcome], chains: int) -> list[Outcome]:
+    def each[Outcome](self, work: Callable[[int], Outcome], chains: int) -> list[Outcome]:
         """`work` on each chain's number, on all cores."""
         threads = int(os.environ.get("NUMBA_NUM_THREADS") or cores())
         if not self._long or min(threads, chains) == 1:
@@ -84,19 +82,20 @@ class Learner:
         rates, state = self._rates(betas), self._layout.state(start)
         actions, target = state[0], target.astype(state[0].dtype)
         total, distance = int(times[-1]), int(np.count_nonzero(start != target))
-        records = np.zeros((len(times), kernels.COUNTS + self.size))
+        counts = self._layout.moves.counts(start)
+        records = np.zeros((len(times), kernels.COUNTS + len(counts)))
         records[0, kernels.DISTANCE] = distance
-        records[0, kernels.COUNTS :] = np.bincount(start, minlength=self.size)
+        records[0, kernels.COUNTS :] = counts
         stays = np.zeros((self.size, self.players), np.int64)
         key = generator.integers(2**64, dtype=np.uint64)
-        for clock in range(0, total, _STEPS_AT_ONCE):
-            stop = min(total, clock + _STEPS_AT_ONCE)
+        for clock in range(0, total, self._stride):
+            stop = min(total, clock + self._stride)
             first, last = times.searchsorted([clock + 1, stop])
             changes = np.zeros((last + 1 - first, records.shape[1]))
             plan = key, times[first - 1 : last + 1].clip(clock, stop), rates[first - 1 : last]
             kernel, model = self._layout.kernel(state, float(rates[first - 1]))
             with np.errstate(over="ignore"):  # The generator wraps round on purpose.
-                advance = kernels.compiled(kernel) if self._long else kernel
+                advance = compiled(kernel) if self._long else kernel
                 advance(model, state, (*plan, target, distance), (changes, stays))
             records[first : last + 1] += changes
             distance += int(changes[:, kernels.DISTANCE].sum())

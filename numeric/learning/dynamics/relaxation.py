@@ -13,11 +13,16 @@ from dataclasses import dataclass
 from fractions import Fraction
 
 import numpy as np
+lazy from scipy.sparse import csr_array
+lazy from scipy.sparse.linalg import ArpackError, eigs
 
-from ..gibbs.law import Floats
+from ...games.factors import FactorSum
+from ..gibbs.law import Floats, log_sum, scaled
 from .chain import Chain
+lazy from .slow_modes import gap_and_mixing_time
 
 MAX_PROFILES = 2**12
+_MAX_DENSE = 2**10
 _MAX_SQUARINGS = 800
 """What underflows, below 10^-300 a step, cannot add up to anything in 2^800 steps."""
 _MAX_WORK = 2**42
@@ -37,7 +42,28 @@ class Relaxation:
     """Why a figure is missing, or has fewer than 12 digits."""
 
 
-def relaxation(chain: Chain, beta: Fraction, epsilon: float, *, reversible: bool) -> Relaxation:
+def relaxation(chain: Chain, beta: Fraction, epsilon: float, gibbs: FactorSum | None) -> Relaxation:
+    """`gibbs` is the potential, if the chain is reversible."""
+    if gibbs is None:
+        log_law = chain.log_law(beta).ravel()
+    else:
+        table = gibbs.table().ravel()
+        log_law = scaled(table - table.max(), beta / gibbs.denominator)
+        log_law -= log_sum(log_law)
+        if chain.count > _MAX_DENSE:
+            found = gap_and_mixing_time(csr_array(chain.matrix(beta)), log_law, epsilon * _SLACK)
+            if found:
+                return Relaxation(_whole(found[1], epsilon), found[0])
+    return _by_squaring(chain, beta, epsilon, np.exp(log_law), gibbs is not None)
+
+
+def _whole(time: float, epsilon: float) -> int | float:
+    return int(time) if time <= min(1e9, epsilon * 1e12) else float(time)
+
+
+def _by_squaring(
+    chain: Chain, beta: Fraction, epsilon: float, law: Floats, reversible: bool
+) -> Relaxation:
     most = min(_MAX_SQUARINGS, _MAX_WORK // chain.count**3)
     too_slow = Relaxation(
         None,
@@ -45,7 +71,6 @@ def relaxation(chain: Chain, beta: Fraction, epsilon: float, *, reversible: bool
         f"No gap or mixing time: the chain needs over 2^{most} steps to mix, which is the limit at "
         "this size. Lower beta.",
     )
-    law = np.exp(chain.log_law(beta)).ravel()
     # After the mixing time t, the likeliest profile is hit within 8 t n log2(2n) steps on average.
     longest = chain.log_times(beta, np.array([law.argmax()])).max()
     if longest > math.log(2**most * 8 * chain.count * math.log2(2 * chain.count)):
@@ -87,7 +112,7 @@ def _mixing_time(powers: deque[tuple[int, Floats]], law: Floats, epsilon: float)
     for steps, power in reversed(powers):
         while (unmixed := _distances(later := _product(rows, power), law) > epsilon * _SLACK).any():
             time, rows = time + steps, later[unmixed]
-    return time + 1 if time < min(1e9, epsilon * 1e12) else float(time)
+    return _whole(time + 1, epsilon)
 
 
 def _gap(
@@ -126,8 +151,6 @@ def _gap(
 
 def _largest_modulus(matrix: Floats) -> float:
     if len(matrix) > _DENSE_EIGENVALUES:
-        from scipy.sparse.linalg import ArpackError, eigs
-
         start = np.random.default_rng(0).random(len(matrix))
         try:
             return np.abs(eigs(matrix, 3, v0=start, maxiter=50, return_eigenvectors=False)).max()

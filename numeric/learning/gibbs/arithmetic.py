@@ -1,29 +1,30 @@
-"""Two ways to hold the weights exp(beta Phi) of an elimination. In both, a maximiser weighs 1.
+"""Three ways to hold the weights exp(beta Phi) of an elimination. In all, a maximiser weighs 1.
 
-`Plain` holds floats, and each step is a matrix product. It gives up before anything can underflow.
+`Unscaled` holds floats, and each step is a matrix product. It is for weights that cannot grow so
+much that an underflow would matter. `Plain` also rescales, and gives up before any underflow.
 `Split` holds a weight as exp(rate * top + log), where `top` is an exact integer and `log` is of the
 size of a logarithm of a number of profiles. It is several times slower, and right at every beta.
 """
 
 import math
+from collections.abc import Iterator, Sequence
 from fractions import Fraction
-from typing import NamedTuple, Protocol, TypeVar
+from typing import NamedTuple, Protocol
 
 import numpy as np
 
 from ...games.factors import Integers
 from .law import SAFE_EXPONENT, Floats, OutOfRangeError, log_add, scaled
-from .schedule import Step
-
-Table = TypeVar("Table")
+from .schedule import Step, position
 
 _MAX_LOG = 64
+_TINY = 1e-305
 _MAX_THIN = 2**8
 _STRIP = 2**10 * 3**6 * 5**4 * 7**3
 """What a number of profiles has in common with this is about a thousand."""
 
 
-class Arithmetic(Protocol[Table]):
+class Arithmetic[Table](Protocol):
     def tables(self, tops: Integers, logs: Floats, places: list[slice]) -> list[Table]:
         """The weights exp(rate * tops + logs), cut into tables."""
         ...
@@ -65,7 +66,7 @@ class Plain:
             reach, twos = reach + table.reach, twos + table.twos
         if reach > SAFE_EXPONENT:
             raise OutOfRangeError
-        values = _product(*self._blocks(step, large, small))
+        values = _product(*_blocks(step, large.values, [table.values for table in small]))
         if reach > SAFE_EXPONENT / 3:
             low, high = math.log2(values.min()), math.log2(values.max())
             middle = round((low + high) / 2)
@@ -76,18 +77,22 @@ class Plain:
     def shares(
         self, step: Step, large: _Weights, small: list[_Weights], chances: Floats
     ) -> tuple[Floats, Floats]:
-        left, right = self._blocks(step, large, small)
-        ratios = left @ right
-        np.divide(chances.reshape(ratios.shape), ratios, out=ratios)
-        return right * (left.mT @ ratios), left * (ratios @ right.mT)
+        return _shares(*_blocks(step, large.values, [table.values for table in small]), chances)
 
     def log(self, number: _Weights) -> float:
         fraction, twos = math.frexp(number.values.item())
         return math.log(fraction) + (twos + number.twos) * math.log(2)
 
-    def _blocks(self, step: Step, large: _Weights, small: list[_Weights]) -> tuple[Floats, Floats]:
-        left = step.small_block([table.values for table in small], np.multiply, float)
-        return np.ascontiguousarray(left), np.ascontiguousarray(step.large_block(large.values))
+
+def _blocks(step: Step, large: Floats, small: list[Floats]) -> tuple[Floats, Floats]:
+    left = step.small_block(small, np.multiply, float)
+    return np.ascontiguousarray(left), np.ascontiguousarray(step.large_block(large))
+
+
+def _shares(left: Floats, right: Floats, chances: Floats) -> tuple[Floats, Floats]:
+    ratios = left @ right
+    np.divide(chances.reshape(ratios.shape), ratios, out=ratios, where=ratios > _TINY)
+    return right * (left.mT @ ratios), left * (ratios @ right.mT)
 
 
 def _product(left: Floats, right: Floats) -> Floats:
@@ -102,11 +107,38 @@ def _product(left: Floats, right: Floats) -> Floats:
     return product
 
 
-def joint_sums(step: Step, large: Integers, small: list[Integers]) -> Integers:
-    """The sum of a step's tables, with the axes summed, shared, new, rest."""
-    left = step.small_block(small, np.add, large.dtype).transpose(2, 0, 1)
-    right = step.large_block(large).transpose(1, 0, 2)
-    return np.add(left[:, :, :, None], right[:, :, None, :], order="C")
+class Unscaled:
+    def __init__(
+        self, rate: Fraction, maximiser: tuple[Sequence[int], Sequence[int]] | None = None
+    ) -> None:
+        """`maximiser` is a profile and the players' sizes, if `excesses` are wanted."""
+        self.rate, self._maximiser = rate, maximiser
+        self.excesses: list[float] = []
+        """The log mass that each step adds to the maximiser's, found without subtracting."""
+
+    def tables(self, tops: Integers, logs: Floats, places: list[slice]) -> list[Floats]:
+        values = np.exp(scaled(tops, self.rate) + logs)
+        return [values[place] for place in places]
+
+    def step(self, step: Step, large: Floats, small: list[Floats]) -> Floats:
+        left, right = _blocks(step, large, small)
+        if self._maximiser:
+            both, place = divmod(
+                position(step.scope, *self._maximiser), left.shape[1] * step.blocks[3]
+            )
+            terms = left[both, place // step.blocks[3]] * right[both, :, place % step.blocks[3]]
+            best = position(step.summed, *self._maximiser)
+            own, terms[best] = terms[best], 0
+            self.excesses.append(math.log1p(terms.sum() / own))
+        return _product(left, right)
+
+    def shares(
+        self, step: Step, large: Floats, small: list[Floats], chances: Floats
+    ) -> tuple[Floats, Floats]:
+        return _shares(*_blocks(step, large, small), chances)
+
+    def log(self, number: Floats) -> float:
+        return math.log(number.item()) if number.item() else -math.inf
 
 
 class _Parts(NamedTuple):
@@ -124,8 +156,8 @@ class Split:
         return [_Parts(tops[place], logs[place]) for place in places]
 
     def step(self, step: Step, large: _Parts, small: list[_Parts]) -> _Parts:
-        top, terms = self._terms(step, large, small)
-        log, whole = log_add(terms), large.whole + sum([table.whole for table in small])
+        top, log = self._summed(step, large, small)
+        whole = large.whole + sum([table.whole for table in small])
         if np.abs(log).max() > _MAX_LOG:
             heaviest = int(log.flat[(scaled(top - top.max(), self.rate) + log).argmax()])
             log, whole = log - heaviest, whole + heaviest
@@ -134,18 +166,30 @@ class Split:
     def shares(
         self, step: Step, large: _Parts, small: list[_Parts], chances: Floats
     ) -> tuple[Floats, Floats]:
-        top, terms = self._terms(step, large, small)
-        joint = np.exp(terms - terms.max(axis=0))
-        joint *= chances.reshape(top.shape) / joint.sum(axis=0)
-        return joint.sum(axis=2).transpose(1, 0, 2), joint.sum(axis=3).transpose(1, 2, 0)
+        (top, log), of_large, of_small = self._summed(step, large, small), [], []
+        for tops, logs in self._terms(step, large, small):
+            joint = np.exp(logs - log + scaled(tops - top, self.rate)) * chances.reshape(top.shape)
+            of_large.append(joint.sum(axis=2))
+            of_small.append(joint.sum(axis=3))
+        return np.vstack(of_large).transpose(1, 0, 2), np.vstack(of_small).transpose(1, 2, 0)
 
     def log(self, number: _Parts) -> float:
         return scaled(number.top, self.rate).item() + number.log.item() + number.whole
 
-    def _terms(self, step: Step, large: _Parts, small: list[_Parts]) -> tuple[Integers, Floats]:
-        tops = joint_sums(step, large.top, [table.top for table in small])
-        top = tops.max(axis=0)
-        tops -= top
-        terms = joint_sums(step, large.log, [table.log for table in small])
-        terms += scaled(tops, self.rate)
-        return top, terms
+    def _terms(
+        self, step: Step, large: _Parts, small: list[_Parts]
+    ) -> Iterator[tuple[Integers, Floats]]:
+        tops = step.sums(large.top, [table.top for table in small])
+        return zip(tops, step.sums(large.log, [table.log for table in small]), strict=True)
+
+    def _summed(self, step: Step, large: _Parts, small: list[_Parts]) -> tuple[Integers, Floats]:
+        total = None
+        for tops, logs in self._terms(step, large, small):
+            if total:
+                tops, logs = np.vstack([tops, total[0][None]]), np.vstack([logs, total[1][None]])
+            top = tops.max(axis=0)
+            tops -= top
+            logs += scaled(tops, self.rate)
+            total = top, log_add(logs)
+        assert total
+        return total

@@ -11,7 +11,6 @@ import math
 from collections.abc import Callable
 from fractions import Fraction
 from functools import cached_property
-from typing import TypeVar
 
 import numpy as np
 
@@ -19,7 +18,7 @@ from ....errors import TooLargeError
 from ...games.factors import FactorSum, Indices
 from .blocks import Blocks
 from .branch_and_bound import Branching
-from .law import NEGLIGIBLE, Floats, Law, Optimum, OutOfRangeError, OverBudgetError
+from .law import NEGLIGIBLE, FactorLaw, Floats, Optimum, OutOfRangeError, OverBudgetError
 from .pairwise import Pairwise
 from .partition import partition
 from .tiles import Tiles
@@ -35,14 +34,13 @@ _QUICK_SEARCH_SECONDS = 0.5
 _MIN_PLAIN_LOG = 0.01
 """Matrix products give the log mass to 1e-14, which is too few digits of one smaller than this."""
 
-Answer = TypeVar("Answer", float, Floats)
 
-
-class Dense(Law):
+class Dense(FactorLaw):
     method = "enumeration"
 
     def __init__(self, potential: FactorSum, pairwise: Pairwise, seconds: float = math.inf) -> None:
-        self.potential, self._pairwise = potential, pairwise
+        super().__init__(potential)
+        self._pairwise = pairwise
         self._limit = min(seconds, MAX_SECONDS)
         players, size = pairwise.own.shape
         neighbours = [0] * players
@@ -86,7 +84,7 @@ class Dense(Law):
         found = self._sum(rate / self._pairwise.scale, lambda products: products.marginals())
         return found[1] if isinstance(found, tuple) else found
 
-    def _sum(
+    def _sum[Answer: (float, Floats)](
         self, rate: Fraction, read: Callable[[Blocks | Tiles], Answer]
     ) -> Answer | tuple[float, Floats]:
         """What `read` makes of matrix products, or else the result of a search."""

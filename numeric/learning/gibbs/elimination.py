@@ -5,82 +5,88 @@ neighbours (bucket elimination). The same steps with max and + give an exact max
 through them gives the marginals.
 """
 
-import contextlib
 import math
 from collections.abc import Callable
+from contextlib import suppress
 from fractions import Fraction
 from functools import cached_property
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
 
 from ....errors import TooLargeError
-from ...games.factors import FactorSum, Indices, Integers
-from .arithmetic import Arithmetic, Plain, Split, joint_sums
-from .elimination_order import find_order
-from .law import FROZEN, Floats, Law, Optimum, OutOfRangeError, excess_bits, marginals_of, shortened
+from ...games.factors import Factors, FactorSum, Indices, Integers
+from .arithmetic import Arithmetic, Plain, Split, Unscaled
+from .elimination_plan import MAX_TABLE, Plan, refusal
+from .law import (
+    FROZEN,
+    SAFE_EXPONENT,
+    FactorLaw,
+    Floats,
+    Optimum,
+    OutOfRangeError,
+    excess_bits,
+    log_sum,
+    marginals_of,
+    scaled,
+    shortened,
+)
 from .low_degree import Peeling
+from .max_sum import best_profiles
 from .pairwise import centred
-from .schedule import Step, schedule
+from .schedule import Step, position
 from .width_test import hopeless
 
-MAX_TABLE = 2**25
-MAX_ENTRIES = 2**32
 MAX_CORE = 500_000
-ENTRIES_PER_SECOND = 2e8
 _MAX_KEPT = 2**27
 """The most entries that are kept for the way back, which marginals need."""
 _MAX_LONG_TABLE = 2**23
 """The widest table of Python integers, which take 50 bytes each."""
-_CHEAP = 20_000
-"""So many entries take about as long as a player's step takes in Python anyway."""
-_FEW_STEPS = 20
-_MAX_TRACED = 4096
-"""Tied maximisers are counted one by one while they have this many actions in all."""
+_MAX_SPLIT_PRODUCTS = 2**33
+_FEW_PLAYERS = 20
 _MIN_PLAIN_LOG = 1e-4
 """A plain step may add 1e-16 to the log mass, which needs this much a step to keep 12 digits."""
+_LOG_UNDERFLOW = -650
+"""All that underflows in a sum adds up to 10^-14 of this, times what it is later multiplied by."""
 
-Answer = TypeVar("Answer")
+type _Work[Answer] = Callable[[Arithmetic[Any], list[Step], list[Any]], Answer]
 
 
-class Elimination(Law):
+class Elimination(FactorLaw):
     method = "elimination"
 
     def __init__(self, potential: FactorSum, seconds: float = math.inf) -> None:
-        max_entries = min(seconds * ENTRIES_PER_SECOND, MAX_ENTRIES)
-        self.potential = potential
-        refusal = TooLargeError(
-            f"no order of elimination was found with tables of at most {MAX_TABLE:,} entries, "
-            f"and {max_entries:,.0f} in all"
-        )
+        super().__init__(potential)
         if hopeless(potential, MAX_TABLE):
-            raise refusal
-        self._peeling = Peeling(potential)
+            raise refusal(seconds)
+        self._favourite, self._scale = None, 1
+        self._peeling = Peeling(self._centred(potential))
         players = np.flatnonzero(self._peeling.alive).tolist()
         if len(players) > MAX_CORE:
-            raise refusal
-        core, sizes = self._peeling.core(), potential.sizes.tolist()
+            raise refusal(seconds)
+        core, known = self._peeling.core(), self._favourite is not None
         self._scopes = [scope for scope, _ in core]
-        order = find_order(
-            players, self._scopes, sizes, widest=MAX_TABLE, total=max_entries, enough=_CHEAP
+        self._plan = Plan(
+            players, self._scopes, self.sizes.tolist(), seconds, maximiser_known=known
         )
-        if not order:
-            raise refusal
-        self.seconds = order.entries / ENTRIES_PER_SECOND
-        self._order = order.players
-        self._steps = schedule(self._scopes, self._order, sizes, fuse=True)
+        self.seconds = self._plan.seconds
         self._lengths = np.array([place.stop - place.start for _, place in core], np.int64)
         self._starts = np.cumsum(self._lengths) - self._lengths
         offsets = np.array([place.start for _, place in core], np.int64) - self._starts
         self._entries = np.repeat(offsets, self._lengths) + np.arange(self._lengths.sum())
         """Where in the peeling's store the core's tables are, end to end."""
-        ends = self._starts + self._lengths
-        self._places = list(map(slice, self._starts.tolist(), ends.tolist(), strict=False))
 
-    @cached_property
-    def _single_steps(self) -> list[Step]:
-        """For arithmetic in which a product costs as much as a pass over a table."""
-        return schedule(self._scopes, self._order, self.potential.sizes.tolist(), fuse=False)
+    def _centred(self, potential: FactorSum) -> FactorSum:
+        """The same up to a constant and `_scale`, with all tables best at one profile if can be."""
+        players = len(potential.sizes)
+        links = sum(len(batch.scopes) for batch in potential.factors if batch.scopes.shape[1] > 1)
+        pairwise = centred(potential) if links > players > _FEW_PLAYERS else None
+        if not pairwise or (favourite := pairwise.sole_favourite()) is None:
+            return potential
+        self._favourite, self._scale = favourite, pairwise.scale
+        own = Factors(np.arange(players)[:, None], pairwise.own)
+        factors = own, Factors(pairwise.pairs, pairwise.tables)
+        return FactorSum(potential.sizes, factors, potential.denominator * pairwise.scale)
 
     def _optimum(self) -> Optimum:
         profile, count = self._maximiser
@@ -90,19 +96,18 @@ class Elimination(Law):
     @cached_property
     def _maximiser(self) -> tuple[Indices, int | None]:
         """One maximiser, and their number if that shows on the way."""
-        pairwise = centred(self.potential) if len(self._steps) > _FEW_STEPS else None
-        if pairwise and (profile := pairwise.sole_favourite()) is not None:
-            return profile, 1
-        exact = self._peeling.store[self._entries]
+        if self._favourite is not None:
+            return self._favourite, 1
+        plan, exact = self._plan, self._peeling.store[self._entries]
         short, unit = self._shorten(exact)
         # Rounding moves a profile by under 1 a table, so only those within that can be the best.
-        profiles, listed = self._trace(self._steps, short, 0 if unit else len(self._places))
+        profiles, listed = best_profiles(plan, plan.steps, short, 0 if unit else len(plan.places))
         if not unit and listed:
             values = exact[self._positions(profiles)].sum(axis=1)
             profiles = profiles[values == values.max()]
         elif not unit:
             self._require_narrow()
-            profiles, listed = self._trace(self._single_steps, exact, 0)
+            profiles, listed = best_profiles(plan, plan.single_steps, exact, 0)
         profile = profiles[0].copy()
         tied = self._peeling.complete(profile)
         counted = listed and (self._peeling.whole or (len(profiles) == 1 and not tied))
@@ -120,39 +125,17 @@ class Elimination(Law):
         return sum(np.maximum.reduceat(np.abs(exact), self._starts).tolist())
 
     def _require_narrow(self) -> None:
-        widest = max(math.prod(step.blocks) for step in self._single_steps)
-        if widest > _MAX_LONG_TABLE:
+        widest = max(math.prod(step.blocks) for step in self._plan.single_steps)
+        if widest > _MAX_LONG_TABLE or self._plan.sliced:
             raise TooLargeError(
-                f"settling ties between payoffs of so many digits needs a table of {widest:,} long "
-                f"integers, and the limit is {_MAX_LONG_TABLE:,}"
+                "settling ties between payoffs of so many digits needs tables of over "
+                f"{_MAX_LONG_TABLE:,} long integers"
             )
-
-    def _trace(self, steps: list[Step], values: Integers, slack: int) -> tuple[Indices, bool]:
-        """The core's profiles with each choice within `slack` of the best, and if these are all."""
-        tables: dict[int, Integers] = {t: values[place] for t, place in enumerate(self._places)}
-        choices = []
-        for result, step in enumerate(steps, len(tables)):
-            large, *small = (tables.pop(view.table) for view in step.inputs)
-            sums = joint_sums(step, large, small)
-            sums = sums.reshape(len(sums), -1)
-            tables[result] = best = sums.max(axis=0)
-            choices.append(np.packbits(sums >= (best - slack if slack else best), axis=1))
-        sizes = self.potential.sizes.tolist()
-        profiles, listed = [[0] * len(sizes)], True
-        most = max(1, _MAX_TRACED // len(sizes))
-        for step, bits in zip(reversed(steps), reversed(choices), strict=True):
-            for profile in profiles.copy():
-                byte, bit = divmod(_position(step.scope, profile, sizes), 8)
-                first, *others = (bits[:, byte] & (128 >> bit)).nonzero()[0].tolist()
-                if listed := listed and len(profiles) + len(others) <= most:
-                    profiles += [_assign(profile.copy(), step.summed, x, sizes) for x in others]
-                _assign(profile, step.summed, first, sizes)
-        return np.array(profiles), listed
 
     def _positions(self, profiles: Indices) -> Indices:
         """Each profile's entry in each of the core's tables."""
-        sizes = self.potential.sizes.tolist()
-        rows = [[_position(s, row, sizes) for s in self._scopes] for row in profiles.tolist()]
+        sizes = self.sizes.tolist()
+        rows = [[position(s, row, sizes) for s in self._scopes] for row in profiles.tolist()]
         return self._starts + np.array(rows, np.int64)
 
     @cached_property
@@ -162,92 +145,134 @@ class Elimination(Law):
     def _from_maximiser(self, values: Any) -> Any:
         return values - np.repeat(values[self._at_maximiser], self._lengths)
 
-    def _in_best_arithmetic(
-        self,
-        rate: Fraction,
-        logs: Floats,
-        work: Callable[[Arithmetic[Any], list[Step], list[Any]], Answer],
-    ) -> Answer:
-        tops = self._from_maximiser(self._peeling.store[self._entries])
-        logs = self._from_maximiser(logs)
-        with contextlib.suppress(OutOfRangeError):
-            plain = Plain(rate)
-            return work(plain, self._steps, plain.tables(tops, logs, self._places))
-        short, unit = self._shorten(tops)
+    @cached_property
+    def _tops(self) -> Integers:
+        return self._from_maximiser(self._peeling.store[self._entries])
+
+    @cached_property
+    def _splittable(self) -> bool:
+        """Whether the slow arithmetic, which is right at every beta, is in reach."""
+        return self._plan.products <= _MAX_SPLIT_PRODUCTS
+
+    def _by_slice[Answer](
+        self, arithmetic: Arithmetic[Any], tops: Integers, logs: Floats, work: _Work[Answer]
+    ) -> list[Answer]:
+        plan = self._plan
+        steps = plan.single_steps if isinstance(arithmetic, Split) else plan.steps
+        return [
+            work(arithmetic, steps, arithmetic.tables(tops[entries], logs[entries], plan.places))
+            for _, entries in plan.slices()
+        ]
+
+    def _split(self, rate: Fraction, logs: Floats) -> tuple[Split, Integers, Floats]:
+        if not self._splittable:
+            raise TooLargeError("at this beta the weights span more than floats can hold")
+        short, unit = self._shorten(self._tops)
         if unit:
-            split = Split(rate * unit)
-        else:
-            short, remainders, rate = shortened(tops, rate, self._reach(tops))
-            split, logs = Split(rate), logs + remainders
-            if short.dtype == object:
-                self._require_narrow()
-        return work(split, self._single_steps, split.tables(short, logs, self._places))
+            return Split(rate * unit), short, logs
+        short, remainders, rate = shortened(self._tops, rate, self._reach(self._tops))
+        if short.dtype == object:
+            self._require_narrow()
+        return Split(rate), short, logs + remainders
+
+    def _growth(self, rate: Fraction, logs: Floats) -> float:
+        """A bound on the logarithm of any sum of products of the core's weights."""
+        peaks = np.maximum.reduceat(scaled(self._tops, rate) + logs, self._starts)
+        return float(peaks.sum() + np.log(self.sizes[self._plan.players]).sum())
 
     def _log_mass(self, rate: Fraction) -> float:
+        rate /= self._scale
         logs, outside = self._peeling.log_masses(rate)
-        if not self._steps:
+        if not self._plan.steps:
             return outside
         logs = logs[self._entries]
         outside += float(logs[self._at_maximiser].sum())
+        logs, enough = self._from_maximiser(logs), _MIN_PLAIN_LOG * len(self._plan.players)
 
-        def total(arithmetic: Arithmetic[Any], steps: list[Step], given: list[Any]) -> float:
-            tables = dict(enumerate(given))
-            for result, step in enumerate(steps, len(tables)):
-                large, *small = (tables.pop(view.table) for view in step.inputs)
-                tables[result] = arithmetic.step(step, large, small)
-            log_mass = math.fsum([outside, *map(arithmetic.log, tables.values())])
-            if isinstance(arithmetic, Plain) and log_mass < _MIN_PLAIN_LOG * len(self._order):
-                raise OutOfRangeError
-            return log_mass
+        def total(arithmetic: Arithmetic[Any], tops: Integers, logs: Floats) -> float:
+            return outside + log_sum(np.array(self._by_slice(arithmetic, tops, logs, _log_total)))
 
-        return self._in_best_arithmetic(rate, logs, total)
+        if (growth := self._growth(rate, logs)) < SAFE_EXPONENT:
+            if (log_mass := total(Unscaled(rate), self._tops, logs)) < enough:
+                log_mass = outside + self._small_log_mass(rate, logs)
+            if log_mass > math.exp(growth + _LOG_UNDERFLOW) or not self._splittable:
+                return log_mass
+        with suppress(OutOfRangeError):
+            if (log_mass := total(Plain(rate), self._tops, logs)) >= enough:
+                return log_mass
+        return total(*self._split(rate, logs))
+
+    def _small_log_mass(self, rate: Fraction, logs: Floats) -> float:
+        """With every digit, where nearly all the mass is the maximiser's."""
+        plan, best, parts = self._plan, self._maximiser[0], []
+        within = np.where(np.array(plan.sizes) > 1, best, 0).tolist()
+        for actions, entries in plan.slices():
+            own = list(actions) == best[list(plan.sliced)].tolist()
+            arithmetic = Unscaled(rate, (within, plan.sizes) if own else None)
+            tables = arithmetic.tables(self._tops[entries], logs[entries], plan.places)
+            log_total = _log_total(arithmetic, plan.steps, tables)
+            parts.append(math.fsum(arithmetic.excesses) if own else log_total)
+        return log_sum(np.array(parts))
 
     def _marginals(self, rate: Fraction) -> Floats:
-        sizes = self.potential.sizes
-        marginals = np.zeros((len(sizes), sizes.max()))
+        rate /= self._scale
+        marginals = np.zeros((len(self.sizes), self.sizes.max()))
         logs, _ = self._peeling.log_masses(rate)
         chances = np.zeros(len(logs))
-
-        def backward(arithmetic: Arithmetic[Any], steps: list[Step], tables: list[Any]) -> Floats:
-            kept = sum(math.prod(step.blocks) // step.blocks[2] for step in steps)
-            if kept > _MAX_KEPT:
-                raise TooLargeError(
-                    f"marginals by elimination would keep {kept:,} numbers, and the limit is "
-                    f"{_MAX_KEPT:,}"
-                )
-            for step in steps:
-                large, *small = (tables[view.table] for view in step.inputs)
-                tables.append(arithmetic.step(step, large, small))
-            laws: dict[int, Floats] = {}
-            for step in reversed(steps):
-                tables.pop()
-                large, *small = (tables[view.table] for view in step.inputs)
-                law = laws.pop(len(tables), np.ones(1))
-                of_large, of_small = arithmetic.shares(step, large, small, law)
-                laws[step.large.table] = step.large.back(of_large.reshape(step.large.padded))
-                for view in step.small:
-                    laws[view.table] = view.back(of_small.reshape(step.small_shape))
-                if summed := list(step.summed):
-                    own = marginals_of(of_small.sum(axis=(0, 1)).reshape(sizes[summed]))
-                    marginals[summed, : own.shape[1]] = own
-            return np.concatenate([laws[table] for table in range(len(tables))])
-
-        if self._steps:
-            chances[self._entries] = self._in_best_arithmetic(rate, logs[self._entries], backward)
+        if self._plan.steps:
+            found = self._core_laws(rate, self._from_maximiser(logs[self._entries]))
+            top = max(log for log, _, _ in found)
+            for (actions, entries), (log, of_tables, of_players) in zip(
+                self._plan.slices(), found, strict=True
+            ):
+                share = math.exp(log - top)
+                of_players[list(self._plan.sliced)] = np.eye(marginals.shape[1])[list(actions)]
+                chances[self._entries[entries]] += share * of_tables
+                marginals += share * of_players
         self._peeling.spread(rate, logs, chances, marginals)
         return marginals
 
+    def _core_laws(self, rate: Fraction, logs: Floats) -> list[tuple[float, Floats, Floats]]:
+        with suppress(OutOfRangeError):
+            return self._by_slice(Plain(rate), self._tops, logs, self._there_and_back)
+        if not self._splittable and self._growth(rate, logs) < SAFE_EXPONENT:
+            return self._by_slice(Unscaled(rate), self._tops, logs, self._there_and_back)
+        return self._by_slice(*self._split(rate, logs), self._there_and_back)
 
-def _position(scope: tuple[int, ...], profile: list[int], sizes: list[int]) -> int:
-    position = 0
-    for player in scope:
-        position = position * sizes[player] + profile[player]
-    return position
+    def _there_and_back(
+        self, arithmetic: Arithmetic[Any], steps: list[Step], tables: list[Any]
+    ) -> tuple[float, Floats, Floats]:
+        """A slice's log mass, the chance of each entry of its tables, and its marginals."""
+        kept = sum(math.prod(step.blocks) // step.blocks[2] for step in steps)
+        if kept > _MAX_KEPT:
+            raise TooLargeError(
+                f"marginals by elimination would keep {kept:,} numbers, and the limit is "
+                f"{_MAX_KEPT:,}"
+            )
+        for step in steps:
+            large, *small = (tables[view.table] for view in step.inputs)
+            tables.append(arithmetic.step(step, large, small))
+        sizes, laws, logs = np.array(self._plan.sizes), {}, []
+        marginals = np.zeros((len(sizes), self.sizes.max()))
+        for step in reversed(steps):
+            result = tables.pop()
+            if len(tables) not in laws:
+                logs.append(arithmetic.log(result))
+            large, *small = (tables[view.table] for view in step.inputs)
+            law = laws.pop(len(tables), np.ones(1))
+            of_large, of_small = arithmetic.shares(step, large, small, law)
+            laws[step.large.table] = step.large.back(of_large.reshape(step.large.padded))
+            for view in step.small:
+                laws[view.table] = view.back(of_small.reshape(step.small_shape))
+            if summed := list(step.summed):
+                own = marginals_of(of_small.sum(axis=(0, 1)).reshape(sizes[summed]))
+                marginals[summed, : own.shape[1]] = own
+        return math.fsum(logs), np.concatenate([laws[t] for t in range(len(tables))]), marginals
 
 
-def _assign(
-    profile: list[int], scope: tuple[int, ...], position: int, sizes: list[int]
-) -> list[int]:
-    for player in reversed(scope):
-        position, profile[player] = divmod(position, sizes[player])
-    return profile
+def _log_total(arithmetic: Arithmetic[Any], steps: list[Step], given: list[Any]) -> float:
+    tables = dict(enumerate(given))
+    for result, step in enumerate(steps, len(tables)):
+        large, *small = (tables.pop(view.table) for view in step.inputs)
+        tables[result] = arithmetic.step(step, large, small)
+    return math.fsum(map(arithmetic.log, tables.values()))

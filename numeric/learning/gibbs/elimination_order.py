@@ -1,30 +1,20 @@
 """An order in which to sum players out.
 
 Summing a player out joins its neighbours to each other, and costs a table over it and them. No one
-rule finds a cheap order on all graphs, so several are tried for as long as that is cheap beside
-the best cost found: a sweep (best on lattices), least degree, a sweep in the players' own order,
-then least degree and least fill with seeded noise (best on irregular graphs).
+rule finds a cheap order on all graphs, so three are tried: a sweep (best on lattices), least
+degree, and a sweep in the players' own order.
 """
 
 import heapq
 import itertools
 import math
-import random
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 
 Neighbours = dict[int, set[int]]
 
-# What one player costs in a trial, counted in table entries that take as long.
-_QUICK, _SLOW = 2_500, 12_000
-_SHARE = 4
-"""Trials stop at this fraction of the cost of the best order."""
-_AFTER_SWEEP = 4
-"""Where the sweep leads, the greedy rules seldom catch up, and get this much less time."""
 _SWEEP_PRICE = 2
 """A sweep writes out every table, while other orders sum most of theirs within one product."""
-_PATIENCE = 10**8
-"""The most that is spent on trials while none has succeeded."""
 
 
 @dataclass(frozen=True)
@@ -55,18 +45,9 @@ class _Trial:
         self.players.append(player)
         return True
 
-    def degree(self, player: int) -> float:
-        return len(self.graph[player])
-
-    def fill(self, player: int) -> float:
-        around = self.graph[player]
-        if len(around) > self.widest.bit_length():
-            return len(around) ** 2
-        return sum([len(around - self.graph[other]) for other in around]) - len(around) / 2
-
-    def greedy(self, score: Callable[[int], float]) -> bool:
+    def least_degree(self) -> bool:
         self.graph = {player: around.copy() for player, around in self.graph.items()}
-        scores = {player: score(player) for player in self.graph}
+        scores = {player: len(around) for player, around in self.graph.items()}
         heap = [(value, player) for player, value in scores.items()]
         heapq.heapify(heap)
         while self.graph:
@@ -78,7 +59,7 @@ class _Trial:
             if not self.remove(player):
                 return False
             for other in around:
-                if (value := score(other)) != scores[other]:
+                if (value := len(self.graph[other])) != scores[other]:
                     scores[other] = value
                     heapq.heappush(heap, (value, other))
         return True
@@ -122,15 +103,11 @@ def _farthest(graph: Neighbours, first: int) -> int:
     return min(level, key=lambda player: len(graph[player]))
 
 
-def _rules() -> Iterator[tuple[int, Callable[[_Trial], bool]]]:
-    noise = random.Random(0).random
-    yield 0, _Trial.sweep
-    yield 0, lambda trial: trial.greedy(trial.degree)
-    yield _QUICK // 4, lambda trial: trial.sweep(by_number=True)
-    while True:
-        for _ in range(3):
-            yield _QUICK, lambda trial: trial.greedy(lambda i: trial.degree(i) + 1.5 * noise())
-        yield _SLOW, lambda trial: trial.greedy(lambda i: trial.fill(i) * (1 + noise() / 3))
+_RULES: tuple[Callable[[_Trial], bool], ...] = (
+    _Trial.sweep,
+    _Trial.least_degree,
+    lambda trial: trial.sweep(by_number=True),
+)
 
 
 def _neighbours(players: Iterable[int], scopes: Iterable[Sequence[int]]) -> Neighbours:
@@ -144,10 +121,9 @@ def _neighbours(players: Iterable[int], scopes: Iterable[Sequence[int]]) -> Neig
 
 
 def too_wide(scopes: Sequence[Sequence[int]], sizes: Sequence[int], widest: int) -> bool:
-    """Whether the rules without noise all come to a table over `widest`."""
+    """Whether the rules all come to a table over `widest`."""
     graph = _neighbours(itertools.chain(*scopes), scopes)
-    rules = itertools.islice(_rules(), 3)
-    return not any(rule(_Trial(graph, sizes, widest, math.inf)) for _, rule in rules)
+    return not any(rule(_Trial(graph, sizes, widest, math.inf)) for rule in _RULES)
 
 
 def find_order(
@@ -164,11 +140,8 @@ def find_order(
     The search ends at an order with under `enough` entries a player.
     """
     graph = _neighbours(players, scopes)
-    best, spent, swept = None, 0, False
-    for price, rule in _rules():
-        spent += price * (len(graph) + 1) * (_AFTER_SWEEP if swept else 1)
-        if spent > min(total / _SHARE, math.inf if best else _PATIENCE):
-            break
+    best = None
+    for rule in _RULES:
         trial = _Trial(graph, sizes, widest, total)
         if rule(trial):
             best, swept = Order(trial.players, trial.entries), rule is _Trial.sweep

@@ -6,14 +6,14 @@ from fractions import Fraction
 import numpy as np
 
 from ...games.factors import FactorSum
-from .law import Floats, Law, Optimum, log_sum, marginals_of, scaled
+from .law import FactorLaw, Floats, Optimum, log_sum, marginals_of, scaled
 
 
-class Listing(Law):
+class Listing(FactorLaw):
     method = "enumeration"
 
     def __init__(self, potential: FactorSum) -> None:
-        self.potential = potential
+        super().__init__(potential)
         self._table = potential.table()
         self._levels, self._counts = np.unique(self._table, return_counts=True)
         self.seconds = self._table.size * 2e-8

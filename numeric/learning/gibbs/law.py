@@ -14,7 +14,7 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import NDArray
 
-from ...games.factors import FactorSum, Indices, Integers
+from ...games.factors import FactorSum, Indices, Integers, magnitude
 
 Floats = NDArray[np.float64]
 
@@ -114,9 +114,15 @@ class Optimum:
 
 class Law(ABC):
     method: str
-    potential: FactorSum
+    sizes: Indices
+    denominator: int
     seconds: float
     """Roughly how long one beta takes on a typical core. It is predicted, never timed."""
+
+    @property
+    @abstractmethod
+    def largest_term(self) -> int:
+        """In numerators. It sets the scale of beta."""
 
     @cached_property
     def optimum(self) -> Optimum:
@@ -133,11 +139,11 @@ class Law(ABC):
     def _marginals(self, rate: Fraction) -> Floats: ...
 
     def _rate(self, beta: float | Fraction) -> Fraction:
-        return Fraction(beta) / self.potential.denominator
+        return Fraction(beta) / self.denominator
 
     def log_mass(self, beta: float | Fraction) -> float:
         """Minus the logarithm of the probability of one maximiser."""
-        log_profiles, rate = float(np.log(self.potential.sizes).sum()), self._rate(beta)
+        log_profiles, rate = float(np.log(self.sizes).sum()), self._rate(beta)
         if rate == 0:
             return log_profiles
         # All other profiles fall short by 1 or more, and then together weigh less than any float.
@@ -145,7 +151,7 @@ class Law(ABC):
 
     def marginals(self, beta: float | Fraction) -> Floats:
         """Entry [i, x] is the probability that player i plays action x."""
-        sizes = self.potential.sizes[:, None]
+        sizes = self.sizes[:, None]
         if beta == 0:
             return (np.arange(sizes.max()) < sizes) / sizes
         weights = self._marginals(self._rate(beta))
@@ -153,3 +159,15 @@ class Law(ABC):
 
     def log_z(self, beta: float | Fraction) -> float:
         return float(self._rate(beta) * self.optimum.value) + self.log_mass(beta)
+
+
+class FactorLaw(Law):
+    """The law of a potential that is a sum of tables."""
+
+    def __init__(self, potential: FactorSum) -> None:
+        self.potential = potential
+        self.sizes, self.denominator = potential.sizes, potential.denominator
+
+    @property
+    def largest_term(self) -> int:
+        return max(magnitude(batch.tables) for batch in self.potential.factors)

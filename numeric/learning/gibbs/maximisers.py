@@ -5,6 +5,7 @@ only ever attract, a minimum cut gives one (Ivanescu, 1965).
 """
 
 import numpy as np
+lazy from scipy.sparse import csgraph, csr_array
 
 from ...games.factors import FactorSum, Indices
 from .exact import exact_law
@@ -41,8 +42,6 @@ def _by_minimum_cut(pairwise: Pairwise) -> Indices | None:
     capacities //= np.gcd.reduce(capacities) or 1
     if capacities.max() >= 2**30 or capacities[2 * len(ties) :].sum() >= 2**31:  # scipy's integers
         return None
-    from scipy.sparse import csgraph, csr_array
-
     (first, second), players = pairwise.pairs.T, np.arange(len(gains))
     source, sink = len(gains), len(gains) + 1
     tails = np.concatenate([first, second, np.where(gains > 0, source, players)])

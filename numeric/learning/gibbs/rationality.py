@@ -10,7 +10,7 @@ from collections.abc import Callable
 from fractions import Fraction
 
 from ....errors import InputError
-from ...games.factors import magnitude, profile_count
+from ...games.factors import profile_count
 from .law import Law
 
 _TOLERANCE = 1e-14
@@ -32,14 +32,13 @@ def allowed_log_mass(delta: Fraction) -> float:
 def beta_min(law: Law, delta: Fraction) -> float | None:
     """None if there are so many maximisers that no beta is enough."""
     allowed = 1 / (1 - delta)
-    if profile_count(law.potential.sizes, cap=math.ceil(allowed)) <= allowed:
+    if profile_count(law.sizes, cap=math.ceil(allowed)) <= allowed:
         return 0.0
     optimum = law.optimum
     count = optimum.count
     if count >= allowed if count else optimum.log_count >= allowed_log_mass(delta):
         return None
-    largest = max(magnitude(batch.tables) for batch in law.potential.factors)
-    start = min(max(Fraction(law.potential.denominator, largest), 1e-290), 1e290)
+    start = min(max(Fraction(law.denominator, law.largest_term), 1e-290), 1e290)
     beta = least_beta(law.log_mass, delta, float(start), floor=optimum.log_count)
     # Where near-ties hold the mass level at a whole number, floats cannot tell where it crosses.
     if allowed > 1.5 and abs(allowed - round(allowed)) < 1e-6 < beta / start:

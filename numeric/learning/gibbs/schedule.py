@@ -11,7 +11,7 @@ The result of step k is table number (given tables + k).
 import functools
 import itertools
 import math
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -24,6 +24,7 @@ _MAX_FUSED = 4
 _MIN_REORDERED = 8
 _MAX_SMALL = 2**8
 _MAX_FUSED_TABLE = 2**24
+_SUMS_AT_ONCE = 2**22
 
 
 class View(NamedTuple):
@@ -73,12 +74,40 @@ class Step(NamedTuple):
             total = np.broadcast_to(total, self.small_shape)
         return total.reshape(self.blocks[:3])
 
+    def sums(self, large: NDArray[Any], small: Sequence[NDArray[Any]]) -> Iterator[NDArray[Any]]:
+        """The tables' sum, by the axes summed, shared, new, rest, in parts along the first."""
+        left = self.small_block(small, np.add, large.dtype).transpose(2, 0, 1)
+        right = self.large_block(large).transpose(1, 0, 2)
+        stride = max(2, _SUMS_AT_ONCE * len(left) // math.prod(self.blocks))
+        for start in range(0, len(left), stride):
+            part = slice(start, start + stride)
+            yield np.add(left[part, :, :, None], right[part, :, None, :], order="C")
+
+
+def position(scope: Scope, profile: Sequence[int], sizes: Sequence[int]) -> int:
+    """Of a profile's entry, in a flat table over the scope."""
+    place = 0
+    for player in scope:
+        place = place * sizes[player] + profile[player]
+    return place
+
 
 def schedule(
-    scopes: Sequence[Scope], order: Sequence[int], sizes: Sequence[int], *, fuse: bool
+    scopes: Sequence[Scope],
+    order: Sequence[int],
+    sizes: Sequence[int],
+    path: Iterable[Sequence[int]] = (),
+    *,
+    fuse: bool,
 ) -> list[Step]:
-    """With `fuse`, a step takes several players where it can: fewer passes, but more products."""
+    """The products of `path` come first, and whoever is left is summed out in `order`.
+
+    With `fuse`, a step takes several players where it can: fewer passes, but more products.
+    """
     planner = _Planner(scopes, order, sizes)
+    for tables in path:
+        *small, large = sorted(tables, key=lambda table: len(planner.scopes[table]))
+        planner.contract(large, small)
     for turn, player in enumerate(order):
         while player in planner.readers:
             large, small = planner.tables_of(player)

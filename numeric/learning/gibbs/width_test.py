@@ -7,6 +7,7 @@ large one: a patch of it seen from close by, and its busiest parts seen from eve
 from collections.abc import Iterator
 
 import numpy as np
+lazy from scipy.sparse import csgraph, csr_array
 
 from ...games.factors import FactorSum, Indices
 from .elimination_order import too_wide
@@ -32,8 +33,6 @@ def hopeless(potential: FactorSum, widest: int) -> bool:
 
 
 def _minors(pairs: Indices, count: int) -> Iterator[Indices]:
-    from scipy.sparse import csgraph, csr_array
-
     def among(players: Indices) -> Indices:
         kept = np.isin(pairs, players[:_SMALL])
         return pairs[kept[:, 0] & kept[:, 1]]

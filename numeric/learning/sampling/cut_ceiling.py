@@ -9,10 +9,11 @@ degrees bound a cut with a small side from below, and the Laplacian's second eig
 from fractions import Fraction
 
 import numpy as np
+lazy from scipy.sparse import csgraph, csr_array
 
 from ...games.factors import Indices, Integers
-from .law import Floats, log_add, log_sum, scaled
-from .pairwise import Pairwise
+from ..gibbs.law import Floats, log_add, log_sum, scaled
+from ..gibbs.pairwise import Pairwise
 
 _MAX_SPECTRAL = 1500
 _MARGIN = 1e-11
@@ -47,8 +48,6 @@ class Ceiling:
 
 def _least_cuts(pairs: Indices, weights: Floats, players: int) -> Floats:
     """For k = 1 to N, a lower bound on the weight between any k players and the others."""
-    from scipy.sparse import csgraph, csr_array
-
     pairs, weights = pairs[weights > 0], weights[weights > 0]
     if not len(pairs):
         return np.zeros(players)

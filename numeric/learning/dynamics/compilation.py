@@ -1,11 +1,15 @@
-"""The processor's prefetch instruction, for numba, which has none of its own."""
+"""Compiles the kernels. It is a module apart, so that a short run need not load numba."""
 
+from functools import cache
 from typing import Any
 
 from llvmlite import ir
 from numba import types
 from numba.core import cgutils
-from numba.extending import intrinsic
+from numba.extending import intrinsic, overload, register_jitable
+
+from ....compiled import kernel
+from . import kernels
 
 
 def _prefetch(typing_context: Any, array: Any, index: Any) -> Any:
@@ -24,4 +28,12 @@ def _prefetch(typing_context: Any, array: Any, index: Any) -> Any:
     return types.void(array, index), emit
 
 
-prefetch: Any = intrinsic(_prefetch)
+prefetch: Any = intrinsic(_prefetch)  # numba has no instruction of its own for this.
+overload(kernels.expect)(lambda array, index: lambda array, index: prefetch(array, index))
+for _helper in kernels.HELPERS:
+    register_jitable(forceinline=True, error_model="numpy")(_helper)
+
+
+@cache
+def compiled(loop: kernels.Kernel) -> kernels.Kernel:
+    return kernel(loop, error_model="numpy")

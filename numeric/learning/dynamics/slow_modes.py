@@ -1,0 +1,142 @@
+"""The gap and the mixing time of a large reversible chain, without a dense power of its matrix.
+
+With one revision at a time, P is sparse, and S = D P / D with D = sqrt(law) is symmetric, with
+eigenvalues from 0 to 1. Subspace iteration gives its slowest modes. Their rates come from the
+Dirichlet form, a sum of squares, so a tiny gap keeps its digits. A chain that mixes soon is then
+stepped from every start. In one that does not, only the slow modes are left by the time it mixes.
+All is done twice, from other random vectors, and nothing is returned unless the two agree.
+"""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.sparse import csr_array, triu
+
+from ....compiled import kernel
+from ...games.factors import Indices
+from ..gibbs.law import Floats
+
+_MODES = 96
+_PASSES, _STEPS_A_PASS = 12, 24
+_MAX_STEPPED = 600
+_MAX_SMOOTHING = 600
+_STARTS_AT_ONCE = 16
+_MIN_GAP = 1e-16
+
+
+@dataclass(frozen=True)
+class _Modes:
+    vectors: Floats
+    """Columns, slowest first, without the law's own."""
+    gaps: Floats
+    residuals: Floats
+
+
+def gap_and_mixing_time(
+    matrix: csr_array, log_law: Floats, epsilon: float
+) -> tuple[float, float] | None:
+    roots = np.exp(log_law / 2)
+    if roots.min() < 1e-150:
+        return None
+    symmetric = matrix.sqrt().multiply(matrix.sqrt().T).tocsr()
+    first, second = (_slowest(symmetric, roots, seed) for seed in range(2))
+    gap = float(first.gaps[0])
+    if gap < _MIN_GAP or first.residuals[0] > 1e-10 or abs(second.gaps[0] / gap - 1) > 1e-12:
+        return None
+    if math.log(0.5 / epsilon) / gap < _MAX_STEPPED:
+        back = matrix.T.tocsr()
+        arrays = back.indptr.astype(np.int64), back.indices.astype(np.int64), back.data
+        if (time := _stepped(*arrays, np.exp(log_law), epsilon)) <= _MAX_STEPPED:
+            return gap, time
+    # Each errs on its own side by what its dropped modes could add.
+    early, late = (_by_modes(matrix, roots, *each, epsilon) for each in ((first, -1), (second, 1)))
+    return (gap, late) if abs(late - early) <= 1e-9 * early else None
+
+
+def _slowest(symmetric: csr_array, roots: Floats, seed: int) -> _Modes:
+    basis = np.random.default_rng(seed).normal(size=(len(roots), _MODES))
+    for _ in range(_PASSES):
+        for _ in range(_STEPS_A_PASS):
+            basis = symmetric @ basis
+        basis = np.ascontiguousarray(np.linalg.qr(np.column_stack([roots, basis]))[0][:, 1:])
+    # (1 - S) is B'B, where B has a row for each pair of neighbouring profiles.
+    pairs = triu(symmetric, 1).tocoo()
+    ratios = np.sqrt(roots[pairs.col] / roots[pairs.row])[:, None]
+    slopes = np.sqrt(pairs.data)[:, None] * (basis[pairs.row] * ratios - basis[pairs.col] / ratios)
+    _, values, turn = np.linalg.svd(np.linalg.qr(slopes, mode="r"))
+    vectors, gaps = basis @ turn[::-1].T, np.minimum(values[::-1] ** 2, 1 - 1e-16)
+    residuals = np.linalg.norm(symmetric @ vectors - vectors * (1 - gaps), axis=0)
+    return _Modes(vectors, gaps, residuals)
+
+
+def _by_modes(matrix: csr_array, roots: Floats, modes: _Modes, side: int, epsilon: float) -> float:
+    """The first time at which all starts' distances, plus `side` times their errors, are within."""
+    logs = np.log1p(-modes.gaps)
+    # An improbable start magnifies every error, so the first steps are taken exactly.
+    head = int(min(max(0.3 / modes.gaps[0], _MAX_STEPPED / 2), _MAX_SMOOTHING))
+    rest = max(_MAX_STEPPED, (1 / modes.gaps[0] - 1) * math.log(0.5 / epsilon)) - head
+    if rest < 1:
+        return math.nan
+    dropped = np.exp(logs[-1] * rest) + (modes.residuals * np.exp(logs * rest)).max()
+    errors = np.minimum(1, (dropped + 1e-16) / roots)
+    carried = np.column_stack([errors, modes.vectors * ((errors < 1) / roots)[:, None]])
+    for _ in range(head):
+        carried = matrix @ carried
+    errors, heights, shapes = carried[:, 0], carried[:, 1:], modes.vectors.T * roots
+
+    def excess(starts: Indices, time: int) -> Floats:
+        decays = np.exp(logs * (time - head))
+        live = decays > 1e-30
+        parts = np.array_split(starts, 1 + len(starts) // 256)
+        sums = [
+            np.abs(heights[x][:, live] * decays[live] @ shapes[live]).sum(axis=1) for x in parts
+        ]
+        return np.concatenate(sums) / 2 + side * errors[starts] - epsilon
+
+    starts, time = np.arange(len(roots)), head + int(rest)
+    if errors.max() > epsilon / 2 or excess(starts, time).max() <= 0:
+        return math.nan
+    while (over := excess(starts, time)).max() > 0:
+        worst, starts, low = starts[[over.argmax()]], starts[over > 0], time
+        while excess(worst, time) > 0:
+            low, time = time, 2 * time
+        while time - low > max(1, time >> 44):
+            middle = (low + time) // 2
+            low, time = (middle, time) if excess(worst, middle) > 0 else (low, middle)
+        if not len(starts := starts[starts != worst]):
+            break
+    return time
+
+
+@kernel(fastmath={"contract"})
+def _stepped(
+    starts: Indices, sources: Indices, chances: Floats, law: Floats, epsilon: float
+) -> int:
+    """The mixing time, from the moves into each state, or more than `_MAX_STEPPED`."""
+    count, slowest, sums = len(law), 0, np.zeros(_STARTS_AT_ONCE)
+    for first in range(0, count, _STARTS_AT_ONCE):
+        now, later = np.zeros((count, _STARTS_AT_ONCE)), np.zeros((count, _STARTS_AT_ONCE))
+        for k in range(_STARTS_AT_ONCE):
+            now[min(first + k, count - 1), k] = 1
+        for time in range(_MAX_STEPPED + 2):
+            slowest = max(slowest, time)
+            if time == slowest or time % 8 == 0:
+                sums[:] = 0
+                for state in range(count):
+                    for k in range(_STARTS_AT_ONCE):
+                        sums[k] += abs(now[state, k] - law[state])
+                if sums.max() <= 2 * epsilon:
+                    break
+            for state in range(count):
+                sums[:] = 0
+                for move in range(starts[state], starts[state + 1]):
+                    chance, source = chances[move], np.uint64(sources[move])
+                    for k in range(_STARTS_AT_ONCE):
+                        sums[k] += chance * now[source, k]
+                for k in range(_STARTS_AT_ONCE):
+                    later[state, k] = sums[k]
+            now, later = later, now
+        if slowest > _MAX_STEPPED:
+            break
+    return slowest
