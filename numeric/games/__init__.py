@@ -1,1 +1,1 @@
-"""Finite games in exact arithmetic: their potentials and pure equilibria."""
+"""Games in exact arithmetic: their potentials and equilibria."""

@@ -29,7 +29,7 @@ _INTERVAL = re.compile(r"\s*(real|[\[(][^,;\[\]()]+,[^,;\[\]()]+[\])])\s*")
 class Menus:
     """Finite actions. A short menu is filled up with its first action, to the longest's length."""
 
-    actions: tuple[Any, ...]
+    actions: Sequence[Any]
     """All that anyone can play."""
     choices: Indices | None = None
     """Shape (N, q): each player's actions, as places in `actions`. None if all have them all."""
@@ -51,7 +51,7 @@ class Menus:
 
     def of_each(self, count: int) -> Sequence[tuple[Any, ...]]:
         if self.choices is None or self.sizes is None:
-            return (self.actions,) * count
+            return (tuple(self.actions),) * count
         rows = zip(self.choices.tolist(), self.sizes.tolist(), strict=True)
         return [tuple(self.actions[k] for k in row[:size]) for row, size in rows]
 

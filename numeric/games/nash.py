@@ -4,13 +4,13 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Any, ClassVar, Unpack
+from typing import Any, ClassVar, Literal, Unpack, overload
 
 from numpy.typing import NDArray
 
 from ...arguments import whole
 from ...display import SHOWN, Column, Fact, Part, Shown, Table, number_text, profile_text
-from ...errors import TooLargeError
+from ...errors import InputError, TooLargeError
 from .equilibria.methods import Listed, Swept, is_strict, solve
 from .exact_potential import has_exact_potential
 from .factors import MAX_ENTRIES, profile_count
@@ -21,6 +21,9 @@ from .sources import GameOptions, Request
 from .text import Number, Profile, drawing, players_fact, rest_text
 from .welfare import Maximisers, Welfare, judged
 lazy from ...charts import Picture
+lazy from .continuous.equilibria import ContinuousEquilibria, continuous_equilibria
+lazy from .mixed.correlated import CorrelatedEquilibria, correlated_equilibria
+lazy from .mixed.equilibria import MixedEquilibria, mixed_equilibria
 
 _DEFAULT_LIMIT = 1000
 _DEFAULT_ACTIONS = 10**6
@@ -168,23 +171,70 @@ def pure_equilibria(game: Game, limit: int | None, with_welfare: bool = False) -
     return agreed(game, compute, summary, "which equilibria there are")
 
 
-def solved(request: Request, *, limit: Any = None) -> Equilibria:
+def solved(
+    request: Request, *, limit: Any = None, mixed: bool = False, correlated: bool | str = False
+) -> Equilibria | ContinuousEquilibria | MixedEquilibria | CorrelatedEquilibria:
     limit = None if limit is None else whole("The limit", limit, 0)
-    return pure_equilibria(request.finite(), limit, request.asks_welfare)
+    if correlated not in (False, True, "coarse") or (mixed and correlated):
+        raise InputError('Ask for one of mixed=True, correlated=True and correlated="coarse".')
+    if mixed:
+        return mixed_equilibria(request.finite(), limit)
+    if correlated:
+        return correlated_equilibria(request.finite(), coarse=correlated == "coarse")
+    if isinstance(played := request.built(), Game):
+        return pure_equilibria(played, limit, request.asks_welfare)
+    return continuous_equilibria(played, limit)
 
 
+@overload
+def nash(
+    source: Any = None,
+    game: Definition = None,
+    *,
+    mixed: Literal[True],
+    limit: int | None = None,
+    **options: Unpack[GameOptions],
+) -> MixedEquilibria: ...
+@overload
+def nash(
+    source: Any = None,
+    game: Definition = None,
+    *,
+    correlated: Literal[True, "coarse"],
+    **options: Unpack[GameOptions],
+) -> CorrelatedEquilibria: ...
+@overload
+def nash(
+    source: Game, *, limit: int | None = None, **options: Unpack[GameOptions]
+) -> Equilibria: ...
+@overload
 def nash(
     source: Any = None,
     game: Definition = None,
     *,
     limit: int | None = None,
     **options: Unpack[GameOptions],
-) -> Equilibria:
-    """Count all pure equilibria, and list up to `limit` of them: 1,000 by default.
+) -> Any: ...
+def nash(
+    source: Any = None,
+    game: Definition = None,
+    *,
+    limit: int | None = None,
+    mixed: bool = False,
+    correlated: bool | str = False,
+    **options: Unpack[GameOptions],
+) -> Any:
+    """Count a game's equilibria, and list up to `limit` of them: 1,000 by default.
 
+    They are the pure ones: `Equilibria`, or `ContinuousEquilibria` where actions are intervals.
+    mixed: all mixed equilibria, of two players or of a small pairwise game.
+    correlated: the best and the worst correlated equilibrium, or with "coarse" the coarse ones.
     The other arguments are those of `game`.
 
     >>> nash("cycle:6", parameters={"theta": 3}).count
     20
+    >>> nash(payoffs=[[[2, 0], [0, 1]], [[1, 0], [0, 2]]], mixed=True).count
+    3
     """
-    return solved(Request.of(source, game, options), limit=limit)
+    request = Request.of(source, game, options)
+    return solved(request, limit=limit, mixed=mixed, correlated=correlated)

@@ -7,7 +7,7 @@ of moves, which a potential needs to be equal. See `rounding` for the rule.
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from fractions import Fraction
-from typing import Any
+from typing import Any, ClassVar, Protocol, Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -23,8 +23,15 @@ type Floats = NDArray[np.float64]
 _FAR_APART = 2**12
 
 
-def agreed[R](
-    game: Game, compute: Callable[[Game], R], summary: Callable[[R], Any], question: str
+class Readings(Protocol):
+    __dataclass_fields__: ClassVar[dict[str, Any]]
+
+    @property
+    def tidied(self) -> Self | None: ...
+
+
+def agreed[G: Readings, R](
+    game: G, compute: Callable[[G], R], summary: Callable[[R], Any], question: str
 ) -> R:
     """The result, if its summary is the same under both readings. A short text is quoted."""
     if game.tidied is None:
@@ -38,9 +45,13 @@ def agreed[R](
     raise NearTieError.about(question, f"{second} with ties, {first} as printed" if told else "")
 
 
-def under(tolerance: float | None, printed: Game, tidied: Game | None) -> Game:
+def under[G: Readings](tolerance: float | None, printed: G, tidied: G | None) -> G:
     """The game that a tolerance chooses. Without one, both readings are kept."""
-    return replace(printed, tidied=tidied) if tolerance is None else tidied or printed
+    return (
+        replace(printed, tidied=tidied)
+        if tolerance is None
+        else tidied or replace(printed, tidied=None)
+    )
 
 
 def tidied_tables(

@@ -176,15 +176,12 @@ class Payoff:
             )
         return [tuple(map(simplest, listed)) if isinstance(listed, tuple) else listed]
 
-    def is_finite(self, network: Network) -> bool:
-        return all(isinstance(own, tuple) for own in self.action_sets(network))
-
     def on(self, network: Network, parameters: Parameters, tolerance: float | None = None) -> Game:
         sets = self.action_sets(network)
         if not all(isinstance(own, tuple) for own in sets):
             raise InputError(
                 f"{self.file.name}: this needs a finite list of actions, such as --actions "
-                "0,0.5,1 (actions=[0, 0.5, 1]). Only `nash` and `potential` take an interval."
+                "0,0.5,1 (actions=[0, 0.5, 1]). Only pure `nash` and `potential` take intervals."
             )
         menus = Menus.of(sets)
         printed = Instance(
@@ -228,6 +225,11 @@ class Instance:
         }
         self.binder = Binder(network.labels, menus and menus.actions, payoff.file, ranges)
 
+    @property
+    def graph(self) -> Network | None:
+        """The network, unless it only names the players."""
+        return self.network if self.payoff.graph is not None or self.network.size else None
+
     def lowered(self, formula: Formula) -> tuple[Expression, Setting]:
         network, graph = self.network, _graph(self.payoff.file, formula)
         if graph is not None and graph.sort == "digraph" and not network.directed:
@@ -246,8 +248,7 @@ class Instance:
 
     def game(self) -> Game:
         game = build_game(*self.lowered(self.payoff.formula), self.payoff.file.title)
-        if self.payoff.graph is not None or self.network.size:
-            game = replace(game, network=self.network)
+        game = replace(game, network=self.graph)
         if (welfare := self.payoff.welfare) is None:
             return game
         return replace(game, welfare=Deferred(lambda: build_shares(*self.lowered(welfare))))

@@ -14,57 +14,22 @@ from typing import Any, ClassVar, NamedTuple, Unpack, cast
 import numpy as np
 from numpy.typing import NDArray
 
-from ...display import SHOWN, Column, Fact, Part, Shown, Table, number_text
+from ...display import Column, Fact, Part, Shown, Table
 from ...errors import InputError
 from . import text as display
 from .factors import Factors, FactorSum, compact, profile_count, require_table
 from .game import Game
 from .payoff import Definition
 from .potentials.classification import Kind, Rule, classify
-from .potentials.walks import Walk
+from .potentials.evidence import Cycle, cycle_of, evidence, rounding_facts, weights_fact
 from .sources import GameOptions, Request
-from .text import Number, Profile
+from .text import Number
+lazy from .continuous.potential import QuadraticPotential, quadratic_potential
 
 _LISTED_PROFILES = 32
 _SHOWN_TERMS = 5
 _TABLE_PROFILES = 4096
 _MAX_TERMS = 100_000
-_REASONS = {
-    "exact": "the gains round this cycle do not add up to 0",
-    "weighted": "no positive weights make the gains add up to 0 round {these}",
-    "ordinal": "round this cycle nobody loses, and somebody gains",
-    "generalized-ordinal": "round this cycle every mover gains",
-}
-
-
-class Move(NamedTuple):
-    player: Hashable
-    old: Hashable
-    new: Hashable
-    gain: Number
-
-
-@dataclass(frozen=True)
-class Cycle:
-    """Moves by one player at a time that end where they began."""
-
-    start: Profile
-    """The movers' actions, and all others that are not a player's first."""
-    moves: tuple[Move, ...]
-
-    def table(self) -> Table:
-        start = display.tuple_text(f"{player}: {action}" for player, action in self.start.items())
-        lines = [
-            f"`{move.player}` goes from {move.old} to {move.new} and gains {number_text(move.gain)}"
-            for move in self.moves[:SHOWN]
-        ]
-        if len(self.moves) > SHOWN:
-            lines.append(f"and {len(self.moves) - SHOWN:,} more moves")
-        caption = f"from {start}, with any others on their first action:"
-        return Table("", [{"text": line} for line in lines], [Column("", "text")], caption=caption)
-
-    def to_dict(self) -> dict[str, Any]:
-        return {"start": list(self.start.items()), "moves": [move._asdict() for move in self.moves]}
 
 
 class Term(NamedTuple):
@@ -178,19 +143,9 @@ class Potential(Shown):
             display.players_fact(self.game.players, shown=False),
             weights_fact(self.weights),
             Fact("potential", self._stored_form if self else None),
-            Fact(
-                "cycles", lambda: {k: [c.to_dict() for c in own] for k, own in self.cycles.items()}
-            ),
             *rounding_facts(self.as_printed),
         ]
-        if self:
-            parts.append(self._shown_form())
-        # What rules out a weaker kind rules out the stronger ones too.
-        for kind, cycles in list(self.cycles.items())[-1:]:
-            these = "this cycle" if len(cycles) == 1 else f"all of these {len(cycles):,} cycles"
-            parts.append(f"no {kind} potential: {_REASONS[kind].format(these=these)}")
-            parts += (cycle.table() for cycle in cycles[:_SHOWN_TERMS])
-        return parts
+        return [*parts, *([self._shown_form()] if self else ()), *evidence(self.cycles)]
 
     def records(self) -> list[dict[str, Any]]:
         """A row for each profile of a small game, and otherwise one row."""
@@ -204,53 +159,30 @@ class Potential(Shown):
         ]
 
 
-def weights_fact(weights: Mapping[Hashable, Number] | None) -> Fact:
-    if not weights:
-        return Fact("weights", None)
-    shares = (f"{player}: {number_text(weight)}" for player, weight in weights.items())
-    return Fact("weights", list(weights.values()), "weights:", display.tuple_text(shares))
-
-
-def rounding_facts(as_printed: str | None) -> list[Fact]:
-    text = (
-        f"this holds up to their rounding. To the last digit the kind is {as_printed}. Choose with "
-        "tolerance=1e-9 or tolerance=0 (--tolerance)."
-    )
-    return [Fact("kind_as_printed", as_printed, "floats:", text)] if as_printed else []
-
-
-def _cycle(played: Game, walk: Walk) -> Cycle:
-    names, actions = played.players, played.actions
-    start = {player: 0 for player, _ in walk.moves} | dict(walk.start)
-    moves = tuple(
-        Move(names[i], actions[i][old], actions[i][new], display.payoff(played, gain))
-        for i, old, new, gain in walk.steps(played)
-    )
-    return Cycle({names[i]: actions[i][start[i]] for i in sorted(start)}, moves)
-
-
 def _classified(played: Game) -> Potential:
     found = classify(played)
     shares = zip(played.players, found.weights or (), strict=False)
     weights = {player: display.number(played, weight) for player, weight in shares}
     cycles: dict[Kind, tuple[Cycle, ...]] = {
-        kind: tuple(_cycle(played, walk) for walk in walks) for kind, walks in found.against.items()
+        kind: tuple(cycle_of(played, walk) for walk in walks)
+        for kind, walks in found.against.items()
     }
     return Potential(played, found.kind, weights or None, cycles, found.potential)
 
 
-def classified(request: Request) -> Potential:
-    played = request.finite()
-    printed = _classified(played)
+def classified(request: Request) -> Potential | QuadraticPotential:
+    played = request.built()
+    compute: Any = _classified if isinstance(played, Game) else quadratic_potential
+    printed = compute(played)
     if played.tidied is None:
         return printed
-    tidied = _classified(played.tidied)
+    tidied = compute(played.tidied)
     return tidied if tidied.kind == printed.kind else replace(tidied, as_printed=printed.kind)
 
 
 def potential(
     source: Any = None, game: Definition = None, **options: Unpack[GameOptions]
-) -> Potential:
+) -> Potential | QuadraticPotential:
     """Find the strongest kind of potential that a game has. The arguments are those of `game`.
 
     >>> potential(payoffs=[[[1, 0], [0, 1]], [[0, 1], [1, 0]]]).kind

@@ -22,6 +22,7 @@ from .payoff import Definition, Parameters, Payoff
 from .rounding import read_tolerance
 lazy from ...outputs import check_output, write_output
 lazy from . import nfg
+lazy from .continuous.quadratic import QuadraticGame, quadratic_game
 lazy from .tables import aligned, payoff_table
 
 type Players = int | Sequence[Hashable] | None
@@ -102,11 +103,38 @@ class Request:
         payoff = Payoff.of(self.game, known, self.actions, typed)
         return payoff, network_for(payoff, self.source, self.players, self.ignore_weights)
 
+    def built(self) -> Game | QuadraticGame:
+        if hasattr(self.source, "intervals"):
+            _refuse_extras(
+                "A whole game",
+                game=self.game,
+                parameters=self.parameters,
+                players=self.players,
+                actions=self.actions,
+                welfare=self.welfare,
+            )
+            return under(
+                self.tolerance, self.source, None if self.tolerance == 0 else self.source.tidied
+            )
+        if not self.has_formula:
+            return self.finite()
+        payoff, network = self.formula()
+        sets = payoff.action_sets(network)
+        if all(isinstance(own, tuple) for own in sets):
+            return self._on(payoff, network)
+        if not isinstance(self.welfare, str | None):
+            raise InputError('With continuous actions, the welfare is "sum" or a formula.')
+        return quadratic_game(payoff, network, sets, self.parameters or {}, self.tolerance)
+
+    def _on(self, payoff: Payoff, network: Network) -> Game:
+        found = payoff.on(network, self.parameters or {}, self.tolerance)
+        return found if isinstance(self.welfare, str) else _with_welfare(found, self.welfare)
+
     def finite(self) -> Game:
+        if hasattr(self.source, "intervals"):
+            raise InputError("This needs a finite list of actions, and the game has intervals.")
         if self.has_formula:
-            payoff, network = self.formula()
-            found = payoff.on(network, self.parameters or {}, self.tolerance)
-            return found if isinstance(self.welfare, str) else _with_welfare(found, self.welfare)
+            return self._on(*self.formula())
         extras = {"game": self.game, "parameters": self.parameters}
         if self.payoffs is not None:
             _refuse_extras("A payoff table", source=self.source, **extras)
@@ -123,7 +151,9 @@ class Request:
         return _with_welfare(found, table.welfare if self.welfare is None else self.welfare)
 
 
-def game(source: Any = None, game: Definition = None, **options: Unpack[GameOptions]) -> Game:
+def game(
+    source: Any = None, game: Definition = None, **options: Unpack[GameOptions]
+) -> Game | QuadraticGame:
     """A game with exact payoffs.
 
     source: a graph in any form that `read_graph` takes, the path of an .nfg file, or a game.
@@ -144,7 +174,7 @@ def game(source: Any = None, game: Definition = None, **options: Unpack[GameOpti
     >>> game("cycle:6", "a[i] * (sum(a[j] for j in nbrs(G, i)) - c)", parameters={"c": 0.5})
     <Game 'the payoff': 6 players>
     """
-    return Request.of(source, game, options).finite()
+    return Request.of(source, game, options).built()
 
 
 def finite_game(

@@ -42,6 +42,15 @@ def number_text(value: Number) -> str:
     return f"about {Decimal(value.numerator) / Decimal(value.denominator):.12g}"
 
 
+def short_text(value: Any) -> str:
+    """For a list of many: a fraction if it is short, and otherwise a decimal."""
+    return (
+        str(value)
+        if not isinstance(value, float) and value.denominator < 10**4
+        else f"≈{float(value):.6g}"
+    )
+
+
 def count_text(count: int) -> str:
     return f"{count:,}" if count < 10**60 else f"about {Decimal(count):.6e}"
 

@@ -106,7 +106,7 @@ def judged(game: Game, extremes: tuple[Extreme, Extreme] | None, limit: int) -> 
     return Welfare(optimum, *ends, price(worst.value), price(best.value), note)
 
 
-def _welfare(game: Game) -> FactorSum:
+def welfare_function(game: Game) -> FactorSum:
     game.require_factors()
     factors = (factor for player in range(len(game.sizes)) for factor in game.factors(player))
     return FactorSum(game.sizes, batched(factors), game.denominator)
@@ -114,14 +114,14 @@ def _welfare(game: Game) -> FactorSum:
 
 def _optimum(game: Game, limit: int) -> tuple[int, Maximisers]:
     if profile_count(game.sizes) <= max(_LISTABLE, len(game.values)) and len(game.sizes) < 32:
-        table = _welfare(game).table()
+        table = welfare_function(game).table()
         top = int(table.max())
         places = np.argwhere(decided(top - table, 4 * game.error * len(game.sizes)) == 0)
         return top, Maximisers.of(game, Extreme(top, len(places), places[:limit]))
     with contextlib.suppress(TooLargeError):
         from ..learning.gibbs.exact import exact_law
 
-        found = exact_law(_welfare(game)).optimum
+        found = exact_law(welfare_function(game)).optimum
         value, profiles = display.payoff(game, found.value), (game.labelled(found.profile),)
         return found.value, Maximisers(value, found.count, profiles)
     swept = extreme(game, Plan(game, None, "welfare").diagram(), 1, limit)

@@ -42,6 +42,19 @@ def configure(parser: argparse.ArgumentParser) -> None:
         metavar="NAME",
         help="give the equilibria for every value of this parameter",
     )
+    kinds.add_argument("--mixed", action="store_true", help="give all mixed equilibria")
+    kinds.add_argument(
+        "--correlated",
+        action="store_true",
+        help="give the best and the worst correlated equilibrium",
+    )
+    kinds.add_argument(
+        "--coarse-correlated",
+        dest="correlated",
+        action="store_const",
+        const="coarse",
+        help="the same for coarse correlated equilibria",
+    )
     add_outputs(parser, Equilibria)
 
 
@@ -55,6 +68,8 @@ def run(arguments: argparse.Namespace) -> int:
     def compute(request: Request) -> Shown:
         if arguments.vary is not None:
             return regions_of(request, arguments.vary, arguments.limit)
-        return solved(request, limit=arguments.limit)
+        return solved(
+            request, limit=arguments.limit, mixed=arguments.mixed, correlated=arguments.correlated
+        )
 
     return answer(arguments, compute, varies=arguments.vary is not None)

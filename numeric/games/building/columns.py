@@ -42,7 +42,11 @@ class Column:
     def trimmed(self) -> Column:
         """Without the values that no row has."""
         used, codes = distinct(self.codes, len(self.values))
-        return Column([self.values[code] for code in used.tolist()], codes)
+        return (
+            self
+            if len(used) == len(self.values)
+            else Column([self.values[code] for code in used.tolist()], codes)
+        )
 
     def mapped(self, function: Callable[[Any], Any], dtype: type) -> Any:
         """A numpy array of the function's results, in the shape of the codes."""

@@ -107,7 +107,7 @@ def _require_reachable_defined(rows: Rows, found: Lookups, tables: Tables) -> No
             cleared.add(case)
 
 
-def _integers(columns: Sequence[Column], summands: int) -> tuple[list[Integers], int, int]:
+def integers(columns: Sequence[Column], summands: int) -> tuple[list[Integers], int, int]:
     """The columns' numerators, their one denominator, and the rounding error of one entry."""
     exact, error = [ratios(column.values) for column in columns], 0
     if not all(exact):
@@ -171,8 +171,8 @@ def _assembled(parts: _Parts, setting: Setting, title: str) -> Game:
     nodes, menus, size = setting.network.nodes, setting.menus, setting.menus.width
     pieces = [*parts.own, *parts.arcs, *parts.lookups]
     summands = sum(len(rows) for rows, _ in pieces)
-    integers, denominator, error = _integers([column for _, column in pieces], summands)
-    dtype, numerators = integers[0].dtype if integers else np.int64, iter(integers)
+    tops, denominator, error = integers([column for _, column in pieces], summands)
+    dtype, numerators = tops[0].dtype if tops else np.int64, iter(tops)
     own = np.zeros((nodes, size), dtype)
     for owners, _ in parts.own:
         own += add_by(owners, np.broadcast_to(next(numerators), (len(owners), size)), nodes)

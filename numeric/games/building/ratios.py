@@ -48,6 +48,8 @@ def _column(tops: Integers, denominator: int) -> Column:
 
 def calculate(op: str, *columns: Column) -> Column:
     """Any operation on values, by the faster way."""
+    if op == "pow" and len(columns[1].values) == 1 and columns[1].values[0] == 2:
+        return calculate("mul", columns[0], columns[0])
     if op in ("add", "sub", "mul", "div", "neg") and max(len(c.values) for c in columns) > MANY:
         if op == "neg":
             return calculate("mul", Column.of(-1), *columns)

@@ -1,0 +1,1 @@
+"""Games on intervals, whose payoffs are quadratic in the own action."""
