@@ -17,6 +17,7 @@ lazy from .numeric.graphs.read import read_graph
 lazy from .numeric.learning.learning_time import learning_time, stochastically_stable
 lazy from .numeric.learning.simulation import simulate
 lazy from .numeric.learning.stationary import stationary
+lazy from .numeric.rewards.anarchy.anarchy import anarchy
 lazy from .symbolic.language.claim_file import load, loads
 lazy from .verify.audit.run import audit
 lazy from .verify.check import check, check_file
@@ -36,6 +37,7 @@ __all__ = [
     "Result",
     "SearchOptions",
     "TooLargeError",
+    "anarchy",
     "audit",
     "best_edges",
     "check",

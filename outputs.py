@@ -20,7 +20,7 @@ PICTURES = ("svg", "png", "pdf")
 _COMMENTS = {
     **dict.fromkeys(["html", "md", "svg"], "<!-- {} -->\n"),
     **dict.fromkeys(["tex", "pdf"], "% {}\n"),
-    "py": "# {}\n",
+    **dict.fromkeys(["py", "toml"], "# {}\n"),
     "smt2": "; {}\n",
 }
 _SPELLINGS = {"htm": "html", "markdown": "md"}

@@ -10,6 +10,7 @@ lazy from .numeric.rewards.analysis.decomposition import noise_decomposition
 lazy from .numeric.rewards.analysis.effect_sets import effects
 lazy from .numeric.rewards.analysis.learnability import learnability, scaling
 lazy from .numeric.rewards.analysis.outcomes import optimum, worst_equilibrium
+lazy from .numeric.rewards.anarchy.anarchy import anarchy
 lazy from .numeric.rewards.learners.bar_experiment import bar_experiment
 lazy from .numeric.rewards.learners.learn import learn
 lazy from .numeric.rewards.utilities.named import aristocrat, private, wonderful_life
@@ -25,6 +26,7 @@ lazy from .verify.factoredness import compare, factoredness
 __all__ = [
     "Utility",
     "World",
+    "anarchy",
     "aristocrat",
     "as_game",
     "bar",

@@ -29,6 +29,7 @@ COMMANDS = {
     "design": "find the network on which learning succeeds most often",
     "compare": "compare two networks for every rationality",
     "rewards": "compare private utilities for a world utility",
+    "anarchy": "bound how bad a utility rule's equilibria can be, and find the best rule",
     "learn": "run Boltzmann learners on a world utility",
     "bar": "run the bar experiment",
 }

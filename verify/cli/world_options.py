@@ -117,8 +117,12 @@ def read_learning(arguments: argparse.Namespace) -> dict[str, Any]:
 
 
 def read_utilities(arguments: argparse.Namespace) -> list[str] | None:
-    typed = arguments.utility
-    return typed and list(dict.fromkeys(name.strip() for name in ",".join(typed).split(",")))
+    """The names between commas. A comma within a formula's brackets divides none."""
+    names: list[str] = []
+    for piece in ",".join(arguments.utility).split(",") if arguments.utility else ():
+        is_open = names and names[-1].count("(") > names[-1].count(")")
+        names.append(f"{names.pop()},{piece}" if is_open else piece)
+    return list(dict.fromkeys(map(str.strip, names))) or None
 
 
 def numbers(option: str, text: str | None) -> list[Any] | None:
