@@ -16,14 +16,18 @@ lazy from .numeric.rewards.learners.learn import learn
 lazy from .numeric.rewards.utilities.named import aristocrat, private, wonderful_life
 lazy from .numeric.rewards.utilities.payments import Utility
 lazy from .numeric.rewards.utilities.training import reward_function
+lazy from .numeric.rewards.utilities.wrappers import DifferenceRewards, TeamRewards
 lazy from .numeric.rewards.worlds.bar import bar
 lazy from .numeric.rewards.worlds.from_formulas import from_formula
 lazy from .numeric.rewards.worlds.from_functions import from_function, from_loads, from_simulator
+lazy from .numeric.rewards.worlds.from_pettingzoo import from_pettingzoo
 lazy from .numeric.rewards.worlds.from_tables import from_table
 lazy from .numeric.rewards.worlds.world import World
 lazy from .verify.factoredness import compare, factoredness
 
 __all__ = [
+    "DifferenceRewards",
+    "TeamRewards",
     "Utility",
     "World",
     "anarchy",
@@ -38,6 +42,7 @@ __all__ = [
     "from_formula",
     "from_function",
     "from_loads",
+    "from_pettingzoo",
     "from_simulator",
     "from_table",
     "learn",

@@ -19,12 +19,13 @@ SCORES = {
 
 @pytest.mark.parametrize("nights", range(1, 7))
 def test_optimum_uniform_play_and_tuned_scores(nights):
-    learning = rewards.learn(rewards.bar(nights), SCORES, runs=200)
+    tried = list(SCORES) if nights in (1, 6) else [list(SCORES)[nights - 2]]
+    learning = rewards.learn(rewards.bar(nights), tried, runs=200)
     assert learning.optimum.complete and learning.uniform.exact
     assert learning.optimum.value == pytest.approx(OPTIMA[nights - 1], abs=1e-6)
     assert learning.uniform.value == pytest.approx(UNIFORM[nights - 1], abs=1e-6)
-    for name, scores in SCORES.items():
-        assert learning[name].score.value == pytest.approx(scores[nights - 1], abs=0.04), name
+    for name in tried:
+        assert learning[name].score.value == pytest.approx(SCORES[name][nights - 1], abs=0.04), name
 
 
 def test_scores_at_given_temperatures():

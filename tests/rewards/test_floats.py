@@ -104,3 +104,50 @@ def test_the_shapley_value_of_a_table_asks_what_absence_is():
         rewards.factoredness(rewards.from_table(table), "shapley")
     paid = rewards.reward_function(rewards.from_table(table, absent=1), "shapley")([0, 0])
     assert paid.tolist() == [2, 3]
+
+
+def coverage(kind=float):
+    chance = (np.random.default_rng(3).random((4, 3, 7)) ** 3).astype(kind)
+
+    def seen(facing):
+        return (1 - (1 - facing.astype(kind).swapaxes(0, 1) @ chance).prod(axis=0)).sum(axis=1)
+
+    return rewards.from_function(seen, agents=4, actions=np.eye(3))
+
+
+@pytest.mark.parametrize("kind", [float, np.float32])
+@pytest.mark.parametrize("utility", ["team", "wl0", "wla", "aristocrat", "shapley"])
+def test_a_game_keeps_its_exact_potential_and_has_g_for_welfare(kind, utility):
+    world = coverage(kind)
+    game = rewards.as_game(world, utility)
+    assert gameproof.potential(game).kind == "exact"
+    ratio = rewards.optimum(world).value / rewards.worst_equilibrium(world, utility).value
+    assert float(gameproof.nash(game).price_of_anarchy) == pytest.approx(ratio, rel=1e-6)
+    profile = [2, 0, 1, 1]
+    paid = game.payoff_tables()[:, *profile] / game.denominator
+    assert list(paid) == pytest.approx(rewards.reward_function(world, utility)(profile), abs=1e-5)
+
+
+@pytest.mark.parametrize("utility", ["wl0", "selfish", "shapley"])
+def test_irrational_payoffs_keep_their_ties(utility):
+    def worth(x):
+        return x * np.exp(-x / 2)
+
+    uses = np.eye(3, dtype=int)
+    file = gameproof.loads('actions = [0, 1, 2]\n[define]\n"phi(x)" = "x * exp(-x / 2)"')
+    counts = {
+        gameproof.nash(rewards.as_game(world, utility)).count
+        for world in (
+            rewards.from_formula(file, agents=4),
+            rewards.from_loads(worth, agents=4, uses=uses),
+        )
+    }
+    assert counts == {36}
+
+
+def test_a_game_asks_when_a_near_tie_decides_its_equilibria():
+    ledge = rewards.from_table([[0.3, 0.1 + 0.2], [0, 5]])
+    with pytest.raises(InputError, match="tolerance="):
+        gameproof.nash(rewards.as_game(ledge, "wl0"))
+    counts = [gameproof.nash(rewards.as_game(ledge, "wl0", tolerance=t)).count for t in (0, 1e-9)]
+    assert counts == [1, 2]

@@ -25,17 +25,22 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> int:
-    utilities = options.read_utilities(arguments)
-    if arguments.worst_game and len(utilities or ()) != 1:
-        raise InputError("--worst-game is for one utility. Name it, as in --utility wl0.")
+    if arguments.worst_game and (
+        arguments.sweep or len(options.read_utilities(arguments) or ()) != 1
+    ):
+        raise InputError("--worst-game needs one utility, as in --utility wl0, and no --sweep.")
+    deliver(arguments, options.each_point(arguments, _guarantees))
+    return 0
+
+
+def _guarantees(arguments: argparse.Namespace) -> Anarchy:
     result = anarchy(
         arguments.agents,
         arguments.welfare,
-        utilities,
+        options.read_utilities(arguments),
         cost=arguments.cost,
-        parameters=options.read_parameters(arguments),
+        parameters=arguments.variables,
     )
     if arguments.worst_game:
         result.results[0].worst_game.write(arguments.worst_game)
-    deliver(arguments, result)
-    return 0
+    return result

@@ -2,6 +2,7 @@
 
 import argparse
 
+from ...errors import InputError
 from ...numeric.rewards.learners.curves import Learning
 from ...numeric.rewards.learners.learn import learn
 from ...terminal import progress
@@ -19,11 +20,17 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> int:
+    if arguments.sweep and arguments.temperature_plot:
+        raise InputError("--temperature-plot is of one world. Leave out --sweep, or use --plot.")
+    deliver(arguments, options.each_point(arguments, _learning))
+    return 0
+
+
+def _learning(arguments: argparse.Namespace) -> Learning:
     settings, world = options.read_learning(arguments), options.read_world(arguments)
     utilities = options.read_utilities(arguments)
     with progress("Learning") as advance:
         learning = learn(world, utilities, optimum=arguments.optimum, progress=advance, **settings)
     if arguments.temperature_plot:
         learning.temperature_chart().save(arguments.temperature_plot)
-    deliver(arguments, learning)
-    return 0
+    return learning

@@ -13,6 +13,7 @@ from ...outputs import PICTURES
 from ...terminal import progress
 from . import world_options as options
 from .delivery import add_outputs, deliver
+from .game_options import add_tolerance_option
 
 
 @dataclass(frozen=True, repr=False)
@@ -42,9 +43,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
         metavar="P,P,...",
         help="each action's chance, for learnability (default: equal)",
     )
-    parser.add_argument(
-        "--tolerance", metavar="T", help="floats this close are tied; 0 takes them as printed"
-    )
+    add_tolerance_option(parser)
     parser.add_argument("--best-clamp", action="store_true", help="also optimise the clamp")
     parser.add_argument("--derive", action="store_true", help="also derive the noise of a clamp")
     parser.add_argument(
@@ -55,19 +54,20 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> int:
-    if not arguments.scaling and any(output.kind in PICTURES for output in arguments.saved):
+    drawn = any(output.kind in PICTURES for output in arguments.saved)
+    if drawn and not (arguments.scaling or arguments.sweep):
         raise InputError("The picture is of learnability by size, so it needs --scaling N,N,...")
-    deliver(arguments, _findings(arguments, {}))
+    deliver(arguments, options.each_point(arguments, _findings))
     return 0
 
 
-def _findings(arguments: argparse.Namespace, changed: dict[str, Any]) -> _Findings:
+def _findings(arguments: argparse.Namespace) -> _Findings:
     sizes = options.numbers("--scaling", arguments.scaling)
     play: dict[str, Any] = {
         "policy": options.numbers("--policy", arguments.policy),
         "seed": arguments.seed,
     }
-    world, tolerance = options.read_world(arguments, changed), arguments.tolerance
+    world, tolerance = options.read_world(arguments), arguments.tolerance
     with progress("Comparing") as advance:
         utilities = options.read_utilities(arguments)
         comparison = rewards.compare(
@@ -78,7 +78,7 @@ def _findings(arguments: argparse.Namespace, changed: dict[str, Any]) -> _Findin
         names = [row.utility.partition(" (")[0] for row in comparison]
         more.append(
             rewards.scaling(
-                lambda agents: options.read_world(arguments, changed | {"agents": agents}),
+                lambda agents: options.read_world(arguments, agents),
                 sizes,
                 names,
                 **play,

@@ -1,9 +1,10 @@
 """The options that say which world is meant, and how its learners run."""
 
 import argparse
-from collections.abc import Mapping
+from collections.abc import Callable
 from typing import Any
 
+from ...display import Shown
 from ...errors import InputError
 from ...numeric.rewards.worlds.bar import bar
 from ...numeric.rewards.worlds.from_formulas import from_formula
@@ -13,7 +14,7 @@ from ...outputs import PICTURES
 from ...symbolic.language.claim_file import load
 from ...symbolic.language.numbers import rational
 from .delivery import destination
-lazy from .game_options import read_payoff
+from .game_options import add_sweep_option, over_sweep
 
 _LEARNING = {
     "tuning_runs": "runs for each temperature tried, on seeds apart (default: 20)",
@@ -22,6 +23,11 @@ _LEARNING = {
     "scored": "how many of the last weeks are scored (default: 100)",
     "workers": "how many cores to use (default: all); the results do not depend on it",
 }
+_SWEPT = (
+    *("agents", "nights", "capacity", "resources", "absent", "seed"),
+    *("temperature", "runs", "ageing", *_LEARNING),
+)
+"""The options that --sweep may name, besides the variables."""
 _UTILITIES = (
     "team, wl0, wl1, wla, aristocrat, coma, selfish, shapley, any clamp as wl:1/7, "
     "or a definition NAME(i, a) in the world's file"
@@ -43,6 +49,8 @@ def add_set_option(parser: argparse.ArgumentParser, examples: str) -> None:
     parser.add_argument(
         "--set", action="append", default=[], metavar="NAME=VALUE", help=f"a variable: {examples}"
     )
+    add_sweep_option(parser)
+    parser.set_defaults(game=None)
 
 
 def add_world_options(parser: argparse.ArgumentParser) -> None:
@@ -58,18 +66,30 @@ def add_world_options(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--absent", metavar="K", help="for a table: the action that is absence")
 
 
-def read_parameters(arguments: argparse.Namespace) -> dict[str, Any]:
-    return read_payoff(argparse.Namespace(game=None, set=arguments.set))[1] if arguments.set else {}
+def each_point(
+    arguments: argparse.Namespace, compute: Callable[[argparse.Namespace], Shown]
+) -> Shown:
+    """The result, or a sweep of results. `compute` gets the options, with the `variables`."""
+    swept = {setting.partition("=")[0].strip() for setting in arguments.sweep}
+
+    def at(parameters: dict[str, Any]) -> Shown:
+        options, variables = dict(vars(arguments)), dict(parameters)
+        for name in swept:
+            option = {"players": "agents"}.get(name, name.replace("-", "_"))
+            if option in _SWEPT and option in options:
+                options[option] = variables.pop(name)
+        return compute(argparse.Namespace(**options, variables=variables))
+
+    return over_sweep(arguments, at)
 
 
-def read_world(arguments: argparse.Namespace, changed: Mapping[str, Any] = {}) -> World:
-    """The world that the options give, with `changed` in place of some options or variables."""
-    source, variables = arguments.world, read_parameters(arguments) | dict(changed)
-    options = {
-        name: variables.pop(name) if name in changed else getattr(arguments, name)
-        for name in ("agents", "nights", "capacity", "resources", "absent")
-        if name in changed or getattr(arguments, name) is not None
-    }
+def read_world(arguments: argparse.Namespace, agents: int | None = None) -> World:
+    """The world of one point's options, perhaps with another number of agents."""
+    source, variables = arguments.world, arguments.variables
+    names = ("agents", "nights", "capacity", "resources", "absent")
+    options = present({name: getattr(arguments, name) for name in names}) | present(
+        {"agents": agents}
+    )
 
     def only(*allowed: str) -> dict[str, Any]:
         for name in [*options, *["set"] * bool(variables)]:

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from decimal import Decimal
 from fractions import Fraction
 from functools import partial
 from itertools import pairwise
@@ -26,7 +27,7 @@ from .worst_game import WorstGame
 MAX_AGENTS = 300
 MAX_DIGITS = 1000
 DEFAULT_RULES = ("wl0", "equal-share", "best")
-_SHARES_SHOWN = 5
+_SHARES_SHOWN = 4
 
 
 def _marginal(totals: Sequence[Fraction]) -> tuple[Fraction, ...]:
@@ -110,7 +111,7 @@ class Guarantee(Shown):
 
 def _first_shares(row: Mapping[str, Any]) -> str:
     first = (
-        str(share) if len(str(share)) < 8 else f"{float(share):.4g}"
+        str(share) if abs(share.numerator) * share.denominator < 10**4 else f"{float(share):.4g}"
         for share in row["shares"][:_SHARES_SHOWN]
     )
     return ", ".join(first) + ", ..." * (len(row["shares"]) > _SHARES_SHOWN)
@@ -118,13 +119,16 @@ def _first_shares(row: Mapping[str, Any]) -> str:
 
 def _price(row: Mapping[str, Any]) -> str:
     price = row["price_of_anarchy"]
-    return "unbounded" if price == "inf" else number_text(price)
+    if price == "inf":
+        return "unbounded"
+    top, bottom = price.as_integer_ratio()
+    return number_text(price) if top < 10**6 else f"{Decimal(top) / bottom:.7g}"
 
 
 _COLUMNS = (
     Column("utility", "utility"),
     Column("price of anarchy", _price),
-    Column("agents to meet it", "worst_game_agents"),
+    Column("met by agents", "worst_game_agents"),
     Column("shares at x = 1, 2, ...", _first_shares),
 )
 

@@ -10,8 +10,12 @@ import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from fractions import Fraction
+from itertools import pairwise
 
 from .programme import Inequality, Overlap, Programme, Values
+
+_LOOKED_AT = 8
+"""After this many broken loads, the shares are too far off to show a better root."""
 
 
 @dataclass(frozen=True)
@@ -33,7 +37,7 @@ class _Line:
 
 
 def best_rule(programme: Programme) -> tuple[tuple[Fraction, ...], Values]:
-    """The shares, and values whose equilibrium is one under every rule, so that none does better."""
+    """The shares, and values whose equilibrium is one under every rule, so that none is better."""
     by_load: list[list[Inequality]] = [[] for _ in programme.totals]
     for row in programme.inequalities([Fraction()] * programme.agents):
         by_load[row.overlap.leaving + row.overlap.staying].append(row)
@@ -59,7 +63,10 @@ def _least_shares(
         needs = [
             (row.overlap.leaving * own + rate * row.high - unit * row.low, row) for row in rows
         ]
-        broken += [line.through(row) for need, row in needs if need > 0 and not row.overlap.joining]
+        if failures := [(need, row) for need, row in needs if need > 0 and not row.overlap.joining]:
+            broken.append(line.through(max(failures)[1]))
+        if len(broken) == _LOOKED_AT:
+            break
         floors = [
             (need * (multiple // b), row) for need, row in needs if (b := row.overlap.joining)
         ]
@@ -73,7 +80,7 @@ def _least_shares(
 def _balanced(chain: Sequence[Overlap]) -> Values:
     """Values under which each load's joiners offset the next load's leavers, whatever they get."""
     values = {chain[0]: Fraction(1)}
-    for lower, upper in zip(chain, chain[1:], strict=False):
+    for lower, upper in pairwise(chain):
         values[upper] = values[lower] * lower.joining / upper.leaving
     return values
 

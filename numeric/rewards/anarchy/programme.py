@@ -81,7 +81,7 @@ class Programme:
 
     @property
     def unmoved(self) -> Overlap:
-        """Of a resource with some worth and the same users in both, which bounds efficiency by 1."""
+        """Of a resource with some worth and the same users in both. It bounds efficiency by 1."""
         return Overlap(0, next(load for load, total in enumerate(self.totals) if total), 0)
 
     def inequalities(self, shares: Sequence[Fraction]) -> list[Inequality]:

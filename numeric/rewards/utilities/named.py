@@ -83,6 +83,8 @@ def reward_of(world: World, utility: str | Utility) -> Reward:
             )
         if utility in defined:
             return payments.private(payoff_rule(setting, utility), utility)
+    if utility == "equal-share":
+        return payments.proportional(world, utility)
     if utility not in NAMED:
         raise InputError(f"`{utility}` is not a utility. {suggestion(utility, NAMED)}")
     return NAMED[utility](world)

@@ -13,7 +13,7 @@ With a for the agent's action and z for the others':
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import partial
-from typing import Any
+from typing import Any, TypeGuard
 
 import numpy as np
 
@@ -162,8 +162,21 @@ def private(payoffs: Rule, name: str) -> Reward:
 def selfish(world: World) -> Reward:
     if world.selfish is not None:
         return private(world.selfish, "selfish")
-    if isinstance(world, LoadWorld) and world.separable and world.actions.min() >= 0:
-        return Reward("selfish", lambda seats, _: shared(seats, partial(world.portions, net=False)))
-    raise InputError(
-        "This world has no selfish payoffs. Define `U(i, a)` in its file, or pass `selfish=`."
-    )
+    if not _has_parts(world):
+        raise InputError(
+            "This world has no selfish payoffs. Define `U(i, a)` in its file, or pass `selfish=`."
+        )
+    return proportional(world, "selfish")
+
+
+def _has_parts(world: World) -> TypeGuard[LoadWorld]:
+    return isinstance(world, LoadWorld) and world.separable and world.actions.min() >= 0
+
+
+def proportional(world: World, name: str) -> Reward:
+    """Each resource's part of G, shared in proportion to load."""
+    if not _has_parts(world):
+        raise InputError(
+            f"`{name}` needs a world of loads from 0 up, with a part for each resource."
+        )
+    return Reward(name, lambda seats, _: shared(seats, partial(world.portions, net=False)))
