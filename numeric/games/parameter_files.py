@@ -9,11 +9,11 @@ from typing import Any
 import numpy as np
 
 from ...errors import InputError, suggestion
-from ...files import StrPath, read_text
+from ...files import StrPath
 from ...symbolic.language.numbers import rational
-from ..graphs.read import MAX_BYTES
 from ..graphs.readers.cells import Row, Table
 from ..graphs.readers.columns import plain
+from ..graphs.readers.containers import read_data
 from ..graphs.readers.labels import clean
 from ..graphs.readers.weights import exact_weights, is_number
 
@@ -26,7 +26,7 @@ _PLAYER_HEADS = re.compile(r"(player|node|vertex|agent)(id|name)?"), re.compile(
 
 def read_values(path: StrPath, name: str, axes: Sequence[Axis]) -> dict[tuple[Any, ...], Fraction]:
     """Rows of arguments and then a value, or a bare list or matrix of values in the axes' order."""
-    text = read_text(path, max_bytes=MAX_BYTES)
+    text = read_data(path)[0]
     if not any(map(str.isdigit, text)):
         raise InputError(f"{path}: holds no numbers.")
     table = Table(text, str(path), titles=False)

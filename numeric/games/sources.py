@@ -12,7 +12,8 @@ import numpy as np
 from ...errors import InputError, TooLargeError, suggestion
 from ...files import StrPath, read_text
 from ...symbolic.language.claims import ClaimFile
-from ..graphs.network import MAX_NODES, Network, as_network
+from ..graphs.network import MAX_NODES, Network
+from ..graphs.read import as_network
 from .assembly import integer_table_game, numerators_of
 from .deferred import Deferred
 from .factors import require_table

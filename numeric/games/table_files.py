@@ -3,15 +3,19 @@
 from collections.abc import Hashable, Sequence
 
 from ...errors import InputError
-from ...files import StrPath, read_text
-from ..graphs.read import MAX_BYTES
+from ...files import StrPath
 from ..graphs.readers.cells import Table
+from ..graphs.readers.containers import read_sheets
 from .table_layouts import Grid
 
 
 def read_grids(path: StrPath) -> list[Grid]:
-    table = Table(read_text(path, max_bytes=MAX_BYTES), str(path), titles=False)
-    return [Grid(str(path), [(row.line, row.cells) for row in table.rows()])]
+    sheets = read_sheets(path)
+    names = (f"{path}, sheet `{title}`" if len(sheets) > 1 else str(path) for title in sheets)
+    tables = (
+        Table(text, name, titles=False) for text, name in zip(sheets.values(), names, strict=True)
+    )
+    return [Grid(table.name, [(row.line, row.cells) for row in table.rows()]) for table in tables]
 
 
 def read_actions(path: StrPath, players: Sequence[Hashable]) -> dict[Hashable, list[str]]:

@@ -8,12 +8,13 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
+lazy import networkx as nx
 
 from ...errors import InputError
 from . import random_graphs
 from .random_graphs import Built, need, ring
 from .readers.assembly import Draft, Options, as_pairs, check_size
-from .readers.objects import from_networkx
+lazy from .readers.objects import from_networkx
 
 _CLASSICS = {
     "petersen": "petersen_graph",
@@ -130,14 +131,12 @@ def family_of(text: str) -> str | None:
 def read_family(text: str) -> Draft:
     name, arguments = family_of(text), text.partition(":")[2]
     if name in _CLASSICS:
-        import networkx as nx
-
         if arguments:
             raise InputError(f"{text}: `{name}` takes no size.")
         graph = getattr(nx, _CLASSICS[name])()
         for _, _, data in graph.edges(data=True):
             data.clear()
-        return from_networkx(graph, text, Options())
+        return from_networkx(graph, text, Options(), directed=False)
     assert name is not None
     build, example = FAMILIES[name]
     parameters = dict(inspect.signature(build).parameters)

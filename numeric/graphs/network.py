@@ -4,16 +4,14 @@ Player k is `labels[k]`. Edge e joins `edges[e, 0]` to `edges[e, 1]`, and its we
 `numerators[e] / denominator`. There are no loops, no repeated edges and no weights of 0.
 """
 
-from collections.abc import Hashable, Sequence
-from dataclasses import dataclass
+from collections.abc import Hashable, Mapping, Sequence
+from dataclasses import dataclass, field
 from fractions import Fraction
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
-
-if TYPE_CHECKING:
-    import networkx as nx
+lazy import networkx as nx
 
 MAX_NODES = 20_000_000
 MAX_EDGES = 50_000_000
@@ -32,6 +30,8 @@ class Network:
     directed: bool = False
     notes: tuple[str, ...] = ()
     """Each decision that was taken in reading, such as "each edge is listed both ways"."""
+    attributes: Mapping[str, tuple[Fraction | str, ...]] = field(default_factory=dict)
+    """The columns of a node table, in the players' order. What is no number stays text."""
 
     @property
     def nodes(self) -> int:
@@ -53,10 +53,10 @@ class Network:
         return [Fraction(top, self.denominator) for top in self.numerators.tolist()]
 
     def to_networkx(self) -> nx.Graph[Hashable]:
-        import networkx as nx
-
         graph: nx.Graph[Hashable] = nx.DiGraph() if self.directed else nx.Graph()
         graph.add_nodes_from(self.labels)
+        for name, values in self.attributes.items():
+            nx.set_node_attributes(graph, dict(zip(self.labels, values, strict=True)), name)
         pairs = [(self.labels[i], self.labels[j]) for i, j in self.edges.tolist()]
         if self.weighted:
             for (u, v), weight in zip(pairs, self.weights(), strict=True):
@@ -88,12 +88,3 @@ class Network:
 
 def counted(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'' if number == 1 else 's'}"
-
-
-def as_network(graph: Any) -> Network:
-    """A NetworkX graph, an adjacency matrix (dense or sparse), a path or a family's name."""
-    if isinstance(graph, Network):
-        return graph
-    from .read import read_graph
-
-    return read_graph(graph)

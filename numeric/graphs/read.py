@@ -2,53 +2,62 @@
 
 import os
 import re
+from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 from ...errors import InputError, suggestion
-from ...files import read_text
 from . import families
 from .listing import graph6
 from .network import Network
-from .readers import formats, objects, pajek, tables
 from .readers.assembly import REPEATS, Draft, Options, assemble
 from .readers.weights import Weights
+lazy from .readers import formats, markup, objects, pajek, tables, ucinet
+lazy from .readers.cells import Table
+lazy from .readers.columns import named_ends
+lazy from .readers.containers import read_data
+lazy from .readers.node_tables import add_nodes
 
-MAX_BYTES = 500_000_000
-
-_READERS = {
-    "table": tables.read_table,
-    "edges": tables.read_edges,
-    "matrix": tables.read_matrix,
-    "adjlist": tables.read_adjacency_list,
-    "gml": formats.read_gml,
-    "graphml": formats.read_graphml,
-    "pajek": pajek.read_pajek,
-    "mtx": formats.read_matrix_market,
-    "graph6": formats.read_graph6,
-}
-FORMATS = tuple(name for name in _READERS if name != "table")
+FORMATS = (
+    *("edges", "matrix", "two-mode", "adjlist", "gml", "graphml", "gexf", "json"),
+    *("pajek", "dl", "mtx", "graph6"),
+)
 
 # A format is known by how its text opens, after any comments, and only then by the file's name.
 _OPENINGS = {
     "mtx": r"%+MatrixMarket",
+    "gexf": r"(<[?!][^>]*+>\s*+)*+<gexf",
     "graphml": r"<(\?xml|graphml|!--|!DOCTYPE)",
-    "pajek": r"\*(vertices|network)\b",
-    "gml": r"((creator|version)\b.*\s+)*graph\s*\[",
+    "json": r"""\{\s*"|\[\s*[{"]""",
+    "pajek": r"(.*+\n){0,20}?[ \t]*\*(vertices[ \t]+\d|network\b)",
+    "dl": r"dl\b[\s,:]*+(n[rcm]?\s*=|n\s+\d+\s+[a-z]{4}|format|labels)",
+    "gml": r"((creator|version)\b.*+\s++)*+graph\s*+\[",
     "graph6": r">>(graph|sparse)6<<",
     "adjlist": r"# GMT \w{3} \w{3} ",  # The time at which NetworkX wrote it.
+    "Graphviz": r"(strict\s+)?(di)?graph\b[^\n,;{]*+\s*+\{",
+    "GDF": r"nodedef>",
+    "NetDraw's VNA": r"\*(node|tie) data",
+    "DIMACS": r"(c\b.*+\s++)*+p (edge|col|sp|max) \d",
+    "LEDA": r"LEDA\.GRAPH",
+    "a Gambit game": r"[NE]FG \d",
 }
-_SUFFIXES = {".g6": "graph6", ".s6": "graph6", ".adjlist": "adjlist"} | {
-    f".{name}": name for name in ("gml", "graphml", "graph6")
-}
+_SUFFIXES = {".g6": "graph6", ".s6": "graph6"} | {f".{name}": name for name in FORMATS[3:]}
+_PACKED = (".gz", ".bz2", ".xz", ".zst", ".zip")
+_EXPORT = "Export it as GraphML or as a list of edges."
 _UNREAD = {
-    "Unpack it first.": ".gz .bz2 .xz .zip .zst .graphmlz",
-    "Save the sheet as CSV.": ".xlsx .xls .ods .numbers",
-    "Export it as GraphML or as a list of edges.": ".gexf .dot .gv .json .gdf .dl .sif .tgf .vna "
-    ".lgl .metis .dimacs .col .gephi .d6 .pkl .pickle .mat .parquet",
+    "Unpack it first.": ".tar .tgz .7z .rar",
+    "Save it as CSV.": ".numbers .parquet .feather .dta .sav .rds .rda .rdata .mat .h5 .pdf .docx",
+    _EXPORT: ".dot .gv .gdf .sif .tgf .vna .lgl .metis .dimacs .col .gephi .d6 .pkl .pickle .gt "
+    ".gpickle .xgmml .cys .cx .tlp .##h .##d .yaml .yml",
     "Load it with NumPy or SciPy, and give the array.": ".npy .npz",
     "It holds a game, and a graph is wanted here.": ".nfg .toml",
 }
+
+
+def as_network(graph: Any) -> Network:
+    """A NetworkX graph, an adjacency matrix (dense or sparse), a path or a family's name."""
+    return graph if isinstance(graph, Network) else read_graph(graph)
 
 
 def read_graph(
@@ -61,18 +70,25 @@ def read_graph(
     ignore_weights: bool = False,
     drop_loops: bool = False,
     repeats: str | None = None,
+    ends: str | Sequence[str | int] | None = None,
+    relation: str | None = None,
+    node_table: Any = None,
 ) -> Network:
     """Read a graph from a file, a name, a graph6 string, a NetworkX graph or an adjacency matrix.
 
     What has two readings raises `InputError` until one of these options settles it.
 
-    format: one of edges, matrix, adjlist, gml, graphml, pajek, mtx and graph6.
+    format: edges, matrix, two-mode, adjlist, gml, graphml, gexf, json, pajek, dl, mtx or graph6.
     directed: whether pairs are arcs. By default, what the source says.
     header: whether a table's first row names its columns.
     weight: the column, by name or by number from 1, or the edge attribute that holds weights.
     ignore_weights: take every weight but 0 as 1.
     drop_loops: leave out edges from a node to itself.
     repeats: "merge" counts a repeated edge once, and "sum" adds up its weights.
+    ends: the two columns that hold the ends, by name or by number from 1. With more than two, each
+        node of the first column names those in the others.
+    relation: which relation or sheet to read, where there are several, or "all" to merge them.
+    node_table: a file or a data frame with a row for each node, and perhaps its attributes.
 
     >>> print(read_graph("grid:4x4"))
     16 nodes, 24 edges, undirected, unweighted
@@ -81,11 +97,24 @@ def read_graph(
         if value is not None and value not in choices:
             raise InputError(f"{option}={value!r} is not known. {suggestion(str(value), choices)}")
     weight = None if weight is None else str(weight)
-    options = Options(directed, header, weight, ignore_weights, drop_loops, repeats)
+    relation = None if relation is None else str(relation)
+    columns = ends.split(",") if isinstance(ends, str) else ends or ()
+    named = tuple(str(column).strip() for column in columns)
+    options = Options(
+        directed, header, weight, ignore_weights, drop_loops, repeats, named, relation
+    )
     if isinstance(source, str | os.PathLike):
         name, draft = str(source), _from_name(source, format, options)
     else:
-        name, draft = "the graph", _from_object(source, options)
+        name, draft = "the graph", _from_object(source, format, options)
+    if named and "ends" not in draft.answered:
+        raise InputError(f"{name}: is no list of edges, so it has no columns for `ends` to choose.")
+    if relation not in (None, "all") and "relation" not in draft.answered:
+        raise InputError(f"{name}: has no relation `{relation}`.")
+    if node_table is not None:
+        framed = hasattr(node_table, "to_csv")
+        text = node_table.to_csv() if framed else read_data(node_table)[0]
+        add_nodes(draft, Table(text, "the node table" if framed else str(node_table)))
     if not len(draft.labels):
         raise InputError(f"{name}: has no nodes.")
     return assemble(draft, options)
@@ -104,29 +133,57 @@ def _from_name(source: str | os.PathLike[str], format: str | None, options: Opti
         if re.fullmatch(r"[\w-]+(:[^\\/]*)?", name) and not os.path.isdir(name):
             hint = suggestion(name.partition(":")[0], families.NAMES)
             raise InputError(f"{name}: no file and no family of graphs has this name. {hint}")
-    suffix = Path(name).suffix.lower()
-    for advice, suffixes in _UNREAD.items():
-        if format is None and suffix in suffixes.split():
+    suffixes = [suffix for suffix in Path(name.lower()).suffixes if suffix not in _PACKED]
+    suffix = "".join(suffixes[-1:])
+    for advice, unread in _UNREAD.items():
+        if format is None and suffix in unread.split():
             raise InputError(f"{name}: a {suffix} file is not read as a graph. {advice}")
-    text = read_text(name, max_bytes=MAX_BYTES)
+    text, sheet = read_data(name, options.relation)
     if "\0" in text:
         line = text.count("\n", 0, text.index("\0")) + 1
         raise InputError(f"{name}, line {line}: holds a NUL character. Save it as UTF-8 text.")
     if not text or text.isspace():
         raise InputError(f"{name}: is empty.")
-    return _READERS[format or _format_of(text, suffix)](text, name, options)
+    if sheet and sheet.casefold() == (options.relation or "").casefold():
+        draft = _from_text(text, name, format, replace(options, relation=None))
+        return replace(draft, answered={*draft.answered, "relation"})
+    return _from_text(text, name, format or (None if sheet else _format_of(text, suffix)), options)
 
 
-def _format_of(text: str, suffix: str) -> str:
+def _format_of(text: str, suffix: str) -> str | None:
     for format, opening in _OPENINGS.items():
-        if re.match(rf"\s*+([#%].*+\s*+)*?{opening}", text[:100_000], re.IGNORECASE):
+        if re.match(rf"\s*+([#%].*+\s*+){{0,200}}?{opening}", text[:100_000], re.IGNORECASE):
             return format
     if all(map(graph6.parse, text.strip().split("\n", 3)[:3])):
         return "graph6"
-    return _SUFFIXES.get(suffix, "table")
+    return _SUFFIXES.get(suffix)
 
 
-def _from_object(source: Any, options: Options) -> Draft:
+def _from_text(text: str, name: str, format: str | None, options: Options) -> Draft:
+    if format is None or format in FORMATS[:3]:
+        return tables.read_table(text, name, options, format)
+    if format not in FORMATS:
+        raise InputError(f"{name}: is in the format of {format}, which is not read. {_EXPORT}")
+    readers = {
+        "adjlist": tables.read_adjacency_list,
+        "gml": markup.read_gml,
+        "graphml": markup.read_graphml,
+        "gexf": markup.read_gexf,
+        "json": markup.read_node_link,
+        "pajek": pajek.read_pajek,
+        "dl": ucinet.read_dl,
+        "mtx": formats.read_matrix_market,
+        "graph6": formats.read_graph6,
+    }
+    return readers[format](text, name, options)
+
+
+def _from_object(source: Any, format: str | None, options: Options) -> Draft:
+    if hasattr(source, "to_csv") and hasattr(source, "columns"):
+        edges = options.ends or format == "edges" or named_ends([*map(str, source.columns)])
+        if edges or format == "two-mode":
+            text, options = source.to_csv(index=not edges), replace(options, header=True)
+            return _from_text(text, "the data frame", format or "edges", options)
     if isinstance(source, Network):
         tops = source.numerators
         weights = None if tops is None else Weights(tops, source.denominator)
@@ -138,17 +195,18 @@ def _from_object(source: Any, options: Options) -> Draft:
             weights,
             source.directed,
             notes=notes,
+            attributes=dict(source.attributes),
         )
     if hasattr(source, "is_multigraph"):
         parallel = source.is_multigraph() and any(
             len(edges) > 1 for _, row in source.adjacency() for edges in row.values()
         )
-        if parallel and options.repeats is None:
+        if parallel and options.repeats is options.relation is None:
             raise InputError(
                 "the graph: has parallel edges. Say what they mean, with "
                 '`read_graph(graph, repeats="merge")` or `repeats="sum"`.'
             )
-        return objects.from_networkx(source, "the graph", options)
+        return objects.from_networkx(source, "the graph", options, source.is_directed())
     if not hasattr(source, "shape") and not isinstance(source, list | tuple):
         raise InputError(
             "A graph is a NetworkX graph, an adjacency matrix, a path or a name such as "

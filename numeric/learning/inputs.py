@@ -10,7 +10,8 @@ from ...arguments import exact
 from ...errors import InputError, suggestion
 from ..games.factors import Indices
 from ..games.game import Game
-from ..graphs.network import Network, as_network
+from ..graphs.network import Network
+from ..graphs.read import as_network
 from .payoff_function import Players
 
 MAX_STEPS = 10**13

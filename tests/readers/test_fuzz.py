@@ -19,23 +19,36 @@ SAMPLES = [
     "%%MatrixMarket matrix array real general\n2 2\n0\n1\n1\n0\n",
     ">>sparse6<<:Fa@x^\n",
     ">>graph6<<Ch\n",
+    "id,age,friend1,friend2\n1,30,2,3\n2,31,3,\n3,29,1,2\n",
+    "wave,ego,alter,tie\n1,a,b,yes\n1,a,c,no\n2,a,b,no\n2,b,c,yes\n",
+    ",x,y\na,1,0\nb,1,1\nc,0,1\n",
+    '*Network a\n*Vertices 3 1\n*Matrix :1 "x"\n1 0\n*Arcs :2 "y"\n1: 1 2 [1-3]\n',
+    "dl n=3 nm=2\nlabels:\na,b,c\nmatrix labels:\nx y\ndata:\n0 1 0 1 0 1 0 1 0\n" + "0 " * 9,
+    "DL nr=2, nc=2 format=edgelist2\nlabels embedded\ndata:\na x 2\nb y\n",
+    '{"directed": true, "nodes": [{"id": 1}, {"id": "b"}], '
+    '"links": [{"source": 1, "target": "b", "weight": 0.5}]}',
+    '<gexf><graph><attributes class="edge"><attribute id="0" title="k" type="string"/></attributes>'
+    '<nodes><node id="a"/><node id="b"/></nodes><edges><edge source="a" target="b" weight="2">'
+    '<attvalues><attvalue for="0" value="x"/></attvalues></edge></edges></graph></gexf>',
 ]
 PIECES = [*'01 \t\n,;"#%*[]<>-.:é²', "", "", "9" * 30, "1e999", "nan", "weight", "source", "1/0"]
 OPTIONS = {
-    "format": [None, None, "edges", "matrix", "adjlist"],
+    "format": [None, None, "edges", "matrix", "adjlist", "two-mode"],
     "directed": [None, True, False],
     "header": [None, None, True, False],
     "weight": [None, None, None, "3"],
     "ignore_weights": [False, True],
     "drop_loops": [False, True],
     "repeats": [None, "sum"],
+    "ends": [None, None, None, "2,3", "1,3,4"],
+    "relation": [None, None, "all", "x", "1"],
 }
 
 
 @settings(max_examples=400, suppress_health_check=list(HealthCheck))
 @given(
     text=st.sampled_from(SAMPLES),
-    edits=st.lists(st.tuples(st.integers(0, 200), st.integers(0, 9), st.sampled_from(PIECES))),
+    edits=st.lists(st.tuples(st.integers(0, 300), st.integers(0, 9), st.sampled_from(PIECES))),
     options=st.fixed_dictionaries({name: st.sampled_from(x) for name, x in OPTIONS.items()}),
 )
 def test_a_damaged_file_gives_a_simple_graph_or_a_message(read, text, edits, options):

@@ -2,6 +2,7 @@
 
 import csv
 import io
+import json
 from fractions import Fraction
 
 import networkx as nx
@@ -31,7 +32,13 @@ def write_matrix_market(graph, path):
         scipy.io.mmwrite(file, matrix)
 
 
-@pytest.mark.parametrize("write", [nx.write_gml, nx.write_graphml, nx.write_pajek])
+def write_node_link(graph, path):
+    path.write_text(json.dumps(nx.node_link_data(graph)))
+
+
+@pytest.mark.parametrize(
+    "write", [nx.write_gml, nx.write_graphml, nx.write_pajek, nx.write_gexf, write_node_link]
+)
 @reusing_the_folder
 @given(graph=any_graph, name=names)
 def test_formats_with_names(tmp_path, write, graph, name):
@@ -91,7 +98,7 @@ def test_an_edge_list_is_read_right_or_called_ambiguous(
     try:
         network = read(table([*title, header[:width], *rows], separator, newline))
     except InputError as error:
-        assert not header and "may be" in str(error)
+        assert not header and ("may be" in str(error) or "--ends" in str(error))
     else:
         assert facts(network.to_networkx()) == facts(expected)
 

@@ -23,6 +23,13 @@ def add_options(parser: argparse.ArgumentParser) -> None:
         help="whether a table's first row names its columns",
     )
     group.add_argument(
+        "--ends", metavar="COLUMN,COLUMN", help="the columns of the ends: names, or numbers from 1"
+    )
+    group.add_argument("--relation", metavar="NAME", help="which relation or sheet, or `all`")
+    group.add_argument(
+        "--node-table", metavar="FILE", help="a row for each node; its columns become parameters"
+    )
+    group.add_argument(
         "--weight", metavar="COLUMN", help="the column or edge attribute that holds the weights"
     )
     group.add_argument("--ignore-weights", action="store_true", help="take each weight but 0 as 1")
@@ -42,4 +49,7 @@ def read(arguments: argparse.Namespace, source: str) -> Network:
         ignore_weights=arguments.ignore_weights,
         drop_loops=arguments.drop_loops,
         repeats=arguments.repeats,
+        ends=arguments.ends,
+        relation=arguments.relation,
+        node_table=arguments.node_table,
     )

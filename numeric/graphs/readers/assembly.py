@@ -31,6 +31,8 @@ class Options:
     ignore_weights: bool = False
     drop_loops: bool = False
     repeats: str | None = None
+    ends: tuple[str, ...] = ()
+    relation: str | None = None
 
 
 @dataclass
@@ -46,6 +48,28 @@ class Draft:
     matrix: bool = False
     """Whether pairs are a matrix's entries, which are undirected just when it is symmetric."""
     notes: list[str] = field(default_factory=list)
+    answered: set[str] = field(default_factory=set)
+    """Which of `ends` and `relation` the source had a use for."""
+    adds_repeats: bool = False
+    """Whether the format says that repeated entries add up."""
+    asks: bool = True
+    """Whether to refuse what may be several relations. A graph in memory is one graph."""
+    attributes: dict[str, tuple[Fraction | str, ...]] = field(default_factory=dict)
+
+    def keep(self, rows: NDArray[np.intp]) -> None:
+        """Keep the pairs at these positions, in this order."""
+        place = self.place
+        self.pairs, self.place = self.pairs[rows], lambda k: place(int(rows[k]))
+        if self.weights is not None:
+            self.weights = Weights(self.weights.numerators[rows], self.weights.denominator)
+
+    def set_direction(self, arcs: NDArray[np.bool_]) -> None:
+        """Say of each pair whether it is an arc."""
+        self.directed = bool(arcs.any())
+        if self.directed and not arcs.all():
+            self.notes.append("it has edges beside arcs, and each edge is read as two arcs")
+            self.keep(np.r_[np.arange(len(arcs)), np.flatnonzero(~arcs)])
+            self.pairs[len(arcs) :] = self.pairs[len(arcs) :, ::-1]
 
 
 def check_size(name: str, nodes: int, edges: float = 0) -> None:
@@ -84,8 +108,9 @@ def assemble(draft: Draft, options: Options) -> Network:
     arcs = _Arcs(draft, keys, weights, denominator)
     if draft.directed is False:
         arcs.keys = keys & ~1
-    if repeated := arcs.merge(options.repeats):
-        done = "added up as weights" if options.repeats == "sum" else "counted once"
+    repeats = options.repeats or ("sum" if draft.adds_repeats and weights is not None else None)
+    if repeated := arcs.merge(repeats):
+        done = "added up as weights" if repeats == "sum" else "counted once"
         notes.append(f"{counted(repeated, 'repeated edge')} {done}")
     directed = _settle_direction(arcs, options, notes)
     return arcs.network(directed, notes)
@@ -134,7 +159,7 @@ class _Arcs:
             if clashes.any():
                 raise InputError(
                     f"{self.clash(int(clashes.argmax()))} To add them up, give --repeats sum "
-                    '(repeats="sum").'
+                    '(repeats="sum"). If they are no weights, give --ignore-weights.'
                 )
             self.weights = self.weights[starts]
         self.keys = self.keys[starts]
@@ -171,7 +196,8 @@ class _Arcs:
             weights, denominator = narrowed(weights // common), denominator // common
             if (weights == denominator).all():
                 weights, denominator = None, 1
-        return Network(self.draft.labels, edges, weights, denominator, directed, tuple(notes))
+        labels, attributes = self.draft.labels, self.draft.attributes
+        return Network(labels, edges, weights, denominator, directed, tuple(notes), attributes)
 
 
 def _settle_direction(arcs: _Arcs, options: Options, notes: list[str]) -> bool:

@@ -4,7 +4,6 @@ import contextlib
 import csv
 import io
 import re
-import warnings
 from collections import Counter
 from collections.abc import Iterator
 from functools import cached_property
@@ -15,7 +14,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ....errors import InputError
-from .columns import named_ends, numbered_ends
+from ....terminal import one_line
+from .columns import named_ends, series, twins
 from .labels import clean
 from .weights import is_number
 
@@ -47,6 +47,7 @@ class Table:
         self._marked_names = self._has_marked_names()
         self.separator = self._find_separator()
         self.sample = list(islice(self.rows(), SAMPLE_ROWS + _TITLE_ROWS))
+        self._top = self.sample[:4]
         for _ in range(_TITLE_ROWS if titles else 0):
             if not self._opens_with_title():
                 break
@@ -55,7 +56,7 @@ class Table:
             self.notes.append(f"line {title.line} is a title")
         del self.sample[SAMPLE_ROWS:]
         if not self.sample:
-            raise InputError(f"{name}: lists no edges.")
+            raise InputError(f"{name}: has no rows.")
 
     def error(self, line: int, problem: str) -> InputError:
         return InputError(f"{self.name}, line {line}: {problem}")
@@ -71,8 +72,14 @@ class Table:
             if row.cells and not quoted_comment:
                 yield row
 
-    def line_of(self, start: int, position: int) -> int:
-        return next(islice(self.rows(start), position, None)).line
+    def place(self, position: int) -> str:
+        """Where a row stands, counting from the sample's first."""
+        row = next(islice(self.rows(self.sample[0].line), position, None))
+        return f"{self.name}, line {row.line}"
+
+    def preview(self) -> str:
+        rows = (" | ".join(cell[:20] for cell in row.cells[:8]) for row in self._top)
+        return "\n  ".join(["Its first rows, as they were split:", *map(one_line, rows)])
 
     def grid(self, start: int, width: int) -> NDArray[Any]:
         """The cells from this line on, perhaps with spaces around them. Short rows are padded."""
@@ -90,24 +97,26 @@ class Table:
                 raise self.error(
                     row.line,
                     f"has {len(row.cells)} cells, where {width} are expected. Put quotes around "
-                    "a name that holds the separator, and write weights with a decimal point. For "
-                    'rows of a node and its neighbours, give --format adjlist (format="adjlist").',
+                    "a name that holds the separator, and write weights with a decimal point. If "
+                    "each row is a node and its neighbours, with no header, give --format adjlist.",
                 )
             cells += row.cells + [""] * (width - len(row.cells))
         return np.array(cells, object).reshape(-1, width)
 
-    def plain_numbers(self, start: int, width: int, whole: tuple[int, int]) -> list[Any] | None:
-        """The columns, quickly, if all are plain numerals and these two are integers."""
+    def columns(self, width: int) -> list[NDArray[Any]]:
+        """The columns from the sample's first row on. Plain integers are read as such, quickly."""
+        start = self.sample[0].line
         body = self._body(start)
-        if body.encode().translate(None, b"0123456789.-,; \t\n") or _ZERO_IN_FRONT.search(body):
-            return None
-        try:
-            kinds = [(str(k), np.int64 if k in whole else object) for k in range(width)]
-            with warnings.catch_warnings(action="error"):  # NumPy before 2.3 would cut 1.5 to 1.
+        if not body.encode().translate(None, b"0123456789.-,; \t\n") and not _ZERO_IN_FRONT.search(
+            body
+        ):
+            cells = [row.cells + [""] * width for row in self.sample]
+            whole = [all(row[k].isdecimal() for row in cells) for k in range(width)]
+            kinds = [(str(k), np.int64 if whole[k] else object) for k in range(width)]
+            with contextlib.suppress(ValueError):
                 records = self._load(body, np.dtype(kinds)).ravel()
-        except ValueError:
-            return None
-        return [records[str(k)] for k in range(width)]
+                return [records[str(k)] for k in range(width)]
+        return list(self.grid(start, width).T)
 
     def _load(self, body: str, kind: Any) -> NDArray[Any]:
         if '"' in body and body.count('"') % 2:
@@ -201,13 +210,16 @@ class Table:
             return False
         if any(cell in names and not is_number(cell) for cell in filled[:2]):
             return False
-        if len(filled) == 1 or any(named_ends(row.cells) for row in rest[:_TITLE_ROWS]):
+        widest = max(len(row.cells) for row in rest)
+        lone = len(filled) == 1 and (first.cells[0] or len(first.cells) < widest)
+        if lone or any(named_ends(row.cells) for row in rest[:_TITLE_ROWS]):
             return True
         apart = rest[0].line > first.line + 1
-        if apart and (len(first.cells) != len(rest[-1].cells) or numbered_ends(rest[0].cells)):
+        if apart and (len(first.cells) != widest or twins(rest[0].cells)):
             return True
         # Above numbers, a row of words is a title unless it can be their header.
         numbers = [[is_number(cell) for cell in row.cells] for row in (first, rest[0], rest[-1])]
         if sum(numbers[2]) < 2 or numbers[0][0] or all(numbers[0][1:]):
             return False
-        return not any(numbers[1]) or len(numbers[2]) - len(numbers[0]) not in (0, 1)
+        spare = widest - len(first.cells)  # A series of nominations may end in empty columns.
+        return not any(numbers[1]) or spare > 1 or (spare < 0 and not series(first.cells))

@@ -3,20 +3,20 @@
 import re
 from collections.abc import Sequence
 
+_SOURCE = "source|src|from|tail|origin|sender|start|ego|parent"
+_TARGET = "target|tgt|trg|dst|dest|destination|to|head|receiver|recipient|end|alter|child"
 _ROLES = {
-    "source": r"(node|vertex)?(source|src|from|tail|origin|sender|start|ego|parent)(node|vertex)?"
-    r"(id|name|label)?",
-    "target": r"(node|vertex)?(target|tgt|trg|dst|dest|destination|to|head|receiver|recipient|end"
-    r"|alter|child)(node|vertex)?(id|name|label)?",
+    "source": rf"(node|vertex)?({_SOURCE})(node|vertex)?(id|name|label)?",
+    "target": rf"(node|vertex)?({_TARGET})(node|vertex)?(id|name|label)?",
     "weight": r"(edge|link|tie)?(weights?|wt|wgt|w)",
-    "type": r"type|direction|directed",
-    "id": r"|(edge|row)?(id|index|key)|unnamed0|label|time(stamp|set)?|date|year",
+    "relation": r"(edge|link|tie|relation(ship)?)?(type|kind|status)|direction|directed|layer(id)?"
+    r"|relation(ship)?|rel|interaction|network|wave",
+    "id": r"|(edge|row)?(id|index|key)|unnamed0",
+    "time": r"t|time(stamp|set)?|date(time)?|year",
+    "note": rf"label|colou?r|(note|comment|remark)s?|description|({_SOURCE}|alter|target)\D{{3,}}",
 }
-# Pairs of names that a header may have, but nodes too: node1 and node2, u and v.
-_NUMBERED = re.compile(
-    r"(node|endnodes|vertex|col|column|id|name|player|agent|user|person|var|v|x)[01a] \1[12b]"
-    r"|u v|i j|x y"
-)
+_NODE_WORDS = r"node|endnodes|vertex|col|column|id|name|player|agent|user|person|var|v|x"
+_NUMBERED = re.compile(r"(\D{2,}|[vx])[01] \1[12]|(\D{2,})(a \2b|i \2j|x \2y)|u v|i j|x y")
 
 
 def plain(name: str) -> str:
@@ -33,17 +33,26 @@ def named_ends(cells: Sequence[str]) -> tuple[int, int] | None:
     # `source` beside `source_name`, or `from` beside `start`: the plainer name is the end.
     roles = [role(cell) for cell in cells[:100]]
     ends = [
-        min(found, key=lambda k: plain(cells[k]) not in ("source", "target", "from", "to"))
-        for end in ("source", "target")
+        min(found, key=lambda k: [end, usual, plain(cells[k])].index(plain(cells[k])))
+        for end, usual in (("source", "from"), ("target", "to"))
         if (found := [k for k, other in enumerate(roles) if other == end])
     ]
     return (ends[0], ends[1]) if len(ends) == 2 else None
 
 
-def numbered_ends(cells: Sequence[str]) -> tuple[int, int] | None:
-    """The positions of two neighbouring names such as `node1` and `node2`."""
-    for k in range(len(cells) - 1):
-        for i, j in ((k, k + 1), (k + 1, k)):
-            if _NUMBERED.fullmatch(f"{plain(cells[i])} {plain(cells[j])}"):
-                return i, j
-    return None
+def twins(cells: Sequence[str]) -> list[tuple[int, int]]:
+    """The positions of names that go in pairs, as `node1` and `node2` or `u` and `v` do."""
+    names = list(enumerate(map(plain, cells[:30])))
+    return [
+        (i, j) for i, x in names for j, y in names if x != y and _NUMBERED.fullmatch(f"{x} {y}")
+    ]
+
+
+def series(cells: Sequence[str]) -> dict[str, list[int]]:
+    """The positions of names that count, such as `friend1` and `friend2`, by their stem."""
+    found: dict[str, list[int]] = {}
+    for k, cell in enumerate(cells):
+        if counted := re.fullmatch(r"(.*\D)\d+", plain(cell)):
+            found.setdefault(counted[1], []).append(k)
+    nodes = re.compile(_NODE_WORDS).fullmatch
+    return {stem: places for stem, places in found.items() if len(places) > 1 + bool(nodes(stem))}

@@ -1,6 +1,7 @@
-"""Whether the first row of an edge list is a header or an edge."""
+"""The names of an edge list's columns: whether its first row is a header or an edge."""
 
 import re
+from collections import Counter
 from collections.abc import Hashable, Sequence
 from itertools import dropwhile, islice
 from typing import Any
@@ -8,8 +9,10 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from ....errors import InputError
+from .assembly import Options
 from .cells import Row, Table
-from .columns import named_ends, numbered_ends, role
+from .columns import named_ends, role, series, twins
 from .labels import as_integers, clean
 from .weights import is_number
 
@@ -40,7 +43,43 @@ def frame_columns(table: Table) -> int:
     return len(names) if indexed and counts_from_zero(names) else 0
 
 
-def has_header(table: Table) -> bool:
+def take_header(table: Table, options: Options) -> tuple[list[str], int | None]:
+    """Take the header off the sample. It names the columns, or gives the number of nodes."""
+    first, header = table.sample[0], options.header
+    if header is None and any(not end.isdecimal() and end in first.cells for end in options.ends):
+        header = True
+    nodes = _stated_size(table) if header is None else None
+    heads = re.split(r"[\s,;]+", table.comments[-1].strip("#% ")) if table.comments else []
+    if any(re.match(r"% *(a?sym|bip)\b", comment) for comment in table.comments):
+        heads = ["source", "target", "weight", "time"][: len(first.cells)]  # As KONECT has them.
+    if nodes or (_has_header(table) if header is None else header):
+        heads = table.sample.pop(0).cells
+        table.notes += [] if named_ends(heads) else [f"line {first.line} is a header"]
+        if len(heads) == 2 and all(map(str.isdecimal, heads)) and heads[0] != "0":
+            heads, nodes = [], int(heads[0][:18])
+    elif not named_ends(heads) or len(heads) != len(first.cells):
+        heads = []  # A comment just above may name the columns, and this one does not.
+    if not table.sample:
+        raise InputError(f"{table.name}: has a header, but lists no edges.")
+    width = Counter(len(row.cells) for row in table.sample).most_common(1)[0][0]
+    if table.separator is None and len(heads) > max(len(row.cells) for row in table.sample):
+        heads = []  # Names with spaces cannot be matched to columns.
+    if len(heads) == width - 1 > 1:
+        # R numbers its rows, in quotes, and leaves that column out of the header.
+        if re.search(r'"\n"\d+"\W', table.text[:10_000]) or has_blank_corner(
+            table, first, table.sample
+        ):
+            return ["", *heads], nodes
+        if table.sample[0].cells[0] in ("0", "1") and table.separator != ",":
+            raise table.error(
+                table.sample[0].line,
+                f"has {width} cells, and the header names {len(heads)}. Name the other "
+                "column: `id` in front if it numbers the rows, or `weight` at the end.",
+            )
+    return heads if heads[1:] else [f"column {k + 1}" for k in range(max(width, 2))], nodes
+
+
+def _has_header(table: Table) -> bool:
     first, *rest = table.sample
     cells = first.cells
     if named_ends(cells):
@@ -50,7 +89,7 @@ def has_header(table: Table) -> bool:
     if not cells[0]:  # pandas and R leave their index without a name.
         return len(cells) > 2 and (has_index(rest) or not any(map(is_number, cells)))
     if not rest:
-        return numbered_ends(cells) is not None and len(cells[0]) > 2
+        return bool(twins(cells)) and len(cells[1]) > 2
     below = rest[-1].cells
     if all(map(is_number, cells[:2])):
         # pandas numbers the columns that have no names.
@@ -67,11 +106,13 @@ def has_header(table: Table) -> bool:
         return True
     if _occurs_again(table, cells[:2], rest[0].line):
         return False
-    if any(map(is_number, below)):
+    if any(map(is_number, below)) or (
+        cells[2:] and (any(map(role, cells)) or twins(cells) or series(cells))
+    ):
         return True
     shapes = {_shape(cell) for row in rest for cell in row.cells[:2]}
     alike = all(_shape(cell) in shapes for cell in cells[:2])
-    if alike != (numbered_ends(cells) is not None):
+    if alike != bool(twins(cells[:2])):
         return not alike
     raise table.error(
         first.line,
@@ -97,7 +138,7 @@ def check_first_edge(table: Table, labels: Sequence[Hashable], pairs: NDArray[An
     )
 
 
-def stated_size(table: Table) -> int | None:
+def _stated_size(table: Table) -> int | None:
     """The number of nodes, if the first row is `NODES EDGES` and the rest bear it out."""
     first, *rest = table.sample
     numbers = as_integers(first.cells) or []

@@ -13,6 +13,7 @@ from numpy.typing import NDArray
 _WHOLE = re.compile(r"-?(0|[1-9]\d{0,18})(\.0*)?|-?\d(\.\d{1,20})?[eE]\+?[01]?\d")
 # Pasting leaves marks of no width, and joining two files leaves a byte-order mark inside.
 _UNSEEN = str.maketrans("\xa0", " ", "\xad\u200b\u200e\u200f\u202a\u202c\u2060\ufeff")
+_UNSEEN |= str.maketrans("０１２３４５６７８９．", "0123456789.")
 
 
 def clean(name: str) -> str:
@@ -79,6 +80,15 @@ def best_labels(
         texts = [str(node) for node in ids]
     integers = as_integers(texts)
     return list(integers if integers and len(set(integers)) == len(ids) else texts)
+
+
+def two_sides(left: Sequence[Hashable], right: Sequence[Hashable], notes: list[str]) -> list[Any]:
+    """The labels of a two-mode network: its rows, and then its columns."""
+    notes.append(f"two-mode, with {len(left):,} rows and {len(right):,} columns as nodes")
+    if set(map(str, left)).isdisjoint(map(str, right)):
+        return [*left, *right] if type(left[0]) is type(right[0]) else [*map(str, (*left, *right))]
+    notes.append("the two sides are numbered apart, and are named L1, R1 and so on")
+    return [*(f"L{label}" for label in left), *(f"R{label}" for label in right)]
 
 
 def look_alikes(names: Sequence[str]) -> list[str]:

@@ -8,18 +8,53 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ....errors import InputError
+from .advice import option
 from .assembly import CHOOSE_DIRECTION, Draft, Options
 from .cells import Table
-from .labels import as_integers, best_labels, clean
+from .labels import as_integers, best_labels, clean, two_sides
 from .objects import from_entries
-from .weights import is_number
+from .weights import exact_weights, is_number
+
+TWO_MODE = option("format", "two-mode")
 
 
-def adjacency_matrix(table: Table, options: Options) -> Draft:
+def _top_and_body(table: Table) -> tuple[NDArray[Any], NDArray[Any]]:
     first, *rest = table.sample
     width = max(len(row.cells) for row in table.sample)
     body = table.grid(rest[0].line, width) if rest else np.empty((0, width), object)
-    top = np.array(first.cells + [""] * (width - len(first.cells)), object)
+    return np.array(first.cells + [""] * (width - len(first.cells)), object), body
+
+
+def two_mode_table(table: Table, options: Options) -> Draft:
+    """Rows and columns are different nodes, such as people and the clubs that they belong to."""
+    heads, (top, grid) = table.sample[0].cells, _top_and_body(table)
+    if options.header is False or (options.header is None and all(map(is_number, heads))):
+        heads, grid = [], np.vstack([top, grid])
+    rows: Sequence[Hashable] = range(1, len(grid) + 1)
+    names = list(map(clean, grid[:, 0]))
+    if (
+        not all(map(is_number, names))
+        or (heads and len(set(names)) == len(names) > 2)
+        or heads[:1] == [""]
+    ):
+        rows, grid = best_labels(rows, names, table.notes), grid[:, 1:]
+    if not grid.size:
+        raise InputError(f"{table.name}: has no entries.")
+    columns = best_labels(range(1, grid.shape[1] + 1), heads[-grid.shape[1] :], table.notes)
+    labels = two_sides(rows, columns, table.notes)
+    i, j = np.argwhere([[cell.strip() not in ("", "0") for cell in row] for row in grid]).T
+
+    def place(k: int) -> str:
+        return f"{table.name}, row `{rows[i[k]]}`, column `{columns[j[k]]}`"
+
+    weights = exact_weights(np.where(np.isin(grid[i, j], ["x", "X"]), "1", grid[i, j]), place)
+    pairs = np.column_stack([i, j + len(rows)])
+    return Draft(labels, pairs, place, weights, directed=False, notes=table.notes)
+
+
+def adjacency_matrix(table: Table, options: Options) -> Draft:
+    first, (top, body) = table.sample[0], _top_and_body(table)
+    width = len(top)
     header = options.header
     if header is None:
         # A lone name in front of numbers labels the row. A row too many must count the columns.
@@ -41,7 +76,8 @@ def adjacency_matrix(table: Table, options: Options) -> Draft:
     if grid.shape[0] != grid.shape[1]:
         raise InputError(
             f"{table.name}: has {grid.shape[0]} rows of {grid.shape[1]} entries, and an adjacency "
-            'matrix is square. For a list of edges, give --format edges (format="edges").'
+            f"matrix is square. If rows and columns are different nodes, give {TWO_MODE}. For a "
+            f"list of edges, give {option('format', 'edges')}."
         )
     labels: Sequence[Hashable] = range(len(grid))
     if names is not None:
@@ -77,7 +113,7 @@ def _with_header(table: Table, heads: list[str], body: NDArray[Any]) -> tuple[li
         missing = next(name for name in names if key(name) not in found)
         raise InputError(
             f"{table.name}: the matrix has a row `{missing}`, but no column of that name. "
-            "Rows and columns must name the same nodes."
+            f"Correct the names or, if rows and columns are different nodes, give {TWO_MODE}."
         )
     order = [found[key(name)] for name in names]
     if len(set(order)) < len(set(names)):

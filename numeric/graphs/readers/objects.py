@@ -1,24 +1,23 @@
 """Graphs that are already in memory: NetworkX graphs and adjacency matrices."""
 
 from collections.abc import Hashable, Sequence
-from typing import TYPE_CHECKING, Any
+from numbers import Number
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
+lazy import networkx as nx
 
-from ....errors import InputError, suggestion
-from ..network import counted
+from ....errors import InputError
 from .assembly import Draft, Options, as_pairs, check_size
+from .ties import Attribute, read_ties
 from .weights import exact_weights
-
-if TYPE_CHECKING:
-    import networkx as nx
 
 
 def from_networkx(
-    graph: nx.Graph[Any], name: str, options: Options, weight_names: Sequence[str] = ("weight",)
+    graph: nx.Graph[Any], name: str, options: Options, directed: bool | None, *, asks: bool = False
 ) -> Draft:
-    """The weight is the attribute that the options name, or the first of `weight_names` there."""
+    """Where a file was read into the graph, `asks` refuses what its attributes leave open."""
     labels = list(graph)
     player = {label: k for k, label in enumerate(labels)}
     edges = list(graph.edges(data=True))
@@ -27,24 +26,18 @@ def from_networkx(
     def place(k: int) -> str:
         return f"{name}, edge ({edges[k][0]}, {edges[k][1]})"
 
-    draft = Draft(labels, pairs, place, directed=graph.is_directed())
-    keys = {str(key): key for _, _, data in edges for key in data}
-    chosen = options.weight
-    if chosen is None:
-        found = (key for wanted in weight_names for key in keys if key.casefold() == wanted)
-        chosen = "weight" if "weight" in keys else next(found, None)
-    elif chosen not in keys:
-        raise InputError(f"{name}: no edge has a `{chosen}`. {suggestion(chosen, keys)}")
-    if chosen is not None:
-        key = keys.pop(chosen)
-        values = np.fromiter((data.get(key, 1) for _, _, data in edges), object, len(edges))
-        draft.weights = exact_weights(values, place)
-        if chosen != "weight":
-            draft.notes.append(f"weights are from `{chosen}`")
-        if bare := sum(key not in data for _, _, data in edges):
-            draft.notes.append(f"weight 1 for {counted(bare, 'edge')} with none")
-    if unused := sorted(keys.keys() - {"id"}):
-        draft.notes.append(f"edge attributes not used: {', '.join(unused)}")
+    def attribute(key: Any) -> Attribute:
+        cells = (data.get(key, "") for _, _, data in edges)
+        return Attribute(
+            str(key),
+            np.fromiter(
+                (x if isinstance(x, Number) else str(x) for x in cells), object, len(edges)
+            ),
+        )
+
+    draft = Draft(labels, pairs, place, directed=directed, asks=asks)
+    keys = dict.fromkeys(key for _, _, data in edges for key in data)
+    read_ties(draft, list(map(attribute, keys)), name, options)
     return draft
 
 

@@ -7,15 +7,18 @@ import numpy as np
 from ....errors import InputError
 from .assembly import Draft, Options
 from .cells import SAMPLE_ROWS, Table
-from .columns import named_ends, plain
+from .columns import named_ends, plain, series, twins
 from .edge_lists import edge_list
 from .headers import frame_columns
 from .labels import players_of
-from .matrices import adjacency_matrix, loose_name
-from .weights import is_number
+from .matrices import TWO_MODE, adjacency_matrix, loose_name, two_mode_table
+from .weights import TRUTH, is_number
 
 _ATTRIBUTES = re.compile(r"([ ,;\t])\{(|'.*)\}[ \t]*$", re.MULTILINE)
-_TRUTH = re.compile(r"\b(?:(true)|false)\b", re.IGNORECASE)
+LAYOUTS = {"edges": edge_list, "matrix": adjacency_matrix, "two-mode": two_mode_table}
+_MARK = re.compile(r"[01]([.,]0+)?([eE]\+?0+)?|[xX]?")
+_TUPLE = re.compile(r"(?<![^\s])\(-?\d+(, -?\d+)+\)(?![^\s])")
+"""How NetworkX writes the nodes of a grid."""
 _OPEN_BRACKET = re.compile(r"(\w+ *= *|array)?(\[[^\]]*|\([^)]*)")
 _MATRIX_OR_EDGES = (
     "may be an adjacency matrix or a list of edges. "
@@ -23,24 +26,20 @@ _MATRIX_OR_EDGES = (
 )
 
 
-def read_table(text: str, name: str, options: Options) -> Draft:
+def read_table(text: str, name: str, options: Options, layout: str | None = None) -> Draft:
     table = _table(text, name, options)
-    if all(row.cells[0].endswith(":") for row in table.sample):
+    if layout is None and all(row.cells[0].endswith(":") for row in table.sample):
         return read_adjacency_list(text, name, options)
-    return (adjacency_matrix if _is_matrix(table) else edge_list)(table, options)
-
-
-def read_edges(text: str, name: str, options: Options) -> Draft:
-    return edge_list(_table(text, name, options), options)
-
-
-def read_matrix(text: str, name: str, options: Options) -> Draft:
-    return adjacency_matrix(_table(text, name, options), options)
+    try:
+        return LAYOUTS[layout or ("edges" if options.ends else _layout(table))](table, options)
+    except InputError as error:
+        raise type(error)(f"{error}\n{table.preview()}") from None
 
 
 def read_adjacency_list(text: str, name: str, options: Options) -> Draft:
     """Each row is a node, then its neighbours."""
     text = re.sub(r"\A#.*(?=\n# GMT )", "", text)  # NetworkX opens with its command line.
+    text = _TUPLE.sub(r'"\g<0>"', text)
     table = Table(re.sub(r"(?m)^([^\s:#]+):(?=\s|$)", r"\1 ", text), name, titles=False)
     rows = list(table.rows())[bool(options.header) :]
     if not rows:
@@ -48,6 +47,12 @@ def read_adjacency_list(text: str, name: str, options: Options) -> Draft:
     for row in (row for row in rows if "".join(row.cells[1:2]).startswith("{")):
         raise table.error(row.line, "is of a multiline adjacency list. Save a list of edges.")
     names = [cell for row in rows for cell in row.cells if cell]
+    # NetworkX gives each node a row, and writes no quotes around a name with spaces.
+    heads = [row.cells[0] for row in rows]
+    if "# GMT " in text[:100] and (len(set(heads)) < len(heads) or set(names) - set(heads)):
+        raise InputError(f"{name}: its names seem to hold spaces. Save it as GraphML.")
+    if any(map(_OPEN_BRACKET.fullmatch, names)):
+        raise InputError(f"{name}: its names hold brackets and spaces. Put quotes around each.")
     lengths = np.array([sum(map(bool, row.cells)) for row in rows], int)
     labels, players = players_of(np.array(names, object), table.notes)
     marked = [name for name in names if name[0] in "#%"]
@@ -59,13 +64,10 @@ def read_adjacency_list(text: str, name: str, options: Options) -> Draft:
 
 
 def _table(text: str, name: str, options: Options) -> Table:
+    text = _TUPLE.sub(r'"\g<0>"', text) if "(" in text else text
     table = _with_attributes(text, name, options)
     if margin := _margin(table):
         table = _with_attributes(re.sub(f"(?m)^{re.escape(margin)}", "", text), name, options)
-    entries = table.sample[-1].cells[1:]
-    if len(entries) > 1 and all(map(_TRUTH.fullmatch, entries)):
-        digits = _TRUTH.sub(lambda word: "1" if word[1] else "0", table.text)
-        table = _with_attributes(digits, name, options)
     for row in table.sample:
         for cell in filter(_OPEN_BRACKET.fullmatch, row.cells[:3]):
             raise table.error(
@@ -105,11 +107,45 @@ def _with_attributes(text: str, name: str, options: Options) -> Table:
     return table
 
 
-def _is_matrix(table: Table) -> bool:
-    first, *rest = rows = [row.cells for row in table.sample]
-    width = max(map(len, rows))
+def _layout(table: Table) -> str:
+    digits = {word: str(int(truth)) for word, truth in TRUTH.items() if len(word) > 1}
+    first, *rest = ([digits.get(x.casefold(), x) for x in row.cells] for row in table.sample)
+    width = max(map(len, [first, *rest]))
     if not rest or named_ends(first) or "weight" in map(plain, first):
-        return False
+        return "edges"
+    names, entries = [row[0] for row in rest], {cell for row in rest for cell in row[1:]}
+    heads = first[-(width - 1) :]
+    if width > 2 and not any(map(is_number, heads)) and len(set(names)) == len(names) > 1:
+        marks, corner = all(map(_MARK.fullmatch, entries)), len(first) == width and first[0]
+        numbered, square = all(map(is_number, names)), len(rest) == width - 1
+        crossed = marks or (not numbered and all(is_number(x) or not x for x in entries))
+        plain_matrix = numbered and len(rest) == width == len(first)
+        if (
+            crossed
+            and not plain_matrix
+            and set(map(loose_name, names)).isdisjoint(map(loose_name, heads))
+        ):
+            if marks and not corner and not square:
+                return "two-mode"
+            if not (numbered and twins(first[:2])):
+                raise InputError(
+                    f"{table.name}: its rows and columns name different things. If both are "
+                    f"nodes, give {TWO_MODE}. If it lists nodes and their attributes, give it with "
+                    "--node-table, beside a file of edges."
+                )
+        counted = {k for places in series(first).values() for k in places}
+        if (
+            corner
+            and counted
+            and 0 not in counted
+            and not _rows_bear_the_columns_names(first, rest, width)
+        ):
+            return "edges"
+    return "matrix" if _is_matrix(table, first, rest, width) else "edges"
+
+
+def _is_matrix(table: Table, first: list[str], rest: list[list[str]], width: int) -> bool:
+    rows = [first, *rest]
     # A data frame numbers its rows and columns alike, be it square or not.
     if (columns := frame_columns(table)) in (2, 3):
         if len(rest) != columns:
@@ -119,8 +155,8 @@ def _is_matrix(table: Table) -> bool:
     entries = [cell for row in rest for cell in row[1:]]
     if 2 * sum(is_number(cell) or not cell for cell in entries) < len(entries):
         return False
-    if len(rows) == SAMPLE_ROWS:
-        return width >= SAMPLE_ROWS - 1
+    if len(rows) == SAMPLE_ROWS and (width >= SAMPLE_ROWS - 1 or width <= 4):
+        return width > 4
     if _rows_bear_the_columns_names(first, rest, width):
         return True
     if width <= 4:

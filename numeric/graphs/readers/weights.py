@@ -17,6 +17,9 @@ Place = Callable[[int], str]
 """Names where the k-th entry stands, for a message."""
 
 MAX_DIGITS = 1000
+TRUTH = {"true": True, "yes": True, "y": True, "t": True, "present": True} | dict.fromkeys(
+    ["false", "no", "n", "f", "absent"], False
+)
 _FLOAT_DIGITS = 15  # No two decimals this short round to one float.
 _NUMBER = re.compile(r"[-+−]?(\d+(\.\d*|,\d+)?|\.\d+)([eE][-+]?\d{1,3})?|[-+−]?\d+/0*[1-9]\d*")
 _THOUSANDS = re.compile(r"[-+−]?[1-9]\d{0,2},\d{3}")
@@ -110,8 +113,8 @@ def _ratio(cell: Any) -> tuple[int, int]:
     if isinstance(cell, numbers.Rational):
         return int(cell.numerator), int(cell.denominator)
     text = str(cell).strip()
-    if text.casefold() in ("true", "false"):
-        return int(text.casefold() == "true"), 1
+    if text.casefold() in TRUTH:
+        return int(TRUTH[text.casefold()]), 1
     if not is_number(text):
         raise ValueError(text)
     text = text.replace("−", "-").replace(",", ".")

@@ -29,7 +29,7 @@ from ...claims.evaluation import OutOfEffortError, Run
 from ...claims.layout import BATCH, POINT, TooWideError
 from ...claims.structure import distinct
 from ...games.parameters import VECTORS, Binder
-from ...graphs.network import as_network
+from ...graphs.read import as_network
 from .rules import Array, Rule, RuleError
 
 MAX_GRAPH_NODES = 2000
