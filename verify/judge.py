@@ -84,7 +84,12 @@ class Judge:
         return now + share * (self.deadline - now)
 
     def search(
-        self, statement: Statement, *, quick: bool, hints: tuple[Assignment, ...] = ()
+        self,
+        statement: Statement,
+        *,
+        quick: bool,
+        hints: tuple[Assignment, ...] = (),
+        for_example: bool = False,
     ) -> Searched:
         found, until = Searched(""), self.left(1 - _REPLAY_SHARE)
         options = SearchOptions() if quick else self.options
@@ -96,6 +101,8 @@ class Judge:
                 found = latest
                 if self.progress and latest.shards:
                     self.progress(*latest.shards)
+                if for_example and latest.example is not None:
+                    break
         except Stopped as stop:
             if not found.scope:
                 return replace(found, obstacle=str(stop))
@@ -117,7 +124,12 @@ class Judge:
         else:
             wanted, hints = in_depth and not _settled(found), attempt.hints
         if wanted and not searched:
-            found = _better(found, self.search(statement, quick=False, hints=hints))
+            found = _better(
+                found,
+                self.search(
+                    statement, quick=False, hints=hints, for_example=isinstance(attempt, Proof)
+                ),
+            )
         return found, attempt
 
     def _weighed(self, claim: Claim, found: Searched, attempt: Proof | NoProof) -> Result:

@@ -101,3 +101,34 @@ def test_a_long_searchs_shards_are_passed_on_as_progress():
         CLAIM
     )
     assert told == [(3, 8)]
+
+
+def test_a_lost_worker_is_retried_once():
+    class Flaky(Scripted):
+        deaths = 1
+
+        def stream(self, *args, **options):
+            if self.deaths:
+                self.deaths -= 1
+                raise WorkerDiedError
+            yield from super().stream(*args, **options)
+
+    workers = Flaky(proof=PROOF)
+    assert Judge(workers, time.monotonic() + 60, SearchOptions()).verdict(CLAIM).verdict == "proved"
+    died = WorkerDiedError()
+    result = judge(quick=died, proof=died, full=died).verdict(CLAIM)
+    assert (result.verdict, result.scope) == ("unknown", "a worker process died, twice")
+
+
+def test_a_fault_costs_one_claim_its_verdict(monkeypatch):
+    verdict = Judge.verdict
+
+    def faulty(self, claim, **options):
+        if claim.id == "b":
+            raise gameproof.InternalError("engines disagree")
+        return verdict(self, claim, **options)
+
+    monkeypatch.setattr(Judge, "verdict", faulty)
+    text = '[[claim]]\nid = "a"\nsays = "N > 0"\n[[claim]]\nid = "b"\nsays = "N > 0"'
+    report = gameproof.check_file(gameproof.loads(text))
+    assert ([result.verdict for result in report], report.exit_status) == (["proved", "unknown"], 4)

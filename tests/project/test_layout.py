@@ -6,8 +6,10 @@ import subprocess
 import sys
 import zipfile
 from importlib.util import resolve_name
+from itertools import islice
 from pathlib import Path
 
+import networkx as nx
 import pytest
 
 import gameproof
@@ -26,19 +28,63 @@ def imports(path):
             yield from (f"{module}.{alias.name}" for alias in node.names)
 
 
-@pytest.mark.parametrize(
-    ("folder", "forbidden"),
-    [
-        ("symbolic", ("gameproof.numeric", "gameproof.verify")),
-        ("numeric/claims", ("gameproof.symbolic.exact", "gameproof.symbolic.normal_form")),
-        ("symbolic/language", ("sympy", "gameproof.symbolic.normal_form")),
-        ("symbolic/exact", ("gameproof.numeric", "gameproof.symbolic.normal_form", "sympy", "z3")),
-    ],
-)
-def test_independent_parts_do_not_import_each_other(folder, forbidden):
-    found = [(path, name) for path in (ROOT / folder).rglob("*.py") for name in imports(path)]
-    assert found
-    assert [(path, name) for path, name in found if name.startswith(forbidden)] == []
+def module_name(path):
+    return ".".join(["gameproof", *path.relative_to(ROOT).with_suffix("").parts])
+
+
+@pytest.fixture(scope="module")
+def graph():
+    """Which modules each module imports, be it lazily or inside a function."""
+    paths = [*ROOT.glob("*.py"), *(x for folder in FOLDERS for x in (ROOT / folder).rglob("*.py"))]
+    found = {module_name(path): set(imports(path)) for path in paths}
+    for name, targets in found.items():
+        found[name] = {x if x in found else x.rpartition(".")[0] or x for x in targets}
+    return found
+
+
+ENGINES = ("symbolic.exact", "symbolic.normal_form", "numeric.claims")
+TOPICS = ("numeric.graphs", "numeric.games", "numeric.learning", "numeric.design")
+FORBIDDEN = {
+    "symbolic": ("numeric", "verify"),
+    "numeric": ("verify",),
+    "symbolic.language": (*ENGINES, "symbolic.derive", "sympy"),
+    "symbolic.exact": (*ENGINES[1:], "sympy", "z3"),
+    "symbolic.normal_form": ("symbolic.exact",),
+    "symbolic.derive": ("symbolic.normal_form",),
+    "numeric.claims": ENGINES[:2],
+    "numeric.graphs": (*TOPICS[1:], "numeric.rewards"),
+    "numeric.games": (*TOPICS[2:], "numeric.rewards"),
+    "numeric.learning": ("numeric.design", "numeric.rewards"),
+    "numeric.design": ("numeric.rewards",),
+    "numeric.rewards": ("numeric.design",),
+    "verify.kernel": ("verify.prover", "verify.search", "verify.prose", "verify.reports"),
+}
+
+
+@pytest.mark.parametrize("folder", FORBIDDEN)
+def test_independent_parts_do_not_import_each_other(graph, folder):
+    inside = [name for name in graph if name.startswith(f"gameproof.{folder}.")]
+    assert inside
+    found = [(name, target) for name in inside for target in graph[name]]
+    assert [x for x in found if x[1].removeprefix("gameproof.").startswith(FORBIDDEN[folder])] == []
+
+
+def test_nothing_imports_the_command_line(graph):
+    users = {name for name, targets in graph.items() for x in targets if "verify.cli" in x}
+    assert {name for name in users if "verify.cli" not in name} == {"gameproof.__main__"}
+
+
+def test_no_modules_import_each_other(graph):
+    assert list(islice(nx.simple_cycles(nx.DiGraph(graph)), 5)) == []
+
+
+def test_no_folders_import_each_other(graph):
+    def folder(name):
+        parts = name.split(".")
+        return ".".join(parts[1:3]) if (ROOT / "/".join(parts[1:3])).is_dir() else name
+
+    pairs = {(folder(x), folder(y)) for x, targets in graph.items() for y in targets if y in graph}
+    assert list(islice(nx.simple_cycles(nx.DiGraph([x for x in pairs if x[0] != x[1]])), 5)) == []
 
 
 def test_every_public_name_loads():
