@@ -21,7 +21,7 @@ lazy from .numeric.rewards.anarchy.anarchy import anarchy
 lazy from .symbolic.language.claim_file import load, loads
 lazy from .verify.audit.run import audit
 lazy from .verify.check import check, check_file
-lazy from .verify.derivation import derive
+lazy from .verify.derivation.result import derive
 lazy from .verify.replay.report import replay
 lazy from .verify.reports.script import witness_script
 lazy from .verify.results import Report, Result

@@ -7,6 +7,7 @@ import itertools
 import math
 from collections.abc import Iterable, Sequence
 from fractions import Fraction
+from functools import partial
 from typing import Any
 
 import networkx as nx
@@ -16,13 +17,13 @@ from hypothesis import strategies as st
 from .errors import InputError, TooLargeError
 from .numeric.games.assembly import exact, table_game
 from .numeric.games.game import Game
-from .symbolic.exact.values import FunctionTable, Graph
-from .symbolic.language.actions import AnyFinite, Interval, are_continuous, read_actions
+from .symbolic.exact.samples import random_action, random_chances, random_point
+from .symbolic.language.actions import are_continuous, read_actions
 from .symbolic.language.claims import Claim
-from .symbolic.language.tree import Statement, Variable
 
 __all__ = ["distributions", "games", "graphs", "matrices", "points", "profiles", "sets"]
 
+_RANDOMS = st.randoms(use_true_random=False)
 _FRACTIONS = st.integers(-3, 3) | st.fractions(-4, 4, max_denominator=4)
 _MAX_DRAWS = 2000
 """About as many choices as Hypothesis makes for one example."""
@@ -72,7 +73,7 @@ def profiles(
     if isinstance(actions, str):
         if not are_continuous(interval := read_actions(actions)):
             raise InputError(f"actions={actions!r} must be a list, an interval or 'real'.")
-        return st.tuples(*[_actions(interval)] * count)  # pyright: ignore[reportArgumentType]
+        return st.tuples(*[_RANDOMS.map(partial(random_action, interval))] * count)  # pyright: ignore[reportArgumentType]
     if actions is not None and not len(actions):
         raise InputError(f"actions={actions!r} must hold at least one action.")
     return st.tuples(*[st.sampled_from((0, 1) if actions is None else actions)] * count)
@@ -104,11 +105,7 @@ def distributions[T](outcomes: Iterable[T]) -> st.SearchStrategy[dict[T, Fractio
     listed = list(outcomes)
     if not listed:
         raise InputError(f"outcomes={listed!r} must hold at least one outcome.")
-
-    def counted(draws: list[T]) -> dict[T, Fraction]:
-        return {outcome: Fraction(draws.count(outcome), len(draws)) for outcome in listed}
-
-    return st.lists(st.sampled_from(listed), min_size=1, max_size=12).map(counted)
+    return _RANDOMS.map(partial(random_chances, listed))
 
 
 def points(
@@ -118,66 +115,9 @@ def points(
 
     `max_size` bounds the number of "finite" actions, and the size of each index set.
     """
-    statement, counts = claim.statement, _sizes("players", min_players, max_players)
-    others = dict.fromkeys(statement.sizes, _sizes("size", 1, max_size))
-
-    def values(sizes: dict[str, int]) -> st.SearchStrategy[dict[str, Any]]:
-        drawn = {name: _values(v, statement, sizes) for name, v in statement.variables.items()}
-        return st.fixed_dictionaries(drawn).map(lambda point: sizes | point)
-
-    return st.fixed_dictionaries({"N": counts, **others}).flatmap(values)
-
-
-def _values(variable: Variable, statement: Statement, sizes: dict[str, int]) -> Any:
-    count, actions = sizes["N"], statement.actions
-    listed: Any = range(sizes["actions"]) if isinstance(actions, AnyFinite) else actions
-
-    def of(domain: str) -> Any:
-        return _values(Variable(domain), statement, sizes)
-
-    def table(rows: Iterable[Any]) -> FunctionTable:
-        return FunctionTable(tuple(rows))
-
-    match variable.domain:
-        case "real":
-            return _FRACTIONS
-        case "integer":
-            return st.integers(-4, 4)
-        case "action":
-            return _actions(listed)
-        case "vector" | "integer-vector" | "profile":
-            entry = {"vector": "real", "integer-vector": "integer", "profile": "action"}
-            return st.tuples(*[of(entry[variable.domain])] * count)
-        case "matrix":
-            return st.one_of(matrices(count, symmetric=True), matrices(count))
-        case "set":
-            return sets(count)
-        case "graph" | "digraph":
-            drawn = graphs(min_nodes=count, max_nodes=count, directed=variable.domain == "digraph")
-            return drawn.map(lambda g: Graph(count, frozenset(g.edges), g.is_directed()))
-        case "distribution":
-            chances = distributions(itertools.product(listed, repeat=count))
-            return chances.map(lambda p: table(((a,), p[a]) for a in p if p[a]))
-        case "mixed":
-            each = st.tuples(*[distributions(listed)] * count)
-            return each.map(lambda s: table(((i, x), p[x]) for i, p in enumerate(s) for x in p))
-        case "function":
-            rows = st.dictionaries(st.tuples(*map(of, variable.parameters)), _FRACTIONS)
-            return st.builds(FunctionTable, rows.map(lambda r: tuple(r.items())), _FRACTIONS)
-    return st.integers(0, sizes[statement.indices.get(variable.domain, "N")] - 1)
-
-
-def _actions(actions: Sequence[Any] | Interval | None) -> st.SearchStrategy[Any]:
-    if actions is None:
-        return _FRACTIONS
-    if not isinstance(actions, Interval):
-        return st.sampled_from(actions)
-    low, high = actions.low, actions.high
-    start, end = (high, high - 4) if low is None and high is not None else (low, high)
-    origin = Fraction(start or 0)
-    width = 4 if end is None else end - origin
-    shares = st.fractions(0, 1, max_denominator=8)
-    return shares.map(lambda share: origin + share * width).filter(actions.__contains__)
+    counts = _sizes("players", min_players, max_players)
+    _sizes("size", 1, max_size)
+    return st.builds(partial(random_point, claim.statement, max_size=max_size), counts, _RANDOMS)
 
 
 def _count(players: int | nx.Graph[Any]) -> int:

@@ -15,7 +15,7 @@ from ..judge import Judge
 from ..results import Report, Result
 from ..search.options import SearchOptions
 
-EXPERIMENTS = ("wonderful_life", "coordination")
+EXPERIMENTS = ("wonderful_life", "derivations", "coordination")
 """Modules of `experiments`, the longest first."""
 _EXPERIMENT_SECONDS = 1800.0
 

@@ -2,8 +2,9 @@
 
 import argparse
 
-from ...terminal import show, show_json
-from ..derivation import derive
+from ...terminal import one_line, show
+from ..derivation.result import Derivation, derive
+from .delivery import add_outputs, deliver
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -16,23 +17,23 @@ def configure(parser: argparse.ArgumentParser) -> None:
         default="text",
         help="a paper's notation, LaTeX, or the claim language (default: text)",
     )
+    add_outputs(parser, Derivation)
 
 
 def run(arguments: argparse.Namespace) -> int:
     derivation = derive(arguments.file, payoff=arguments.payoff, order=arguments.order)
-    if arguments.json:
-        formulas = {
-            line.key: {
-                "sympy": str(line.expression),
-                "latex": line.latex,
-                "claims": line.claim_text,
-            }
-            for line in derivation.lines()
-        }
-        show_json({"potential": None, **formulas, "assumptions": derivation.assumptions})
-    elif arguments.format == "claims":
-        rows = [f"{line.title}:\n    {line.claim_text}" for line in derivation.lines()]
-        show("\n".join([*rows, derivation.remark]).strip())
-    else:
-        show(derivation.latex() if arguments.format == "latex" else str(derivation))
+    if arguments.json or arguments.format == "text":
+        deliver(arguments, derivation)
+        return 0
+    for output in arguments.saved:
+        derivation.save(output, output.kind)
+    if arguments.format == "latex":
+        notes = [f"{x.title} is withheld: {x.withheld}" for x in derivation.lines() if x.withheld]
+        notes += [f"the potential needs: {text}" for text in derivation.assumptions]
+        show("\n".join([derivation.latex(), *(f"% {one_line(note)}" for note in notes)]))
+        return 0
+    for line in derivation.lines():
+        reason = line.withheld or "the file hides a built-in name that it needs"
+        show(f"{line.title}:\n    {line.claim_text or f'withheld: {reason}'}")
+    show("\n".join(derivation.remarks))
     return 0

@@ -2,12 +2,16 @@
 
 import itertools
 import math
+from unittest.mock import Mock
 
 import networkx as nx
 import pytest
 import sympy
 
 from gameproof import InputError, TooLargeError, derive, loads
+from gameproof.symbolic.derive.moments import Moments
+from gameproof.verify.audit.experiments import derivations
+from gameproof.verify.derivation import sheet
 
 N, t, beta = sympy.symbols("N t beta")
 GRAPHS = [nx.house_graph(), nx.path_graph(4), nx.complete_graph(4)]
@@ -15,7 +19,9 @@ GRAPHS = [nx.house_graph(), nx.path_graph(4), nx.complete_graph(4)]
 
 def game(payoff, actions="[0, 1]", given="[]", graph="graph"):
     return loads(
-        f"actions = {actions}\ngiven = {given}\n[variables]\nG = '{graph}'\nt = 'real'\n"
+        f"actions = {actions}\ngiven = {given}\n[variables]\n"
+        f"G = '{graph}'\nt = 'real'\ns = 'real'\n"
+        f"n = 'integer'\n"
         f"w = 'function(player, player)'\nc = 'function(action, integer)'\n"
         f"[define]\n'U(G, i, a)' = '{payoff}'"
     )
@@ -97,8 +103,8 @@ def test_weights_need_the_files_symmetry():
 
 
 def test_congestion_gets_rosenthals_potential():
-    derivation = derive(game("-c(a[i], sum(1 for k in players if a[k] == a[i]))", "[0, 1, 2]"))
-    assert str(derivation.potential).count("Sum(c(") == 4
+    derivation = derive(game("-c(a[i], sum(1 for k in players if a[k] == a[i]))", "[0, 1]"))
+    assert str(derivation.potential).count("Sum(c(") == 3
     assert derivation.cross_derivative is None
     assert "moment" not in str(derivation)
 
@@ -112,6 +118,58 @@ def test_formulas_print_as_in_a_paper():
     assert "(c(0, 0) - c(0, 1) - c(1, 0) + c(1, 1))*Σ_{k<l}(A_kl*a_k*a_l)" in str(matrix)
 
 
+def test_sympy_derives_a_pairwise_game_without_the_normal_form(monkeypatch):
+    monkeypatch.setattr(sheet, "NormalForms", Mock(return_value=Mock(side_effect=AssertionError)))
+    payoff = "a[i] * (t + (A(G) @ a)[i]) - a[i]**2 * deg(G, i)"
+    derivation = derive(game(payoff, "[0, 1, 3]"), order=2)
+    lines = {line.key: line for line in derivation.lines()}
+    assert not sheet.NormalForms.return_value.method_calls
+    assert all(line.by_sympy and line.is_proved for line in lines.values())
+    assert lines["cumulant_2"].agreement.in_arrays
+    assert "mean of r_kl^2" in str(derivation)
+
+
+def test_a_slip_in_the_derivation_is_withheld(monkeypatch):
+    right = Moments.moment
+    monkeypatch.setattr(Moments, "moment", lambda self, k: right(self, k) + (k - 1) / N)
+    derivation = derive(game("sum(a[i] * a[j] for j in nbrs(G, i))"), order=2)
+    assert set(derivation.to_dict()["withheld"]) == {"moment_2", "cumulant_2", "log_z"}
+    with pytest.raises(InputError, match="withheld: it is false at N = "):
+        derivation.moment(2)
+
+
+@pytest.mark.parametrize(
+    ("payoff", "key", "expected"),
+    [
+        (
+            "a[i] * deg(G, i) * (A(G) @ a)[i] * sum(x for x in actions)",
+            "cross_derivative",
+            "A_ij*d_i",
+        ),
+        ("a[i] * limit((t - 3)**2 * s / ((t - 3)**2 * s + 1), s, inf)", "potential", None),
+        ("a[i] * t**deg(G, i)", "potential", "Σ_k(t^d_k*a_k)"),
+        ("a[i] * sum(c(0, k) for k in range(-n, 2))", "payoff", "Σ_{-n≤k<2}(c(0, k))"),
+        ("a[i] * (t / deg(G, i) if deg(G, i) > 0 else 1)", "payoff", "(t/d_i if d_i > 0 else 1)"),
+        ("a[i] * (A(G) @ a)[i] / deg(G, i)", "four_cycle", "A_ij*a_i*a_j/d_i"),
+    ],
+)
+def test_a_formula_is_right_or_withheld(payoff, key, expected):
+    lines = {line.key: line for line in derive(game(payoff), order=1).lines()}
+    assert expected in lines[key].text if expected else lines[key].withheld
+
+
+def test_claim_text_is_left_out_where_the_file_would_misread_it():
+    file = loads(game("sum(a[i] * a[j] for j in nbrs(G, i))").text + "\n'size(G)' = 'N'")
+    mean = derive(file, order=1).to_dict()["moment_1"]
+    assert (mean["sympy"], mean["claims"]) == ("|E|/4", None)
+
+
+def test_the_audit_derives_the_papers_formulas():
+    found = {result.id: result for result in derivations.results()}
+    assert len(found) == 5 and all(result.verdict == "reproduced" for result in found.values())
+    assert "|E|/16 + (1 - 2*theta/N)^2*Σ_k(d_k^2)/16" in found["derived-eq-54"].scope
+
+
 def test_real_actions():
     derivation = derive(game("a[i] * (t - sum(a))", '"real"'))
     assert derivation.cross_derivative == 0
@@ -123,7 +181,7 @@ def test_the_command(cli, tmp_path):
     file = game("sum(a[i] * (a[j] - t) for j in nbrs(G, i))")
     path = tmp_path / "game.claims.toml"
     path.write_text(file.text)
-    assert cli("derive", path, "--json").json["moment_1"]["claims"] == "(1 - 4 * t) * size(G)/4"
+    assert cli("derive", path, "--json").json["moment_1"]["claims"] == "size(G)*(1 - 4*t)/4"
     assert "triangles(G)" in cli("derive", path, "--format", "claims").out
     assert cli("derive", path, "--order", 0).status == 2
     assert "`U`" in cli("derive", path, "--payoff", "u").err

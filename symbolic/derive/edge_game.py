@@ -1,0 +1,207 @@
+"""A pairwise payoff, U_i = h(a_i) + Σ_j A_ij V(a_i, a_j), and what follows from its edge's game V.
+
+The network game has an exact potential if the two-player game V has one, φ. It is then
+Φ = Σ over edges of φ(a_k, a_l) + Σ over players of h(a_k), less a constant (Monderer and Shapley).
+"""
+
+import itertools
+from collections import defaultdict
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import sympy
+from sympy.core.function import AppliedUndef
+
+from .expressions import Expression, N, Notation, Typed
+
+_NOT_SMOOTH = (
+    *(sympy.KroneckerDelta, sympy.Heaviside, sympy.Piecewise, AppliedUndef),
+    *(sympy.Abs, sympy.Max, sympy.Min, sympy.floor),
+)
+
+
+def multiplied_out(expression: Expression) -> Expression:
+    return sympy.expand(expression, power_base=False, power_exp=False, log=False)
+
+
+def is_zero(expression: Expression) -> bool:
+    return multiplied_out(expression) == 0 or sympy.cancel(expression) == 0
+
+
+def _factored(coefficient: Expression) -> list[Expression]:
+    """Its factors. 1 - 4*theta/N reads better than (N - 4*theta)/N."""
+    scale, whole = sympy.factor(coefficient).as_coeff_Mul()
+    powers = dict(whole.as_powers_dict())
+    factors = []
+    for base, power in powers.items():
+        if base.is_Add and power.is_Integer:
+            if power > 0 and base.coeff(N).is_Rational and base.coeff(N) and powers.get(N, 0) < 0:
+                base, powers[N] = multiplied_out(base / N), powers[N] + power
+            if base.as_coeff_Add()[0] < 0:
+                base, scale = -base, scale * (-1) ** power
+        factors += [base**power] * (base != N)
+    return [scale, N ** powers.get(N, 0), *factors]
+
+
+def collected(terms: Iterable[tuple[Expression, Expression]]) -> Expression:
+    """The sum of coefficients times parts, with each part once and its coefficient factored."""
+    coefficients: dict[Expression, list[Expression]] = defaultdict(list)
+    for coefficient, part in terms:
+        coefficients[part].append(coefficient)
+    return sympy.Add(*(sympy.Mul(*_factored(sympy.Add(*c)), x) for x, c in coefficients.items()))
+
+
+def _terms(expression: Expression, *variables: Expression) -> list[tuple[Expression, Expression]]:
+    terms = sympy.Add.make_args(multiplied_out(expression))
+    return [term.as_independent(*variables, as_Add=False) for term in terms if term != 0]
+
+
+@dataclass(frozen=True)
+class EdgeGame:
+    notation: Notation
+    graph: str
+    profile: Expression
+    actions: Sequence[Expression]
+    """Empty unless they are a finite list."""
+    x: Expression
+    y: Expression
+    edge: Expression
+    """V(x, y): what a player who plays x gets from a neighbour who plays y."""
+    own: Expression
+    """h(x): what it gets besides."""
+
+    def at(self, function: Expression, *arguments: Expression) -> Expression:
+        return function.xreplace(dict(zip((self.x, self.y), arguments, strict=False)))
+
+    def plays(self, player: Expression) -> Expression:
+        return sympy.Indexed(self.profile, player)
+
+    def tidied(self, function: Expression) -> Expression:
+        """With two actions, every function of an action is linear."""
+        pairs = itertools.product(self.actions, repeat=2)
+        if self.actions and all(multiplied_out(self.at(function, *pair)) == 0 for pair in pairs):
+            return sympy.Integer(0)
+        for variable in (self.x, self.y) if len(self.actions) == 2 else ():
+            first, second = self.actions
+            low, high = (function.xreplace({variable: action}) for action in self.actions)
+            function = low + (high - low) * (variable - first) / (second - first)
+        return collected(_terms(function, self.x, self.y))
+
+    @cached_property
+    def origin(self) -> Expression:
+        """The action at which the potential is 0."""
+        if self.actions:
+            return self.actions[0]
+        zero, one = sympy.Integer(0), sympy.Integer(1)
+        values = [
+            self.at(self.own, zero),
+            self.at(self.edge, zero),
+            self.at(self.edge, self.x, zero),
+        ]
+        return one if any(value.has(sympy.zoo, sympy.nan) for value in values) else zero
+
+    def _between(self, function: Expression, i: Expression, j: Expression) -> Expression:
+        """A term of U_i - U_j that reads both actions is there only if they are neighbours."""
+        at_players = {self.x: self.plays(i), self.y: self.plays(j)}
+        link = self.notation.of_graph("adj", self.graph, i, j)
+        return link * sympy.factor(function).xreplace(at_players)
+
+    def cross_derivative(self, i: Expression, j: Expression) -> Expression | None:
+        rough = sympy.Tuple(self.edge, self.own).atoms(*_NOT_SMOOTH)
+        if any(part.has(self.x, self.y) for part in rough):
+            return None
+        gap = self.edge - self.at(self.edge, self.y, self.x)
+        return self._between(sympy.diff(gap, self.x, self.y), i, j)
+
+    @cached_property
+    def _path(self) -> Expression:
+        """The two players' gains, as first one leaves the origin and then the other."""
+        edge, x, y, origin = self.edge, self.x, self.y, self.origin
+        first = self.at(edge, y, origin) - self.at(edge, origin, origin)
+        return first + self.at(edge, x, y) - self.at(edge, origin, y)
+
+    @cached_property
+    def _cycle(self) -> Expression:
+        gap = self._path - self.at(self._path, self.y, self.x)
+        pairs = itertools.combinations(self.actions, 2) if self.actions else [(self.x, self.y)]
+        return sympy.Integer(0) if all(is_zero(self.at(gap, *pair)) for pair in pairs) else gap
+
+    def four_cycle(self, i: Expression, j: Expression) -> Expression:
+        return self._between(self._cycle, i, j)
+
+    @cached_property
+    def edge_potential(self) -> Expression | None:
+        """φ(x, y), if it makes no difference who moves first."""
+        if self._cycle != 0:
+            return None
+        return self.tidied((self._path + self.at(self._path, self.y, self.x)) / 2)
+
+    @cached_property
+    def own_potential(self) -> Expression:
+        return self.tidied(self.own - self.at(self.own, self.origin))
+
+    def potential(self) -> Expression:
+        k, m = itertools.islice(self.notation.letters(), 2)
+        of_graph, everyone = self.notation.of_graph, (k, 0, N - 1)
+
+        def over_players(part: Expression, weight: Expression = 1) -> Expression:
+            return sympy.Sum(weight * self.at(part, self.plays(k)), everyone)
+
+        terms = [
+            (c * N, sympy.Integer(1)) if part == 1 else (c, over_players(part))
+            for c, part in _terms(self.own_potential, self.x)
+        ]
+        for c, part in _terms(self.edge_potential, self.x, self.y):
+            if part.has(self.x) and part.has(self.y):
+                body = of_graph("adj", self.graph, k, m) * self.at(part, *map(self.plays, (k, m)))
+                terms.append((c, sympy.Sum(body, (m, k + 1, N - 1), everyone)))
+            elif not part.has(self.y):  # A term in y alone is the mirror image of one in x.
+                by_degree = over_players(part, of_graph("deg", self.graph, k))
+                terms.append((c, of_graph("size", self.graph) if part == 1 else by_degree))
+        return collected(terms)
+
+
+def edge_game(
+    payoff: Expression,
+    notation: Notation,
+    player: Expression,
+    profile: Expression,
+    actions: Sequence[Expression],
+    x: Expression,
+    y: Expression,
+) -> EdgeGame | None:
+    """The edge's game, if the payoff is pairwise, and the same for all, on one undirected graph."""
+    if list(notation.graphs.values()) != [False] or payoff.has(Typed):
+        return None
+    [graph] = notation.graphs
+    degree, counted = notation.of_graph("deg", graph, player), sympy.Dummy()
+    per_neighbour: dict[Expression, Expression] = {counted: sympy.Integer(1)}
+    replaced: dict[Expression, Expression] = {degree: counted}
+    for total in sorted(payoff.atoms(sympy.Sum), key=sympy.default_sort_key):
+        (j, *ends), body = total.limits[0], total.function
+        if len(total.limits) > 1 or ends != [0, N - 1] or body.has(sympy.Sum):
+            return None
+        link, same = notation.of_graph("adj", graph, player, j), sympy.KroneckerDelta(player, j)
+        apart: Mapping[Expression, Expression] = {
+            same: sympy.Integer(0),
+            sympy.Ne(j, player): sympy.true,
+            sympy.Ne(player, j): sympy.true,
+        }
+        if not is_zero(body.xreplace({**apart, link: sympy.Integer(0)})):
+            return None
+        per_neighbour[name := sympy.Dummy()] = body.xreplace(
+            {**apart, link: sympy.Integer(1), sympy.Indexed(profile, j): y}
+        )
+        if per_neighbour[name].has(j):
+            return None
+        replaced[total] = name + body.xreplace({link: sympy.Integer(0)}).xreplace({j: player})
+    whole = payoff.xreplace(replaced)
+    if any(part.has(*per_neighbour) for part in whole.atoms(*_NOT_SMOOTH)):
+        return None
+    edge = sum(sympy.diff(whole, name) * body for name, body in per_neighbour.items())
+    own = whole.xreplace(dict.fromkeys(per_neighbour, sympy.Integer(0)))
+    parts = sympy.Tuple(edge, own).xreplace({sympy.Indexed(profile, player): x})
+    if parts.has(sympy.Indexed, player, *per_neighbour, *map(sympy.Symbol, notation.words)):
+        return None
+    return EdgeGame(notation, graph, profile, actions, x, y, *parts)
