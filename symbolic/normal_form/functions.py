@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from fractions import Fraction
 
 from .failures import UnsupportedError
-from .logic import by_cases, exists, for_all, indicator, nonzero, positive, same, zero
+from .logic import by_cases, cases, exists, for_all, indicator, nonzero, positive, same, zero
 from .terms import (
     ONE,
     PLAYER,
@@ -24,6 +24,7 @@ from .terms import (
     atom,
     bind,
     builds,
+    built,
     constant,
     fresh,
     product,
@@ -112,8 +113,8 @@ def is_symmetric(matrix: Atom) -> bool:
 
 
 def link(graph: Atom, tail: Poly, head: Poly) -> Poly:
-    """The indicator of an arc. Any matrix is a graph, with an arc at each nonzero entry."""
-    return indicator(nonzero(at(graph, tail, head))) * (1 - same(tail, head))
+    """The indicator of an arc. Any matrix is a graph, with an arc at each positive entry."""
+    return indicator(positive(at(graph, tail, head))) * (1 - same(tail, head))
 
 
 def distance(graph: Atom, source: Poly, target: Poly) -> Poly:
@@ -171,11 +172,29 @@ def _unexpanded(op: str, name: str, args: Sequence[Poly | Atom]) -> Poly:
         if (op, name) == ("word", "dist"):
             if numbers[0] == numbers[1]:
                 return ZERO
+            if (known := _short_distance(arrays[0], *numbers)) is not None:
+                return known
             if is_symmetric(arrays[0]):
                 every[1:] = sorted(numbers, key=rank_of)
         return atom(op, *every, data=name).value
 
     return by_cases(value, *(arg for arg in args if isinstance(arg, Poly)))
+
+
+@remembered
+def _short_distance(graph: Atom, source: Poly, target: Poly) -> Poly | None:
+    """The distance in a graph that is written out, such as a star, if no path needs three arcs."""
+    if not (source.is_player and target.is_player and all(v.is_index for v in graph.free)):
+        return None
+    [k] = fresh([PLAYER], graph, source, target)
+    out, into = link(graph, source, k.value), link(graph, k.value, target)
+    counts = (built("sum", [k], arcs) for arcs in (out * into, out, into))
+    shared, leaves, arrives = (indicator(positive(count)) for count in counts)
+    apart, linked = 1 - same(source, target), link(graph, source, target)
+    unknown = (apart - linked) * (1 - shared) * leaves * arrives
+    if any(value for _, [value] in cases([unknown], 1024)):
+        return None
+    return linked + (apart - linked) * (2 * shared + (1 - shared) * N)
 
 
 @builds("inverse")

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from .failures import UnsupportedError
 from .functions import array, as_array, at
-from .logic import by_cases, same
+from .logic import FALSE, by_cases, choice, positive, same
 from .terms import (
     MATRIX,
     ONE,
@@ -81,12 +81,15 @@ def iterate(
         raise UnsupportedError("an entry has the wrong number of indices")
 
     def entry(count: Poly, *places: Poly) -> Poly:
-        if not (count.is_constant and count.whole and count.constant_term <= _MAX_UNFOLDED):
+        def of(value: Poly | Atom) -> Poly:
+            return value if isinstance(value, Poly) else at(value, *places)
+
+        if positive(count) is FALSE:
+            return of(iteration.first())
+        if not (count.whole and 0 < count.constant_term <= _MAX_UNFOLDED):
             return bind("iterate", variables, *iteration[1:], count, *places).value
-        value = iteration.first()
-        for _ in range(int(count.constant_term)):
-            value = iteration.applied_to(value)
-        return value if isinstance(value, Poly) else at(value, *places)
+        following = iteration.applied_to(iteration.after(count - 1))
+        return choice(positive(count), of(following), of(iteration.first()))
 
     return by_cases(entry, steps, *indices)
 

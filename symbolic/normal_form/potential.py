@@ -13,7 +13,7 @@ from .calculus import derivative
 from .failures import UnsupportedError
 from .functions import array, at, is_symmetric, plays
 from .logic import same, zero
-from .patterns import is_pattern
+from .patterns import is_pattern, rooted
 from .sums import prefix, total
 from .terms import (
     ACTION,
@@ -28,6 +28,8 @@ from .terms import (
     add,
     constant,
     fresh,
+    opened,
+    outer_parts,
     renaming,
     substitute,
     term,
@@ -92,12 +94,10 @@ def assumed_potentials(
 
 
 def candidate_potential(payoff: Poly, player: Atom, profile: Atom) -> Poly:
-    if profile.kind == "profile" and not profile.data.domain.actions:
-        return _by_symmetry(payoff, player)
     rough = Poly({m: c for m, c in payoff.items if _degree(m, profile) is None})
     found = _rosenthal(rough, player, profile)
-    if found is None:  # What all players are paid alike is its own potential.
-        found = Poly({m: c for m, c in rough.items if player not in term(m).inside})
+    if found is None:
+        found = add(_of_rough_term(m, player, profile) * c for m, c in rough.items)
     left = _involvement(payoff - rough, player, profile)
     while left:
         degrees = {monomial: _degree(monomial, profile) or 0 for monomial in left.terms}
@@ -111,19 +111,33 @@ def candidate_potential(payoff: Poly, player: Atom, profile: Atom) -> Poly:
     return found
 
 
-def _by_symmetry(payoff: Poly, player: Atom) -> Poly:
-    """The potential of a payoff whose every term is shared equally by the players who are in it."""
-    found = ZERO
-    for monomial, c in payoff.items:
-        own = term(monomial) * c
-        others = sum(n * [v.kind for v in a.bound].count("player") for a, n in monomial)
-        found += total([player], own) * Fraction(1, 1 + others) if player in own.free else own
-    return found
+def _of_rough_term(monomial: Monomial, player: Atom, profile: Atom) -> Poly:
+    """Rosenthal's sum for a toll that is paid on each resource used, and depends on its load.
+
+    What all players are paid alike is its own potential."""
+    body = term(monomial)
+    if player not in body.inside:
+        return body
+    resources: tuple[Atom, ...] = ()
+    if patterns := [a for a, n in monomial if is_pattern(a) and player in a.inside and n == 1]:
+        resources, summand = opened(patterns[0], body)
+        body = term(without(monomial, patterns[0])) * summand
+    elif not profile.data.domain.actions and profile.kind == "profile":  # An action is a resource.
+        [own], resources = at(profile, player.value).atoms, fresh([ACTION], body)
+        body = same(own.value, resources[0].value) * substitute(body, {own: resources[0].value})
+    [index] = fresh([INTEGER], body)
+    for load in (a for a in outer_parts(body) if is_pattern(a) and len(a.bound) == 1):
+        uses = rooted(load, {0: player.value}) if load.bound[0].kind == "player" else ZERO
+        if uses.as_atom and uses.as_atom.boolean and profile in load.inside:
+            toll = substitute(body.powers_of(uses.atoms[0]).get(1, ZERO), {load: index.value + 1})
+            if toll and toll.inside.isdisjoint([player, profile]):
+                return total(resources, prefix([index], toll, load.value))
+    return ZERO
 
 
 def _involvement(poly: Poly, player: Atom, profile: Atom) -> Poly:
-    if actions := profile.data.domain.actions:
-        idle = switched(profile, player.value, constant(actions[0]))
+    if profile.kind == "profile":
+        idle = switched(profile, player.value, constant((*profile.data.domain.actions, 0)[0]))
         return total([player], poly - substitute(poly, {profile: idle}))
     [step] = fresh([REAL], poly)
     scaled = switched(profile, player.value, at(profile, player.value) * (1 + step.value))
@@ -133,6 +147,8 @@ def _involvement(poly: Poly, player: Atom, profile: Atom) -> Poly:
 
 def _degree(monomial: Monomial, profile: Atom) -> int | None:
     """The number of actions in a product, or None if it is not a polynomial in them."""
+    if profile.kind == "profile" and not profile.data.domain.actions:
+        return _players_read(monomial, profile)
     found = 0
     for factor, n in monomial:
         if profile not in factor.inside:
@@ -142,6 +158,19 @@ def _degree(monomial: Monomial, profile: Atom) -> int | None:
             return None
         found += n * (1 if inner is None else inner)
     return found
+
+
+def _players_read(monomial: Monomial, profile: Atom) -> int | None:
+    """The number of players whose actions a term reads, unless a function reads them all."""
+    found, outside = 0, set()
+    for factor, n in monomial:
+        parts = factor.args[0].inside if is_pattern(factor) else factor.inside
+        if any(part.bound and profile in part.inside for part in parts):
+            return None
+        entries = {part for part in parts if part.op == "at" and part.args[0] is profile}
+        summed = {entry for entry in entries if not entry.free.isdisjoint(factor.bound)}
+        found, outside = found + n * len(summed), outside | entries - summed
+    return found + len(outside)
 
 
 def _rosenthal(tolls: Poly, player: Atom, profile: Atom) -> Poly | None:

@@ -159,7 +159,7 @@ class Point:
     def _graph(self, adjacency):
         graph = nx.empty_graph(self.players, nx.DiGraph)
         pairs = itertools.permutations(range(self.players), 2)
-        graph.add_edges_from(pair for pair in pairs if adjacency(*pair))
+        graph.add_edges_from(pair for pair in pairs if adjacency(*pair) > 0)
         return graph
 
     def _word(self, name, matrix, *places):

@@ -29,7 +29,7 @@ from ...symbolic.normal_form.terms import (
     renaming,
     substitute,
 )
-from .rules.quantifiers import witnesses
+from .rules.quantifiers import witness, witnesses
 
 MAX_PARTS = 12
 
@@ -91,6 +91,11 @@ class Case:
         return FALSE in self.origins
 
     def assuming(self, formula: Atom) -> Case:
+        # "Something exists" gives way to what holds of its witness.
+        for fact, origins in self.origins.items():
+            if negation(fact).op == "all" and formula is witness(negation(fact)):
+                named = substitute(formula, {negation(fact): FALSE}), origins
+                return Case(named if x is fact else (x, y) for x, y in self.origins.items())
         return Case([*self.origins.items(), *_assumed([formula])])
 
     def with_value(self, factor: Atom, value: Poly) -> Case:
@@ -136,7 +141,7 @@ def fixed_by(fact: Atom) -> dict[Atom, Poly | Atom]:
     holds, core = (False, fact.args[0]) if fact.op == "not" else (True, fact)
     if core.op == "and":
         return {}
-    changes: dict[Atom, Poly | Atom] = {core: TRUE if holds else FALSE, **_extreme_graphs(fact)}
+    changes: dict[Atom, Poly | Atom] = {core: TRUE if holds else FALSE, **_fixed_graphs(fact)}
     if core.op in ("positive", "zero"):
         poly = core.args[0]
         if fact.op == "positive":
@@ -162,12 +167,18 @@ def fixed_by(fact: Atom) -> dict[Atom, Poly | Atom]:
     return changes
 
 
-def _extreme_graphs(fact: Atom) -> dict[Atom, Atom]:
-    """The graph that a fact gives no edge, or every edge."""
+def _fixed_graphs(fact: Atom) -> dict[Atom, Atom]:
+    """The graph of which a fact fixes each link, or which it gives no edge, or every edge."""
     graphs = [part for part in fact.free if "graph" in part.kind]
-    if len(fact.free) != 1 or not graphs:
+    if len(graphs) != 1:
         return {}
     i, j = ends = fresh([PLAYER] * 2, fact)
+    if fact.op == "all" and [variable.kind for variable in fact.bound] == ["player"] * 2:
+        body = substitute(fact.args[0], renaming(fact.bound, ends))
+        [link], apart = at(graphs[0], i.value, j.value).atoms, 1 - same(i.value, j.value)
+        present, absent = (substitute(body, {link: x}) for x in (ONE, ZERO))
+        if graphs[0] not in present.free and not indicator(present) * indicator(absent) * apart:
+            return {graphs[0]: array(ends, indicator(present) * apart)}
     arcs = total(ends, at(graphs[0], i.value, j.value))
     entries = {zero(arcs): ZERO, zero(arcs - N * (N - 1)): 1 - same(i.value, j.value)}
     return {graphs[0]: array(ends, entries[fact])} if fact in entries else {}

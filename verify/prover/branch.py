@@ -120,6 +120,10 @@ class Branch:
 _negated = remembered(Poly.__neg__)
 
 
+def vectors_in(formula: Atom) -> list[Atom]:
+    return _contents(formula)[2]
+
+
 @remembered
 def _contents(leaf: Atom) -> tuple[Any, ...]:
     """A leaf's factors, and the players, vectors, matrices and indices that it names."""

@@ -24,7 +24,11 @@ class Have(NamedTuple):
 
     formula: Atom
     optional: bool = False
-    """Whether the plan goes on if the formula is not shown."""
+    """Whether the plan goes on if a brief search does not show the formula."""
+    without: tuple[Atom, ...] = ()
+    """Formulas of the case that would only distract, as the goal's denial does unless plain."""
+    by: Plan = ()
+    """A plan for showing it, in place of a search."""
 
 
 _planners: list[Planner] = []
@@ -82,7 +86,10 @@ def openings(statement: Statement, translation: Translation) -> Iterator[Move]:
             yield from function(statement, translation)
 
 
-def plans(formulas: tuple[Atom, ...]) -> Iterator[Plan]:
+def plans(formulas: tuple[Atom, ...], used: tuple[Planner, ...]) -> Iterator[tuple[Planner, Plan]]:
+    """Those of the planners that are not in use already."""
     for function in _in_order(_planners):
         with suppress(UnsupportedError):
-            yield from function(formulas)
+            yield from (
+                (function, plan) for plan in (() if function in used else function(formulas))
+            )

@@ -9,19 +9,21 @@ import z3
 
 from ...symbolic.normal_form.failures import UnsupportedError
 from ...symbolic.normal_form.logic import TRUE, conjunction, negation, positive, zero
-from ...symbolic.normal_form.terms import Atom
+from ...symbolic.normal_form.terms import UNKNOWN, Atom
 from ..kernel.cases import Case, Part, alternatives, parts_of
-from ..kernel.derivation import Cut, Derivation, Evaluate, Evident, Split, Use
+from ..kernel.derivation import Cut, Derivation, Evaluate, Evident, Lemma, Split, Use
+from ..kernel.rules.quantifiers import witness
 from .branch import Move
 from .forward import in_reading_order
 from .guesses import condition_in, guesses
 from .problem import Model, Problem
-from .proposals import Have, Plan, plans
+from .proposals import Have, Plan, Planner, plans
 from .refutation import HEAD_START, Refutation, Refuted, formula_of, lemma_of
 
 _MAX_SPLITS = 3
+_MAX_NAMED = 4
 _MAX_PLANS = 8
-_PLAN_DEPTH = 2
+_PLAN_DEPTH = 3
 _PLAN_WORK = 300
 
 
@@ -35,6 +37,10 @@ class Aim:
     """Those of the splits so far."""
     plan_depth: int = _PLAN_DEPTH
     guessing: bool = True
+    planners: tuple[Planner, ...] = ()
+    """Those whose plans are being followed."""
+    plan: Plan = ()
+    """If there is one, the only way that is tried."""
 
 
 @dataclass(frozen=True)
@@ -58,10 +64,21 @@ class Strategy:
     ) -> tuple[Derivation, ...] | Stuck:
         found = []
         for part, case in cases:
-            if isinstance(outcome := self._refute(case, aim(part)), Stuck):
+            if isinstance(outcome := self._begin(case, aim(part)), Stuck):
                 return outcome
             found.append(outcome)
         return tuple(found)
+
+    def _begin(self, case: Case, aim: Aim, named: int = 0) -> Derivation | Stuck:
+        """Gives a name to whatever is assumed to exist."""
+        universal = next((x for x in map(negation, case.formulas) if x.op == "all"), None)
+        if universal is not None and named < _MAX_NAMED:
+            rest = self._begin(case.assuming(witness(universal)), aim, named + 1)
+            return rest if isinstance(rest, Stuck) else Use(Lemma("witness", (universal,)), rest)
+        if not aim.plan:
+            return self._refute(case, aim)
+        found = self._follow(aim.plan, case, replace(aim, plan=()))
+        return Stuck(case, aim, None) if found is None else found
 
     def _refute(self, case: Case, aim: Aim) -> Derivation | Stuck:
         if case.is_false:
@@ -72,7 +89,7 @@ class Strategy:
             test := condition_in(conjunction(*case.formulas))
         ):
             return self._split(case, aim, test)
-        key = case.formulas, aim.work, aim.plan_depth
+        key = case.formulas, aim.work, aim.plan_depth if aim.work > HEAD_START else 0
         if key not in self._stuck:
             outcome = self._evaluate(case, aim) or self._search(case, aim)
             if not isinstance(outcome, Stuck):
@@ -140,8 +157,9 @@ class Strategy:
         refuted = search.continued(pause=HEAD_START)
         if not refuted and aim.plan_depth and aim.work > HEAD_START:
             inner = replace(aim, work=min(aim.work, _PLAN_WORK), plan_depth=aim.plan_depth - 1)
-            for plan in itertools.islice(plans(case.formulas), _MAX_PLANS):
-                if (found := self._follow(plan, case, inner)) is not None:
+            for planner, plan in itertools.islice(plans(case.formulas, aim.planners), _MAX_PLANS):
+                within = replace(inner, planners=(*aim.planners, planner))
+                if (found := self._follow(plan, case, within)) is not None:
                     return found
         if refuted := refuted or search.continued():
             self._refuted.append(refuted)
@@ -155,8 +173,12 @@ class Strategy:
         step, later = plan[0], plan[1:]
         try:
             if isinstance(step, Have):
-                premises = tuple(range(len(case.formulas)))
-                own = partial(Aim, work=aim.work, plan_depth=aim.plan_depth)
+                left_out = (*step.without, *(x for x in case.formulas[:1] if _has_binders(x)))
+                kept = (n for n, x in enumerate(case.formulas) if x not in left_out)
+                premises, work = tuple(kept), HEAD_START if step.optional else aim.work
+                own = partial(
+                    Aim, work=work, plan_depth=aim.plan_depth, plan=step.by, planners=aim.planners
+                )
                 parts = self.show(_denying(case, step.formula, premises), own)
                 if isinstance(parts, Stuck):
                     return self._follow(later, case, aim, changed) if step.optional else None
@@ -169,6 +191,12 @@ class Strategy:
         except UnsupportedError:
             return None
         return None if rest is None else node(rest)
+
+
+def _has_binders(denial: Atom) -> bool:
+    """Whether it has a quantifier or a sum, other than a count such as a degree."""
+    binders = (part for part in denial.inside if part.bound)
+    return any(x.op != "sum" or x.height > 1 or x.sign == UNKNOWN for x in binders)
 
 
 def _denying(case: Case, goal: Atom, premises: Sequence[int]) -> list[tuple[Part, Case]]:

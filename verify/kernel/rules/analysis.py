@@ -63,6 +63,27 @@ def increasing(function: str, x: Poly, y: Poly) -> Atom:
     return implication(conjunction(has_x, has_y), conjunction(*both_ways))
 
 
+@rule("elementary", "The powers of {base} are in order")
+def powers_in_order(base: Poly, x: Poly, y: Poly) -> Atom:
+    """They rise with the exponent if the base is above 1, and fall if it is below."""
+    gap = _power(base, x) - _power(base, y)
+    orders = (
+        implication(
+            positive((base - 1) * side),
+            equivalence(positive((x - y) * s), positive(gap * s * side)),
+        )
+        for side in (1, -1)
+        for s in (1, -1)
+    )
+    return implication(positive(base), conjunction(*orders, implication(zero(base - 1), zero(gap))))
+
+
+def _power(base: Poly, exponent: Poly) -> Poly:
+    """For a positive base, with a whole constant of the exponent multiplied out."""
+    whole = max(int(exponent.constant_term), 0)
+    return base**whole * exp((exponent - whole) * log(base))
+
+
 @rule("elementary", "By convexity, a tangent bounds the function")
 def tangent(function: str, x: Poly, y: Poly) -> Atom:
     """At x, exp lies above its tangent at y, and log below."""

@@ -13,8 +13,8 @@ from ....symbolic.normal_form.logic import (
     zero,
 )
 from ....symbolic.normal_form.potential import switched
-from ....symbolic.normal_form.sums import prefix
-from ....symbolic.normal_form.terms import PLAYER, VECTORS, Atom, Poly, fresh, substitute
+from ....symbolic.normal_form.sums import prefix, total
+from ....symbolic.normal_form.terms import PLAYER, VECTORS, Atom, Domain, N, Poly, fresh, substitute
 from .quantifiers import in_domain
 from .registry import Array, Formula, Variable, require, rule
 
@@ -45,6 +45,15 @@ def player_by_player(profile: Variable, statement: Formula, start: Array, target
     )
     allowed = in_domain(profile, start), in_domain(profile, target)
     return implication(conjunction(*allowed, first, for_all([profile, k], step)), last)
+
+
+@rule("induction")
+def in_order(index: Variable, summand: Poly, size: Poly) -> Atom:
+    """A sum over the players, or over another finite set, is one over 0 to its size - 1."""
+    members = size.as_atom.data if size.as_atom and size.as_atom.op == "members" else ""
+    require(index.kind == "integer" and (members or size == N))
+    [k] = fresh([Domain("index", members=members) if members else PLAYER], summand)
+    return zero(total([k], substitute(summand, {index: k.value})) - prefix([index], summand, size))
 
 
 @rule("termwise", "Term by term")

@@ -21,6 +21,7 @@ from ...kernel.rules.analysis import (
     enclosure,
     increasing,
     logarithm_of_product,
+    powers_in_order,
     tangent,
 )
 from ...kernel.rules.signs import some_part
@@ -74,6 +75,30 @@ def elementary(branch: Branch) -> Iterator[Move]:
             yield Move(*lemma, (factor,), 4 - 3 * x.is_constant, True)
         if factor.op == "log" and len(parts := _parts(x)) > 1:
             yield Move(logarithm_of_product, (parts,), (factor,), 2)
+
+
+@source(0)
+def whole_powers(branch: Branch) -> Iterator[Move]:
+    """Compares each power with the first few, and with the others of its base."""
+    powers = [(factor, *found) for factor in branch.of_kind("exp") if (found := _as_power(factor))]
+    for factor, base, x in powers:
+        for small in (ZERO, ONE, 2 * ONE):
+            yield Move(powers_in_order, (base, x, small), (factor,), 1, True)
+    for (one, base, x), (other, same_base, y) in itertools.combinations(powers, 2):
+        if base == same_base:
+            yield Move(powers_in_order, (base, x, y), (one, other), 1, True)
+            for pair in ((x + 1, y), (x, y + 1)):
+                yield Move(powers_in_order, (base, *pair), (one, other), 2, True)
+
+
+@remembered
+def _as_power(factor: Atom) -> tuple[Poly, Poly] | None:
+    """A base and an exponent that varies over whole numbers."""
+    for logarithm in (a for a in factor.args[0].atoms if a.op == "log"):
+        parts = factor.args[0].powers_of(logarithm)
+        if [*parts] == [1] and parts[1].whole and not parts[1].is_constant:
+            return logarithm.args[0], parts[1]
+    return None
 
 
 @remembered

@@ -21,7 +21,7 @@ from ....symbolic.normal_form.terms import (
 from ...kernel.rules.convexity import cauchy_schwarz, jensen, squares
 from ..branch import Branch, Move
 from ..proposals import source
-from .single_sum import FIRST, INDICES, SECOND, from_each_index, gatherings
+from .single_sum import from_each_index, gatherings, index_for, indices_for
 
 
 @source(2)
@@ -65,7 +65,8 @@ def _about(factor: Atom) -> list[Move]:
 def _terms(factor: Atom) -> Iterator[tuple[Atom, Monomial]]:
     """The ways to write a sum as that of one monomial over one variable."""
     if is_pattern(factor):
-        ways = [(FIRST, summand) for summand in from_each_index(factor)]
+        indices = dict.fromkeys(index_for(variable.data.domain) for variable in factor.bound)
+        ways = [(index, summand) for index in indices for summand in from_each_index(factor, index)]
     else:
         ways = [(way.variables[0], way.summand) for way in gatherings(factor.value)]
     return (
@@ -90,12 +91,12 @@ def _squares(factor: Atom) -> list[tuple[Atom, Poly, Poly]]:
 
 def _completed_squares(pattern: Atom) -> Iterator[tuple[tuple[Atom, ...], Poly, Poly]]:
     """For a sum of w * x * y: the weights w and 1 - w, each with x + y and x - y."""
-    indices = INDICES[: len(pattern.bound)]
+    indices = indices_for(pattern)
     monomial = substitute(pattern.args[0], renaming(pattern.bound, indices)).items[0][0]
     weight = term(pair for pair in monomial if pair[0].boolean)
     numbers = without(monomial, *weight.atoms)
-    if SECOND in indices:
-        x = term(pair for pair in numbers if SECOND not in pair[0].inside)
+    if indices[1:]:
+        x = term(pair for pair in numbers if indices[1] not in pair[0].inside)
     else:
         x = term(numbers[:1]) if [n for _, n in numbers] == [1, 1] else ONE
     y = term(without(numbers, *x.atoms))

@@ -5,13 +5,21 @@ import math
 from collections.abc import Iterator
 
 from ....symbolic.normal_form.functions import plays
-from ....symbolic.normal_form.logic import same
-from ....symbolic.normal_form.patterns import is_pattern
-from ....symbolic.normal_form.terms import Atom, Poly, rank_of, remembered, renaming, substitute
+from ....symbolic.normal_form.logic import TRUE, same
+from ....symbolic.normal_form.terms import (
+    Atom,
+    Poly,
+    product,
+    rank_of,
+    remembered,
+    renaming,
+    substitute,
+)
 from ...kernel.rules.counting import counted, inhabited
+from ...kernel.rules.sums import bounds, summation
 from ..branch import Branch, Move
 from ..proposals import source
-from .single_sum import FIRST, INDICES, MAX_NAMED, SECOND, is_count, players_in
+from .single_sum import FIRST, INDICES, MAX_NAMED, SECOND, is_count, is_over_players, players_in
 
 _MAX_CELLS = 36
 
@@ -23,8 +31,9 @@ Features = frozenset[tuple[Poly, ...]]
 def counting(branch: Branch) -> Iterator[Move]:
     """Divides the players, or the pairs of them, by the features that the sums count."""
     counts = [
-        a for a in branch.of_kind("sum") if is_pattern(a) and len(a.bound) < 3 and is_count(a)
+        a for a in branch.of_kind("sum") if is_over_players(a) and len(a.bound) < 3 and is_count(a)
     ]
+    universals = [universal for universal in branch.universals() if is_over_players(universal)]
     early = tuple(sorted(branch.players[:MAX_NAMED], key=rank_of))
     united: dict[tuple[int, object], tuple[Features, tuple[Atom, ...]]] = {}
     for pattern in counts:
@@ -43,6 +52,29 @@ def counting(branch: Branch) -> Iterator[Move]:
                     args = INDICES[:size], cell
                     yield Move(counted, args, reasons, cost + extra, True)
                     yield Move(inhabited, args, reasons, cost + extra + 1, True)
+                    for universal in universals:
+                        for ruled_out in _exclusions(universal, *args):
+                            yield Move(summation, ruled_out, (*reasons, universal), extra, True)
+
+
+@remembered
+def _exclusions(
+    universal: Atom, variables: tuple[Atom, ...], cell: tuple[Poly, ...]
+) -> list[tuple[object, ...]]:
+    """How to sum a fact about all players, if it leaves a cell empty."""
+    if len(universal.bound) != len(variables):
+        return []
+    fact, weight = (
+        substitute(universal.args[0], renaming(universal.bound, variables)),
+        product(cell),
+    )
+    return [
+        (variables, fact, position, weight)
+        for position, (condition, poly, relation) in enumerate(bounds(fact))
+        if condition is TRUE
+        and weight
+        and poly * weight == (weight if relation == "==" else -weight)
+    ]
 
 
 @remembered

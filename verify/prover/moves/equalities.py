@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from ....symbolic.normal_form.functions import array, at
-from ....symbolic.normal_form.logic import TRUE, conjuncts
+from ....symbolic.normal_form.logic import TRUE, conjuncts, zero
 from ....symbolic.normal_form.terms import Atom, Poly, opened, remembered, substitute
 from ...kernel.rules.equality import congruence, replacement
 from ...kernel.rules.sums import bounds
@@ -76,8 +76,16 @@ def congruences(branch: Branch) -> Iterator[Move]:
             if _may_meet(other, factor):
                 # Pairs multiply, so those of two late values wait.
                 cost = 1 if min(branch.depth[other], branch.depth[factor]) <= 1 else 2
-                yield Move(congruence, (other, factor), (other, factor), cost)
+                apart = any(not branch.holds(zero(x - y)) for x, y in _other_players(other, factor))
+                yield Move(congruence, (other, factor), (other, factor), cost + 2 * apart)
         earlier.append(factor)
+
+
+def _other_players(left: Atom, right: Atom) -> Iterator[tuple[Poly, Poly]]:
+    """Where a function's values at two profiles are those of different players."""
+    pairs = list(zip(left.args, right.args, strict=True))
+    if any(isinstance(x, Atom) and x is not y for x, y in pairs):
+        yield from ((x, y) for x, y in pairs if isinstance(x, Poly) and (x.is_index or y.is_index))
 
 
 @remembered

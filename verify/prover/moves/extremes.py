@@ -6,7 +6,7 @@ from contextlib import suppress
 
 from ....symbolic.language.tree import Statement
 from ....symbolic.normal_form.failures import UnsupportedError
-from ....symbolic.normal_form.functions import apply, at
+from ....symbolic.normal_form.functions import at
 from ....symbolic.normal_form.logic import conjuncts, negation
 from ....symbolic.normal_form.potential import candidate_potential, defect
 from ....symbolic.normal_form.terms import (
@@ -14,9 +14,7 @@ from ....symbolic.normal_form.terms import (
     Atom,
     Poly,
     add,
-    as_argument,
     constant,
-    fresh,
     opened,
     rank_of,
     remembered,
@@ -70,34 +68,11 @@ def maximisers(branch: Branch) -> Iterator[Move]:
     for universal in branch.universals():
         for args in _objectives(universal):
             yield Move(maximiser, args, (universal,), 1)
-        for function in _functions(branch, universal):
-            yield from (Move(maximiser, args, (universal,), 2) for args in _extremes(*function))
     reals, local = _reals(branch), {*_local(branch)}
     for pair in itertools.chain(*(itertools.combinations(reals, size) for size in (1, 2))):
         entries = at(pair[0], FIRST.value) - add(at(other, FIRST.value) for other in pair[1:])
         for sign in (1, -1):
             yield Move(maximiser, (FIRST, entries * sign), pair, 1 if {*pair} == local else 4)
-
-
-def _functions(branch: Branch, universal: Atom) -> list[tuple[Atom, str]]:
-    """For `no x is such that all ...`: x, with each function of such an x that the claim has."""
-    variable, *others = universal.bound
-    if (
-        others
-        or branch.depth[universal]
-        or not any(p.op == "all" for p in universal.args[0].inside)
-    ):
-        return []
-    parts = (part for fact in branch.facts if not branch.depth[fact] for part in fact.inside)
-    values = (part for part in parts if part.op == "apply" and len(part.args) == 1)
-    names = {a.data for a in values if getattr(a.args[0], "arity", 0) == variable.arity}
-    return [(variable, name) for name in sorted(names)]
-
-
-@remembered
-def _extremes(bound: Atom, name: str) -> list[tuple[Atom, Poly]]:
-    [variable] = fresh([bound.data.domain])
-    return [(variable, apply(name, as_argument(variable)) * sign) for sign in (1, -1)]
 
 
 @opening
@@ -112,14 +87,17 @@ def potential_maximisers(statement: Statement, translation: Translation) -> Iter
             if test.op == "all" and test.args[0].op == "le" and kinds == ["player", "action"]:
                 player, profile = map(translation.symbol, (test.bound[0], profiles[0]))
                 payoff = translation.value(test.args[0].args[1])
-                for potential in _potentials(payoff, player, profile)[:1]:
+                listed = profile.data.domain.actions and all(
+                    x.op != "apply" for x in payoff.inside if profile in x.free
+                )
+                for potential in _potentials(payoff, player, profile)[:1] if listed else ():
                     yield Move(maximiser, (profile, potential), (), 1)
 
 
 def _potentials(payoff: Poly, player: Atom, profile: Atom) -> list[Poly]:
     """Candidates for a potential, plain or weighted by one of the vectors, the exact ones first."""
     found: dict[Poly, bool] = {}
-    first = constant((*profile.data.domain.actions, 0)[0])
+    first = constant(profile.data.domain.actions[0])
     vectors = sorted((part for part in payoff.free if "vector" in part.kind), key=rank_of)
     for weight in (ONE, *(at(vector, player.value) for vector in vectors)):
         with suppress(UnsupportedError):

@@ -42,7 +42,7 @@ def instances(branch: Branch) -> Iterator[Move]:
                 map(dict(zip(places, players, strict=True)).get, range(len(universal.bound)))
             )
             reasons = (universal, *causes)
-            if cost > 1:
+            if cost > 1 and all(player in branch.depth for player in players):
                 met = (a for a in _factors_of_instance(universal, values) if a in branch.depth)
                 if trigger := min(met, key=branch.depth.__getitem__, default=None):
                     yield Move(instance, (universal, values), (*reasons, trigger), 1)

@@ -1,15 +1,17 @@
 """Moves that rearrange or evaluate a sum over the profiles."""
 
+import itertools
 from collections.abc import Iterator
 
 from ....symbolic.normal_form.expectations import DRAWER
 from ....symbolic.normal_form.patterns import is_pattern
-from ....symbolic.normal_form.terms import Atom, Poly, remembered, substitute, term, without
+from ....symbolic.normal_form.terms import ONE, Atom, Poly, remembered, substitute, term, without
+from ...kernel.rules.products import drawn_afresh, factorwise, product_as_sum, total_chance
 from ...kernel.rules.profiles import independent, mirror_image, mirrored, over_own_actions, redrawn
 from ...kernel.rules.sums import termwise
 from ..branch import Branch, Move
 from ..proposals import source
-from .single_sum import FIRST, MAX_NAMED, gatherings, players_in, with_rest
+from .single_sum import FIRST, MAX_NAMED, gatherings, indices_for, players_in, with_rest
 
 
 @source(2)
@@ -17,9 +19,10 @@ def profile_sums(branch: Branch) -> Iterator[Move]:
     sums = [factor for factor in branch.of_kind("sum") if not is_pattern(factor)]
     for factor in sums:
         [profile], summand, _ = gatherings(factor.value)[0]
-        if _is_symmetric(profile, summand):
+        listed = profile.data.domain.actions
+        if listed and _is_symmetric(profile, summand):
             yield Move(mirrored, (profile, summand), (factor,), 2, True)
-        for args in _product_weights(profile, summand):
+        for args in _product_weights(profile, summand) if listed else ():
             yield Move(independent, args, (factor,), 2, True)
         for player in players_in(*sums)[:MAX_NAMED]:
             if player.atoms[0] not in factor.free:
@@ -31,6 +34,35 @@ def profile_sums(branch: Branch) -> Iterator[Move]:
                 args = way.variables[0], way.summand, player
                 yield Move(redrawn, args, (fact,), 2, True)
                 yield Move(termwise, (way.variables, over_own_actions(*args)), (fact,), 2, True)
+
+
+@source(0)
+def products(branch: Branch) -> Iterator[Move]:
+    found = branch.of_kind("prod")
+    for factor in found:
+        index, body = _factor_of(factor)
+        yield Move(factorwise, (index, body, body), (factor,), 0)
+        yield Move(factorwise, (index, body, ONE), (factor,), 2)
+        yield Move(factorwise, (index, ONE, body), (factor,), 2)
+        yield Move(product_as_sum, (index, body), (factor,), 3)
+    for pair in itertools.permutations(found, 2):
+        (index, smaller), (other, larger) = map(_factor_of, pair)
+        if index is other:
+            yield Move(factorwise, (index, smaller, larger), pair, 2)
+    sums = [factor for factor in branch.of_kind("sum") if not is_pattern(factor)]
+    for factor in sums:
+        [profile], summand, _ = gatherings(factor.value)[0]
+        for weight in (a for a in summand.atoms if a.op == "prod"):
+            law, value = (profile, *_factor_of(weight)), summand.powers_of(weight).get(1, ONE)
+            yield Move(total_chance, law, (factor,), 0)
+            for player in players_in(*sums)[:MAX_NAMED] if value != ONE else ():
+                yield Move(drawn_afresh, (*law, value, player), (factor, player), 2)
+
+
+@remembered
+def _factor_of(factor: Atom) -> tuple[Atom, Poly]:
+    [index] = indices_for(factor)
+    return index, substitute(factor.args[0], {factor.bound[0]: index.value})
 
 
 @remembered

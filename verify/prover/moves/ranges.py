@@ -3,9 +3,7 @@
 import itertools
 from collections.abc import Iterator
 
-from ....symbolic.normal_form.functions import inverse
-from ....symbolic.normal_form.logic import implication, negation, nonnegative, zero
-from ....symbolic.normal_form.sums import prefix
+from ....symbolic.normal_form.logic import implication, negation, nonnegative
 from ....symbolic.normal_form.terms import (
     INTEGER,
     ONE,
@@ -34,20 +32,6 @@ def inductions(branch: Branch) -> Iterator[Move]:
     for fact in branch.facts:
         for args in _inductions(fact) if branch.depth[fact] == 0 else ():
             yield Move(induction, args, (fact,), 2)
-    for factor in branch.of_kind("prefix"):
-        if series := _geometric(factor):
-            yield Move(induction, (STEP, series, ZERO, factor.args[1]), (factor,), 1)
-
-
-@remembered
-def _geometric(factor: Atom) -> Atom | None:
-    """For a geometric series, what its first STEP terms add up to."""
-    summand = _summand(factor)
-    ratio = substitute(summand, {STEP: STEP.value + 1}) * inverse(summand)
-    index, body, _ = opened(factor)
-    partial = prefix(index, body, STEP.value)
-    growth = summand - substitute(summand, {STEP: ZERO})
-    return None if STEP in ratio.inside else zero((ratio - 1) * partial - growth)
 
 
 @remembered

@@ -5,12 +5,13 @@ the symmetric term that each edge contributes to a potential.
 """
 
 import itertools
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from fractions import Fraction
 from functools import partial
 from typing import NamedTuple
 
 from ....symbolic.normal_form.functions import inverse
+from ....symbolic.normal_form.logic import same, zero
 from ....symbolic.normal_form.patterns import is_pattern, rooted
 from ....symbolic.normal_form.sums import count
 from ....symbolic.normal_form.terms import (
@@ -19,6 +20,7 @@ from ....symbolic.normal_form.terms import (
     Atom,
     Domain,
     Monomial,
+    N,
     Poly,
     add,
     linearly,
@@ -38,6 +40,19 @@ INDICES = tuple(symbol(f"#index{n}", PLAYER) for n in range(3))
 FIRST, SECOND = INDICES[:2]
 
 
+def index_for(domain: Domain, position: int = 0) -> Atom:
+    """Like FIRST and SECOND, for any finite set."""
+    return symbol(f"#index{position}", domain)
+
+
+def indices_for(binder: Atom) -> tuple[Atom, ...]:
+    return tuple(index_for(v.data.domain, n) for n, v in enumerate(binder.bound))
+
+
+def is_over_players(factor: Atom) -> bool:
+    return all(variable.kind == "player" for variable in factor.bound)
+
+
 def any_profile(domain: Domain) -> Atom:
     return symbol("#profile", domain)
 
@@ -54,6 +69,44 @@ class Gathered(NamedTuple):
 def with_rest(way: Gathered) -> Poly:
     """The summand with an equal share of the rest."""
     return way.summand + way.rest * inverse(product(map(count, way.variables)))
+
+
+def normalisers(facts: Iterable[Atom]) -> Iterator[Atom]:
+    """The sums that some facts make 1, such as those of probabilities."""
+    for fact in (fact for fact in facts if fact.op == "zero"):
+        for whole in fact.args[0].atoms:
+            if whole.op == "sum" and len(whole.bound) == 1 and fact is zero(whole.value - 1):
+                yield whole
+
+
+def with_weight(way: Gathered, whole: Atom) -> Poly:
+    """The summand with a share of the rest, by weights whose sum `whole` is 1."""
+    weight = substitute(whole.args[0], renaming(whole.bound, way.variables[:1]))
+    return way.summand + way.rest * weight
+
+
+def with_diagonal(way: Gathered) -> Poly | None:
+    """The summand of a sum over pairs, with N * N in the rest as 1 and N as [i = j]."""
+    powers = way.rest.powers_of(N.atoms[0])
+    if way.variables != (FIRST, SECOND) or not {*powers} <= {1, 2}:
+        return None
+    return way.summand + powers.get(2, ZERO) + powers.get(1, ZERO) * same(FIRST.value, SECOND.value)
+
+
+def evenly(way: Gathered, wholes: Sequence[Atom]) -> Poly:
+    """The summand with a share of the rest, by given weights or else in equal parts."""
+    domains = [variable.data.domain for variable in way.variables]
+    for whole in wholes:
+        if domains == [whole.bound[0].data.domain]:
+            return with_weight(way, whole)
+    return with_diagonal(way) or with_rest(way)
+
+
+def excess_of(denial: Atom) -> Poly | None:
+    """For the denial of an inequality, what it makes positive or at least 0."""
+    if denial.op == "not":
+        return -denial.args[0].args[0] if denial.args[0].op == "positive" else None
+    return denial.args[0] if denial.op == "positive" else None
 
 
 def _mean(parts: Sequence[Poly]) -> Poly:
@@ -80,7 +133,9 @@ def _through_one(monomial: Monomial, terms_of: Callable[[Atom], list[Poly]]) -> 
 
 @remembered
 def from_each_index(pattern: Atom, index: Atom = FIRST) -> list[Poly]:
-    positions = range(len(pattern.bound) if is_pattern(pattern) else 0)
+    positions = [n for n, v in enumerate(pattern.bound) if v.data.domain == index.data.domain]
+    if not is_pattern(pattern):
+        return [substitute(pattern.args[0], {pattern.bound[0]: index}) for _ in positions]
     return [rooted(pattern, {position: index.value}) for position in positions]
 
 
@@ -93,6 +148,7 @@ def _from_centres(pattern: Atom, index: Atom = FIRST, best: Callable[..., int] =
             for a in pattern.args[0].atoms
         )
         for v in pattern.bound
+        if v.data.domain == index.data.domain
     ]
     terms = from_each_index(pattern, index)
     return [
@@ -115,6 +171,7 @@ def _from_cliques(pattern: Atom, size: int) -> list[Poly]:
     cliques = [
         chosen
         for chosen in itertools.permutations(range(len(pattern.bound)), size)
+        if all(pattern.bound[u].kind == "player" for u in chosen)
         if all(joined(u, v) for u, v in itertools.combinations(chosen, 2))
     ]
     inner = [chosen for chosen in cliques if not any(map(is_leaf, chosen))]
@@ -145,13 +202,12 @@ def _ways(poly: Poly) -> Iterator[Gathered]:
     sums = [factor for factor in poly.atoms if factor.op == "sum"]
     if domains := {factor.bound[0].data.domain for factor in sums if not is_pattern(factor)}:
         profile = any_profile(min(domains))
-
-        def of_profile(factor: Atom) -> list[Poly]:
-            mine = factor.bound[0].data.domain == profile.data.domain
-            return [substitute(factor.args[0], {factor.bound[0]: profile})] if mine else []
-
-        yield _gathered(poly, (profile,), lambda m: _through_one(m, of_profile))
+        of_profile = partial(from_each_index, index=profile)
+        yield _gathered(poly, (profile,), partial(_through_one, terms_of=of_profile))
         return
+    for domain in sorted({v.data.domain for factor in sums for v in factor.bound} - {PLAYER}):
+        of_member = partial(from_each_index, index=index_for(domain))
+        yield _gathered(poly, (index_for(domain),), partial(_through_one, terms_of=of_member))
     anchored = [a for a in sums if any(variable.kind == "player" for variable in a.free)]
     if anchored and anchored != sums:  # One player's sum is compared with a sum over all.
         yield _gathered(

@@ -3,7 +3,6 @@
 from collections.abc import Iterator, Sequence
 
 from ....symbolic.normal_form.logic import indicator
-from ....symbolic.normal_form.patterns import is_pattern
 from ....symbolic.normal_form.terms import (
     ONE,
     Atom,
@@ -17,29 +16,29 @@ from ....symbolic.normal_form.terms import (
 from ...kernel.rules.sums import bounds, summation
 from ..branch import Branch, Move
 from ..proposals import source
-from .single_sum import FIRST, INDICES, any_profile, from_each_index
+from .single_sum import any_profile, from_each_index, indices_for
 
 
 @source(1)
 def summed_facts(branch: Branch) -> Iterator[Move]:
     """Sums each fact about all players, with weights that bring up the sums of the branch."""
-    patterns = [factor for factor in branch.of_kind("sum") if is_pattern(factor)]
+    patterns = branch.of_kind("sum")
     for universal in branch.universals():
         variables, fact, bounds = _summable(universal)
         for position, summand in bounds:
             yield Move(summation, (variables, fact, position, ONE), (universal,), 2, True)
-            for pattern in patterns if variables == (FIRST,) else ():
-                for weight in _weights(summand, pattern):
+            for pattern in patterns if len(variables) == 1 else ():
+                for weight in _weights(*variables, summand, pattern):
                     args = variables, fact, position, weight
                     yield Move(summation, args, (universal, pattern), 3, True)
 
 
 @remembered
 def _summable(universal: Atom) -> tuple[tuple[Atom, ...], Atom, Sequence[tuple[int, Poly]]]:
-    variables = INDICES[: len(universal.bound)]
+    variables = indices_for(universal)
     if [v.kind for v in universal.bound] == ["profile"]:
         variables = (any_profile(universal.bound[0].data.domain),)
-    elif len(universal.bound) > 2 or any(v.kind != "player" for v in universal.bound):
+    elif len(universal.bound) > 2 or not all(v.is_index for v in universal.bound):
         return variables, universal, ()
     fact = substitute(universal.args[0], renaming(universal.bound, variables))
     plain = [
@@ -51,11 +50,11 @@ def _summable(universal: Atom) -> tuple[tuple[Atom, ...], Atom, Sequence[tuple[i
 
 
 @remembered
-def _weights(summand: Poly, pattern: Atom) -> list[Poly]:
+def _weights(index: Atom, summand: Poly, pattern: Atom) -> list[Poly]:
     """The factors by which a monomial of the summand becomes a term of the pattern."""
     quotients = (
-        _quotient(target, tuple(pair for pair in monomial if FIRST in pair[0].inside))
-        for whole in from_each_index(pattern)
+        _quotient(target, tuple(pair for pair in monomial if index in pair[0].inside))
+        for whole in from_each_index(pattern, index)
         for target, _ in whole.items
         for monomial, _ in summand.items
     )

@@ -22,7 +22,18 @@ from ...kernel.rules.signs import simplified, trichotomy
 from ...kernel.rules.sums import termwise, termwise_apart
 from ..branch import Branch, Move
 from ..proposals import source
-from .single_sum import MAX_NAMED, Gathered, gatherings, has_sums, is_count, players_in, with_rest
+from .single_sum import (
+    MAX_NAMED,
+    Gathered,
+    gatherings,
+    has_sums,
+    is_count,
+    normalisers,
+    players_in,
+    with_diagonal,
+    with_rest,
+    with_weight,
+)
 
 _MAX_PARTNERS = 6
 _MAX_TESTS = 4
@@ -115,6 +126,11 @@ def _termwise(branch: Branch, way: Gathered, causes: tuple[Atom, ...], cost: int
         yield Move(termwise, (variables, summand), causes, cost + bool(rest), True)
     if not rest:
         return
+    for whole in normalisers(branch.facts):
+        if [whole.bound[0].data.domain] == [variable.data.domain for variable in variables]:
+            yield Move(termwise, (variables, with_weight(way, whole)), (*causes, whole), cost, True)
+    if (on_pairs := with_diagonal(way)) is not None:
+        yield Move(termwise, (variables, on_pairs), causes, cost, True)
     if len(variables) == 1 or not has_sums(rest):
         spread = variables, with_rest(way)
         yield Move(termwise, spread, causes, cost + len(variables) ** 2, True)
@@ -128,7 +144,11 @@ def _termwise(branch: Branch, way: Gathered, causes: tuple[Atom, ...], cost: int
         if len(named := tuple(own for own in profiles if not own.data.witness_of)) == 2:
             yield Move(termwise_apart, (*args, named), causes, cost + 1, True)
     elif len(variables) == 1:
-        named = players_in(rest)[:MAX_NAMED]
+        named = (
+            (players_in(rest) or players_in(summand))[:MAX_NAMED]
+            if variables[0].kind == "player"
+            else ()
+        )
         yield Move(termwise_apart, (*variables, summand, named), causes, cost + 1, True)
 
 

@@ -1,0 +1,116 @@
+"""Plans for a goal that says that something exists: name a candidate, and show that it will do."""
+
+import itertools
+from collections.abc import Iterator
+from contextlib import suppress
+
+from ....symbolic.normal_form.calculus import derivative
+from ....symbolic.normal_form.failures import UnsupportedError
+from ....symbolic.normal_form.functions import apply, array, as_array, at
+from ....symbolic.normal_form.logic import conjuncts, disjuncts, negation
+from ....symbolic.normal_form.potential import candidate_potential, everyone
+from ....symbolic.normal_form.terms import (
+    ONE,
+    SUBSET,
+    ZERO,
+    Atom,
+    Poly,
+    as_argument,
+    opened,
+    rank_of,
+    substitute,
+    term,
+)
+from ...kernel.rules.calculus import rest_point
+from ...kernel.rules.counting import is_indicator
+from ...kernel.rules.quantifiers import instance, maximiser, witness, witnesses
+from ...kernel.rules.sums import bounds
+from ..branch import Move, vectors_in
+from ..proposals import Have, Plan, planner
+from .premises import use, with_premises
+from .single_sum import FIRST
+
+_MAX_CANDIDATES = 3
+
+
+@planner
+def candidates(formulas: tuple[Atom, ...]) -> Iterator[Plan]:
+    denial = formulas[0]
+    if denial.op != "all" or len(denial.bound) > 1:
+        return
+    [variable], body = opened(denial, *formulas)
+    wanted = conjuncts(negation(body))
+
+    def trying(value: Poly | Atom) -> Plan:
+        return Have(substitute(negation(body), {variable: value})), use(instance, denial, (value,))
+
+    def named(plan: Plan) -> Plan:
+        """The plan, whose last lemma says that something exists, and then that thing tried."""
+        assert isinstance(plan[-1], Move)
+        universal = negation(disjuncts(plan[-1].lemma(*plan[-1].args))[-1])
+        if universal.op != "all":
+            return ()
+        return *plan, use(witness, universal), *trying(as_argument(witnesses(universal)[0]))
+
+    found = (as_array(vector) for formula in formulas for vector in vectors_in(formula))
+    known = sorted(dict.fromkeys(found), key=lambda vector: -vector.height)[:_MAX_CANDIDATES]
+    if variable.data.domain == SUBSET:
+        for vector in (x for x in known if is_indicator(x.args[0])):
+            yield trying(array([FIRST], 1 - at(vector, FIRST.value)))
+            yield trying(vector)
+    if variable.kind == "vector":
+        for args in itertools.islice(_fields(variable, wanted), _MAX_CANDIDATES):
+            yield named(with_premises(formulas, rest_point, variable, *args))
+    elif variable.kind not in ("real", "integer", "matrix", "integer-vector"):
+        objectives = dict.fromkeys(_objectives(variable, wanted, formulas))
+        for objective in itertools.islice(filter(None, objectives), _MAX_CANDIDATES):
+            yield named((use(maximiser, variable, objective),))
+    if variable.arity == 1 and variable.data.domain != SUBSET:
+        yield from map(trying, known)
+
+
+def _objectives(
+    variable: Atom, wanted: tuple[Atom, ...], formulas: tuple[Atom, ...]
+) -> Iterator[Poly]:
+    """Functions whose maximiser may be what is wanted: assumed ones, and potentials."""
+    parts = sorted((part for formula in formulas for part in formula.inside), key=rank_of)
+    for part in parts:
+        alone = part.op == "apply" and len(part.args) == 1
+        if alone and getattr(part.args[0], "arity", 0) == variable.arity:
+            yield from (apply(part.data, as_argument(variable)) * sign for sign in (1, -1))
+    for inner in (part for part in wanted if part.op == "all"):
+        others, condition = opened(inner, variable)
+        for bound in itertools.islice(bounds(condition), 2):
+            yield from _unmoved(bound.poly, variable, others)
+
+
+def _unmoved(slack: Poly, variable: Atom, others: tuple[Atom, ...]) -> Iterator[Poly]:
+    """From what a player loses by a deviation, a potential. Else the part that reads no rival."""
+    if variable.kind == "profile" and others[0].kind == "player":
+        with suppress(UnsupportedError):
+            yield candidate_potential(slack, others[0], variable)
+    yield Poly({m: c for m, c in slack.items if term(m).inside.isdisjoint(others)})
+
+
+def _fields(vector: Atom, wanted: tuple[Atom, ...]) -> Iterator[tuple[Atom, Atom, Atom]]:
+    """For an equilibrium or a fixed point: the way that each entry would move, and boxes."""
+    own = at(vector, FIRST.value)
+    ends: dict[bool, list[Poly]] = {False: [], True: []}
+    pushes = []
+    for inner in (part for part in wanted if part.op == "all" and part.bound[0].kind == "player"):
+        (player, *choices), condition = opened(inner, vector)
+        condition = substitute(condition, {player: FIRST.value})
+        for _, poly, relation in bounds(condition):
+            slope, end = poly.terms.get(own.items[0][0], 0), poly.solved_for(own.atoms[0])
+            if [choice.kind for choice in choices] == ["real"]:
+                if vector in poly.free:
+                    pushes.append(-substitute(derivative(poly, choices[0]), {choices[0]: own}))
+            elif relation == "==" and not choices:
+                pushes += [poly * (-1 if slope > 0 else 1)]
+            elif end is not None and vector not in end.free:
+                ends[slope < 0].append(end)
+    for push in pushes[:1]:
+        low = (ends[False] or [ZERO])[0]
+        alone = substitute(push, {vector: everyone(ZERO)})
+        for high in dict.fromkeys(ends[True] or [alone, ONE]):
+            yield array([FIRST], push), array([FIRST], low), array([FIRST], high)
