@@ -9,7 +9,9 @@ def ours(given):
 
     kind = {"cost" if given["is_cost"] else "welfare": given["totals"]}
     agents = len(given["totals"])
-    return lambda: float(gameproof.anarchy(agents, utilities="best", **kind)["best"].price_of_anarchy)
+    return lambda: float(
+        gameproof.anarchy(agents, utilities="best", **kind)["best"].price_of_anarchy
+    )
 
 
 def in_floats(given):

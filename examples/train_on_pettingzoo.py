@@ -18,7 +18,7 @@ from gameproof import rewards
 
 AGENTS, STEPS, RATE = 4, 12, 0.5
 LAYOUTS = int(sys.argv[1]) if len(sys.argv) > 1 else 2
-EPISODES = int(sys.argv[2]) if len(sys.argv) > 2 else 20
+EPISODES = int(sys.argv[2]) if len(sys.argv) > 2 else 12
 
 
 def make_env():

@@ -42,4 +42,9 @@ settings = {"warmup": 10, "weeks": 100, "scored": 20, "tuning_runs": 5}
 learning = rewards.learn(world, utilities, optimum=optimum, **settings)
 print(f"\n{learning}")
 learning.save("vehicle_assignment.svg")
+
+# Log-linear learning, in which one vehicle at a time reconsiders.
+chains = gameproof.simulate(world, 20, utility="wl0", steps=1000, start="random")
+share = chains.welfare[:, -1].mean() / optimum
+print(f"\nLog-linear learning on wl0 ends at {share:.3f} of the optimum.")
 assert learning["wl0"].score.value > learning["team"].score.value

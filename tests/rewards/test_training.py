@@ -65,6 +65,18 @@ def test_a_formula_takes_action_sets():
     assert gameproof.nash(rewards.as_game(world, "wla")).count == 1
 
 
+def test_the_command_line_takes_action_sets(cli, tmp_path):
+    (path := tmp_path / "w.toml").write_text(
+        'actions = [1, 2, 4]\n[define]\n"phi(x)" = "min(x, 1)"'
+    )
+    optima = [
+        cli("rewards", path, "--actions", sets, "--json").json["optimum"]
+        for sets in ("1,2;2,4;1,2", "1,2;2,1;1,2")
+    ]
+    assert optima == [3, 2]
+    assert "not one of the file's" in cli("rewards", path, "--actions", "1,2;3,4").err
+
+
 def crowded(a, seed):
     rng = np.random.default_rng(seed)
     return a.sum() * (3.5 - a.sum()) + 10 * rng.normal() + 0.3 * a @ rng.normal(size=len(a))

@@ -14,7 +14,7 @@ from ...outputs import PICTURES
 from ...symbolic.language.claim_file import load
 from ...symbolic.language.numbers import rational
 from .delivery import destination
-from .game_options import add_sweep_option, over_sweep
+from .game_options import add_actions_option, add_sweep_option, over_sweep, read_actions
 
 _LEARNING = {
     "tuning_runs": "runs for each temperature tried, on seeds apart (default: 20)",
@@ -61,6 +61,7 @@ def add_world_options(parser: argparse.ArgumentParser) -> None:
     )
     add_common_options(parser)
     add_set_option(parser, "c=3, c=N/20, cost=@costs.csv or G=cycle:8")
+    add_actions_option(parser)
     parser.add_argument("--resources", metavar="D", help="for `phi`: resources are 0 to D - 1")
     parser.add_argument("--nights", metavar="L", help="for the bar (default: 1)")
     parser.add_argument("--absent", metavar="K", help="for a table: the action that is absence")
@@ -91,6 +92,8 @@ def read_world(arguments: argparse.Namespace, agents: int | None = None) -> Worl
         {"agents": agents}
     )
 
+    options |= present({"actions": read_actions(arguments)})
+
     def only(*allowed: str) -> dict[str, Any]:
         for name in [*options, *["set"] * bool(variables)]:
             if name not in allowed:
@@ -108,7 +111,9 @@ def read_world(arguments: argparse.Namespace, agents: int | None = None) -> Worl
             f"`{source}` is not a world. Give a .claims.toml file, a .json table or `bar`. "
             "A Python function goes through the library: see `rewards.from_function`."
         )
-    return from_formula(load(source), parameters=variables, **only("agents", "resources", "set"))
+    return from_formula(
+        load(source), parameters=variables, **only("agents", "actions", "resources", "set")
+    )
 
 
 def add_learning_options(parser: argparse.ArgumentParser, runs: int) -> None:

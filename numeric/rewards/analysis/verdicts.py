@@ -2,10 +2,13 @@
 
 from dataclasses import dataclass, field
 from fractions import Fraction
+from itertools import groupby
 from typing import Any, Literal
 
 from ....display import Fact, Part, Shown, profile_text
 from ..estimates import Estimate, facts
+
+_MOST_RUNS = 12
 
 type Verdict = Literal["proved", "checked", "refuted", "unknown"]
 
@@ -31,6 +34,11 @@ class Witness:
 
 
 def played(profile: tuple[int, ...]) -> str:
+    runs = [(action, len(list(run))) for action, run in groupby(profile)]
+    if len(profile) > 2 * len(runs) and 1 < len(runs) <= _MOST_RUNS < len(profile):
+        return "the agents in order play " + ", ".join(
+            f"{action} ({n:,} times)" if n > 1 else f"{action}" for action, n in runs
+        )
     text = profile_text(dict(enumerate(profile)))
     return f"the agents play {text}" if text.startswith("(") else text
 

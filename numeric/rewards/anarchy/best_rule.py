@@ -12,8 +12,11 @@ from dataclasses import dataclass
 from fractions import Fraction
 from itertools import pairwise
 
+import numpy as np
+
 from .programme import Inequality, Overlap, Programme, Values
 
+_HUGE = 10**290
 _LOOKED_AT = 8
 """After this many broken loads, the shares are too far off to show a better root."""
 
@@ -36,14 +39,47 @@ class _Line:
         )
 
 
+class _Load:
+    """The inequalities of one load. Floats set aside those that are far from binding."""
+
+    def __init__(self, rows: Sequence[Inequality], unit: int) -> None:
+        self.rows, self.unit = rows, unit
+        table = [(a, b, high / unit, low / unit) for (a, _, b), low, high, _ in rows]
+        leaving, joining, high, low = np.array(table).T
+        self.terms = np.array([leaving, high, -low]) / np.maximum(joining, 1)
+        self.joined = joining > 0
+
+    def binding(self, share: Fraction, efficiency: Fraction) -> list[Inequality | None]:
+        """The most broken of those that nobody joins, and the one that asks most of F(j + 1)."""
+        scaled = float(max(min(share / self.unit, _HUGE), -_HUGE))
+        point = np.array([scaled, float(efficiency), 1])
+        needs, doubts = point @ self.terms, 1e-12 * np.abs(point) @ np.abs(self.terms) + 1e-300
+        surely = (needs - doubts)[self.joined].max(initial=-np.inf)
+        near = needs + doubts >= np.where(self.joined, surely, 0)
+        common = math.lcm(share.denominator, efficiency.denominator)
+        own, rate = int(share * common), int(efficiency * common)
+        most: list[tuple[int, int, Inequality | None]] = [(0, 1, None), (-1, 0, None)]
+        for row in map(self.rows.__getitem__, np.flatnonzero(near).tolist()):
+            leaving, _, joining = row.overlap
+            need, (top, bottom, _) = (
+                leaving * own + rate * row.high - common * row.low,
+                most[joining > 0],
+            )
+            if need * bottom > top * (joining or 1):
+                most[joining > 0] = need, joining or 1, row
+        return [row for _, _, row in most]
+
+
 def best_rule(programme: Programme) -> tuple[tuple[Fraction, ...], Values]:
     """The shares, and values whose equilibrium is one under every rule, so that none is better."""
     by_load: list[list[Inequality]] = [[] for _ in programme.totals]
     for row in programme.inequalities([Fraction()] * programme.agents):
         by_load[row.overlap.leaving + row.overlap.staying].append(row)
+    unit = max(row.high for rows in by_load for row in rows)
+    loads = [_Load(rows, unit) for rows in by_load]
     efficiency, chain = Fraction(1), (programme.unmoved,)
     while True:
-        least, broken = _least_shares(by_load, efficiency)
+        least, broken = _least_shares(loads, efficiency)
         if not broken:
             break
         efficiency, chain = min((-line.level / line.slope, line.chain) for line in broken)
@@ -53,28 +89,18 @@ def best_rule(programme: Programme) -> tuple[tuple[Fraction, ...], Values]:
 
 
 def _least_shares(
-    by_load: Sequence[Sequence[Inequality]], efficiency: Fraction
+    loads: Sequence[_Load], efficiency: Fraction
 ) -> tuple[list[Fraction], list[_Line]]:
-    line, share, shares, broken = _Line(Fraction(), Fraction(), ()), Fraction(), [], []
-    multiple = math.lcm(*range(1, len(by_load)))
-    for rows in by_load:
-        unit = math.lcm(share.denominator, efficiency.denominator)
-        own, rate = int(share * unit), int(efficiency * unit)
-        needs = [
-            (row.overlap.leaving * own + rate * row.high - unit * row.low, row) for row in rows
-        ]
-        if failures := [(need, row) for need, row in needs if need > 0 and not row.overlap.joining]:
-            broken.append(line.through(max(failures)[1]))
+    line, shares, broken = _Line(Fraction(), Fraction(), ()), [Fraction()], []
+    for load in loads:
+        failure, floor = load.binding(shares[-1], efficiency)
+        broken += [line.through(failure)] if failure else []
         if len(broken) == _LOOKED_AT:
             break
-        floors = [
-            (need * (multiple // b), row) for need, row in needs if (b := row.overlap.joining)
-        ]
-        if floors:
-            line = line.through(max(floors)[1])
-            share = line.slope * efficiency + line.level
-            shares.append(share)
-    return shares, broken
+        if floor:
+            line = line.through(floor)
+            shares.append(line.slope * efficiency + line.level)
+    return shares[1:], broken
 
 
 def _balanced(chain: Sequence[Overlap]) -> Values:

@@ -114,7 +114,9 @@ class Programme:
         """Whether both halves of the bound hold, by substitution alone."""
         rows = self.inequalities(shares)
         used = [(row, bound.values[row.overlap]) for row in rows if row.overlap in bound.values]
-        low, high, loss = (sum(row[k] * value for row, value in used) for k in (1, 2, 3))
+        low = sum(row.low * value for row, value in used)
+        high = sum(row.high * value for row, value in used)
+        loss = sum(row.loss * value for row, value in used)
         kept = bound.weight >= 0 and min(_gaps(rows, bound)) >= 0
         met = high > 0 and low == bound.efficiency * high and loss >= 0
         return kept and met and len(used) == len(bound.values) and min(v for _, v in used) > 0

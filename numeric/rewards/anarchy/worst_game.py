@@ -17,7 +17,7 @@ from ....outputs import check_output, write_output
 from .programme import Programme, Values
 lazy from ....symbolic.language.claim_file import loads
 lazy from ...games.game import Game
-lazy from ...games.sources import game
+lazy from ...games.sources import finite_game
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -83,7 +83,9 @@ class WorstGame(Shown):
 
     def game(self) -> Game:
         """The game, for `nash`."""
-        return game(None, loads(self.claim_file(), name="the worst game"), players=self.agents)
+        return finite_game(
+            None, loads(self.claim_file(), name="the worst game"), players=self.agents
+        )
 
     def write(self, path: StrPath) -> None:
         """Save the claim file."""

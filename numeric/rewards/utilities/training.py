@@ -71,7 +71,7 @@ class RewardFunction:
         world = self.world
         if policy is None and self._reward.follows_policy:
             raise InputError("`coma` needs `policy=`. Under uniform play it is `aristocrat`.")
-        if np.ndim(policy) <= 2:
+        if policy is None or inputs.array("policy", policy).ndim <= 2:
             return inputs.policy_of(world, policy).T[:, None]
         chances = inputs.array("policy", policy)
         if chances.shape != (*shape, world.choices):

@@ -4,14 +4,13 @@ The array compiler of `numeric.claims` gives the floats, and the plain evaluator
 A point that the compiler is unsure of goes to the evaluator.
 """
 
-import contextlib
 import itertools
 import math
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from fractions import Fraction
 from functools import cache, cached_property, lru_cache
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 
@@ -46,6 +45,10 @@ class Setting:
     agents: int
     parameters: Mapping[str, Any]
     """Fractions, tuples of them with one for each agent, and graphs."""
+
+    @property
+    def actions(self) -> tuple[Fraction, ...]:
+        return cast("tuple[Fraction, ...]", self.file.actions)
 
     def formula(self, name: str, domains: Sequence[str]) -> Compiled:
         """A definition. Any parameters before the last few are the file's variables."""
@@ -116,15 +119,15 @@ def setting_of(file: ClaimFile, agents: int | None, parameters: Mapping[str, Any
 
 def _bound(file: ClaimFile, agents: Sequence[Any], name: str, value: Any) -> Any:
     variable = file.variables[name]
-    if variable.parameters not in ((), ("player",)):
+    if variable.parameters not in ((), ("player",)) or variable.domain in ("matrix", "set", "mixed", "distribution"):
         raise InputError(f"`{name}` is a {variable}. Write it as a definition instead.")
-    if variable.domain == "real" and isinstance(value, str) and "N" in value:
-        node = file.expression(value)
-        with contextlib.suppress(Undefined, Undecided):
-            value = value if node.free else evaluate(node, {"N": len(agents)}, None)
-    read = Binder(agents, file.actions or ()).bind(name, variable, value)
+    read = Binder(agents, cast("tuple[Fraction, ...]", file.actions), file).bind(
+        name, variable, value
+    )
     if not variable.parameters and variable.domain not in VECTORS:
-        return Fraction(read())
+        if not isinstance(number := read(), int | Fraction):
+            raise InputError(f"`{name}` must be rational. Write `{value}` in the formula itself.")
+        return Fraction(number)
     return tuple(exact(name, read(agent)) for agent in range(len(agents)))
 
 
@@ -175,7 +178,7 @@ class Compiled:
 
     def _floats(self, arguments: Sequence[Array]) -> Array:
         setting, rows = self.setting, len(arguments[0])
-        run = Run(setting.agents, setting.file.actions, [self.body], allowance=MAX_EFFORT)
+        run = Run(setting.agents, setting.actions, [self.body], allowance=MAX_EFFORT)
         bound = {p.value: self._number(x) for p, x in zip(self.parameters, arguments, strict=True)}
         result = run.scope({**self._constants, **bound}).value(self.body)
         ball = numbers.ball(numbers.primal(result.data))
@@ -207,7 +210,7 @@ class Compiled:
 
     @cached_property
     def _denominator(self) -> int:
-        actions = self.setting.file.actions or (Fraction(0),)
+        actions = self.setting.actions
         return min(len(actions) * math.lcm(*(action.denominator for action in actions)), 2**40)
 
     @cached_property

@@ -2,25 +2,27 @@
 
 import numbers
 import re
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping, Sized
 from fractions import Fraction
 from typing import Any
 
 import numpy as np
 
-from ....arguments import exact, whole
+from ....arguments import whole
 from ....errors import InputError
 from ....files import StrPath
 from ....symbolic.language.claim_file import declared, load
 from ....symbolic.language.claims import ClaimFile
+from ...games.actions import one_set, sets_for
+from ...games.parameters import sort_of
 from . import inputs
 from .actions import (
     MAX_ACTIONS,
     Actions,
     agents_of,
-    contributions,
     listed_sets,
     own_actions,
+    require_one,
     shared_actions,
 )
 from .formulas import Setting, is_symmetric, rule_of, setting_of
@@ -45,25 +47,28 @@ def from_formula(
 
     A file defines the world utility `W(a)`, and perhaps selfish payoffs `U(i, a)`. Or it defines
     `phi(x)` or `phi(r, x)`, the worth of resource r at load x, and perhaps `uses(k, r)`. The
-    resources are the actions, or 0 to `resources` - 1. `actions` goes with an expression.
-    `action_sets` lists, for each agent, those of the actions that it has.
+    resources are the actions, or 0 to `resources` - 1. `actions` takes the forms that a
+    game's do. With a list for each agent it may be called `action_sets`, and picks from a file's.
     """
     parameters, agents = parameters or {}, agents_of(agents, players)
     if action_sets is not None:
-        action_sets = [_numbers(each) for each in listed_sets(action_sets)]
-        agents = agents or len(action_sets)
+        require_one("actions", actions, action_sets)
+        actions = [one_set(each) for each in listed_sets(action_sets)]
+    sets = None if actions is None else _sets(agents, actions)
+    agents = len(sets) if sets and (len(sets) > 1 or action_sets is not None) else agents
     if isinstance(source, str) and not source.endswith(".toml"):
-        if actions is None and action_sets is not None:
-            actions = sorted(set().union(*action_sets))
-        source = _file_of(source, actions, parameters)
-    elif actions is not None:
-        raise InputError("A claim file lists its own `actions`.")
+        every = (0, 1) if sets is None else dict.fromkeys(x for own in sets for x in own)
+        source = _file_of(source, every, parameters)
     file = source if isinstance(source, ClaimFile) else load(source)
+    if file.indices:
+        raise InputError(f"{file.name}: a world takes no [indices]. Use `phi` for its resources.")
     if not isinstance(file.actions, tuple):
         raise InputError(f"{file.name}: a world needs a finite list of `actions`.")
     setting = setting_of(file, agents, parameters)
     exact_actions = np.array(file.actions, object)
-    menus = action_sets and [_places(each, file.actions) for each in action_sets]
+    menus = None
+    if sets and any(own != file.actions for own in sets):
+        menus = [_places(each, file.actions) for each in sets] * (setting.agents // len(sets))
     name = file.title or file.name
     if "W" not in file.definitions and "phi" in file.definitions:
         return _resource_formula(setting, exact_actions, menus, resources, name)
@@ -87,14 +92,20 @@ def from_formula(
     return world
 
 
-def _numbers(actions: Any) -> list[Fraction]:
-    listed = actions if np.iterable(actions) else contributions("action_sets", actions)
-    return [exact("an action", action) for action in listed]
+def _sets(agents: int | None, actions: Any) -> list[tuple[Any, ...]]:
+    """One for each agent, or one for all."""
+    listed = actions.split(";") if isinstance(actions, str) else actions
+    sets = sets_for(range(agents or (len(listed) if isinstance(listed, Sized) else 0)), actions)
+    finite = [own for own in sets if isinstance(own, tuple)]
+    if len(finite) < len(sets):
+        raise InputError("A world needs a finite list of `actions`.")
+    whole("the number of actions", max(map(len, finite)), 1, MAX_ACTIONS)
+    return finite
 
 
-def _places(own: list[Fraction], actions: tuple[Fraction, ...]) -> list[int]:
+def _places(own: tuple[Any, ...], actions: tuple[Fraction, ...]) -> list[int]:
     for action in set(own) - set(actions):
-        raise InputError(f"`action_sets` has {action}, which is not one of the `actions`.")
+        raise InputError(f"{action} is not one of the file's `actions`.")
     return [actions.index(action) for action in own]
 
 
@@ -134,21 +145,17 @@ def _resource_formula(
     return load_world(rule, _actions(setting.agents, loads, menus), name)
 
 
-def _file_of(expression: str, actions: Any, parameters: Mapping[str, Any]) -> ClaimFile:
-    def sort(name: str, value: Any) -> str:
-        if isinstance(value, numbers.Number) or (
-            isinstance(value, str) and _NUMBER.fullmatch(value)
-        ):
-            return "real"
-        if re.search(rf"\b{re.escape(name)}\s*\(", expression):
-            return "function(player)"
-        listed = isinstance(value, list | tuple | np.ndarray) and not any(
-            map(np.iterable, value[:1])
-        )
-        return "vector" if listed else "graph"
+def _sort(name: str, value: Any, expression: str) -> str:
+    """As in a game's formula, except that a world may be given graphs too."""
+    is_number = isinstance(value, numbers.Number) or (isinstance(value, str) and _NUMBER.fullmatch(value))
+    is_flat = isinstance(value, list | tuple | np.ndarray) and not any(map(np.iterable, value[:1]))
+    is_indexed = re.search(rf"\b{re.escape(name)}\s*[(\[]", expression)
+    if is_number or is_flat or is_indexed or isinstance(value, dict):
+        return sort_of(name, value, expression)
+    return "graph"
 
-    actions = 2 if actions is None else actions
-    listed = actions if np.iterable(actions) else contributions("actions", actions)
-    variables = {name: sort(name, value) for name, value in parameters.items()}
+
+def _file_of(expression: str, actions: Iterable[Any], parameters: Mapping[str, Any]) -> ClaimFile:
+    variables = {name: _sort(name, value, expression) for name, value in parameters.items()}
     title = " ".join(expression.split())
-    return declared(variables, {"W(a)": expression}, listed, name="the formula", title=title)
+    return declared(variables, {"W(a)": expression}, actions, name="the formula", title=title)

@@ -77,7 +77,8 @@ def from_simulator(
     world = _world(given, function, selfish, name, noisy=True)
     states, seeds = world.states(probes(world)[:2]), np.arange(2)
     for rule, shape in ((world.rule, ()), (world.selfish, (world.agents,))):
-        if rule and not _alike(*(rule(states, shape, seeds=seeds) for _ in range(2)), rule):
+        twice = [rule(states, shape, seeds=seeds) for _ in range(2) if rule]
+        if rule and not _alike(twice[0], twice[1], rule):
             raise InputError(
                 f"{rule.name} gave two values for one state and seed. It must take all its "
                 "randomness from the seed, as `np.random.default_rng(seed)` does."

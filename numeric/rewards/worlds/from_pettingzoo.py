@@ -10,11 +10,13 @@ import numpy as np
 
 from ....arguments import whole
 from ....errors import InputError
-from .from_functions import CALLS, from_function, from_simulator
+from .from_functions import from_function, from_simulator
 from .rules import Array
 from .world import World
 
+CALLS = 2000
 MAX_STEPS = 10**5
+_REMEMBERED = 10**5
 
 type Team = Callable[[Iterable[float]], float]
 """From the agents' rewards in one step to the team's."""
@@ -54,6 +56,7 @@ class _Episodes:
     steps: int | None
     team: Team
     seed: int = 0
+    known: dict[tuple[int, ...], tuple[float, list[float]]] | None = None
 
     def total(self, profile: Array, seed: int | None = None) -> float:
         return self._returns(profile, seed)[0]
@@ -62,10 +65,19 @@ class _Episodes:
         return self._returns(profile, seed)[1]
 
     def _returns(self, profile: Array, seed: int | None) -> tuple[float, list[float]]:
+        key = (self.seed if seed is None else seed, *map(int, profile))
+        known = {} if self.known is None else self.known
+        if key not in known:
+            if len(known) == _REMEMBERED:
+                known.clear()
+            known[key] = self._played(key[1:], key[0])
+        return known[key]
+
+    def _played(self, profile: Sequence[int], seed: int) -> tuple[float, list[float]]:
         # An action that an agent lacks is asked for only with weight 0.
-        menus = zip(self.choices.items(), map(int, profile), strict=True)
+        menus = zip(self.choices.items(), profile, strict=True)
         chosen = {agent: own[min(k, len(own) - 1)] for (agent, own), k in menus}
-        observations, _ = self.env.reset(seed=self.seed if seed is None else seed)
+        observations, _ = self.env.reset(seed=seed)
         total, own = 0.0, dict.fromkeys(chosen, 0.0)
         for _ in range(self.steps or MAX_STEPS):
             if not self.env.agents:
@@ -114,6 +126,7 @@ def from_pettingzoo(
     else:
         episodes.seed = whole("seed", seed, 0)
         world = from_function(episodes.total, batched=False, **settings)
+    episodes.known = {}  # Only now, as the constructors play episodes twice to check them.
     if absent is not None:
         absent = whole("absent", absent, 0, world.sizes.min() - 1)
     return replace(world, tabulated=True, absent=absent)

@@ -56,7 +56,7 @@ class ProfileSeats:
     def keeping(self, present: Array) -> Array:
         """G of each profile when the agents not marked in `present` are absent."""
         mask = present.reshape(present.shape + (1,) * (self.world.actions.ndim - 1))
-        return self.world.values(np.where(mask, self.states, self.world.absent), self.seeds)
+        return self.world.values(np.where(mask, self.states, self.world.absent or 0), self.seeds)
 
     def own(self, payoffs: Rule) -> Array:
         """Each seat's entry of a function that pays all the agents."""
