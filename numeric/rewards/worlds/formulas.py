@@ -119,7 +119,12 @@ def setting_of(file: ClaimFile, agents: int | None, parameters: Mapping[str, Any
 
 def _bound(file: ClaimFile, agents: Sequence[Any], name: str, value: Any) -> Any:
     variable = file.variables[name]
-    if variable.parameters not in ((), ("player",)) or variable.domain in ("matrix", "set", "mixed", "distribution"):
+    if variable.parameters not in ((), ("player",)) or variable.domain in (
+        "matrix",
+        "set",
+        "mixed",
+        "distribution",
+    ):
         raise InputError(f"`{name}` is a {variable}. Write it as a definition instead.")
     read = Binder(agents, cast("tuple[Fraction, ...]", file.actions), file).bind(
         name, variable, value

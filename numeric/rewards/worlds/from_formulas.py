@@ -147,7 +147,9 @@ def _resource_formula(
 
 def _sort(name: str, value: Any, expression: str) -> str:
     """As in a game's formula, except that a world may be given graphs too."""
-    is_number = isinstance(value, numbers.Number) or (isinstance(value, str) and _NUMBER.fullmatch(value))
+    is_number = isinstance(value, numbers.Number) or (
+        isinstance(value, str) and _NUMBER.fullmatch(value)
+    )
     is_flat = isinstance(value, list | tuple | np.ndarray) and not any(map(np.iterable, value[:1]))
     is_indexed = re.search(rf"\b{re.escape(name)}\s*[(\[]", expression)
     if is_number or is_flat or is_indexed or isinstance(value, dict):
