@@ -79,14 +79,30 @@ def best_geng(nodes):
     return listed
 
 
+def compare_ours(nodes):
+    import gameproof
+
+    graphs, theta = (f"cycle:{nodes}", f"star:{nodes}"), {"theta": 0.45 * nodes}
+    return lambda: len(gameproof.compare(*graphs, parameters=theta).stretches)
+
+
+def local_ours(nodes):
+    import gameproof
+
+    theta = {"theta": 0.45 * nodes}
+    return lambda: gameproof.design(nodes, 2 * nodes, beta=1, parameters=theta).score.log_p_optimum
+
+
 JOBS = [
+    Job("compare, N = 500", build=lambda: 500, ours=compare_ours),
+    Job("design, N = 300", build=lambda: 300, ours=local_ours, long=True),
     Job(
         "Figure 3: 101 graphs, N = 20, 50 betas",
         build=figure_graphs,
         ours=figure_ours,
         peers=(Peer("cotengra", figure_cotengra, "cotengra", goal=50, share=PEER_GRAPHS / 101),),
         agree=lambda ours, theirs: close(ours[:PEER_GRAPHS], theirs),
-    )
+    ),
 ]
 if GENG:
     JOBS.append(

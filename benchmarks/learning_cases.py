@@ -135,6 +135,64 @@ def log_z_cotengra_again(given):
     return _contraction(given, search)
 
 
+def log_z_cotengra_searched(given):
+    """Where one greedy pass gives tables too large for memory: a timed search, with slicing."""
+    import cotengra
+
+    def log_z():
+        search = cotengra.HyperOptimizer(
+            methods=["random-greedy"],
+            max_repeats=4 if given.nodes * len(given.edges) < 50_000 else 16,
+            minimize="combo",
+            slicing_reconf_opts={"target_size": 2**26},
+            parallel=False,
+        )
+        return _contraction(given, search)()
+
+    return log_z
+
+
+def counts_ours(players):
+    """From the formula, so the time includes building the game."""
+    import gameproof
+
+    payoff = f"({players} if sum(a) >= {players * 4 // 5} else 0) - a[i]"
+    return lambda: gameproof.stationary(None, 3, payoff, players=players).log_z
+
+
+def counts_closed_form(players):
+    from scipy.special import gammaln, logsumexp
+
+    k = np.arange(players + 1)
+    return lambda: float(
+        logsumexp(
+            3 * (players * (k >= players * 4 // 5) - k) - gammaln(k + 1) - gammaln(k[::-1] + 1)
+        )
+        + gammaln(players + 1)
+    )
+
+
+def gap_ours(given):
+    """The mixing time and the expected times to the optimum are found too."""
+    import gameproof
+
+    game = given.game()
+    return lambda: gameproof.learning_time(game, given.beta).gap
+
+
+def gap_numpy(given):
+    """One symmetric eigendecomposition, from which a mixing time could be read."""
+    states = np.arange(2**given.nodes)
+    actions = states[:, None] >> np.arange(given.nodes) & 1
+    logs = given.exponents[np.arange(len(given.edges)), *actions.T[given.edges.T].swapaxes(1, 2)]
+    logs, matrix = logs.sum(axis=1), np.zeros((len(states), len(states)))
+    for player in range(given.nodes):
+        gains = logs[states ^ 1 << player] - logs
+        matrix[states, states ^ 1 << player] = 0.5 / np.cosh(gains / 2) / given.nodes
+        matrix[states, states] += 1 / (1 + np.exp(gains)) / given.nodes
+    return lambda: float(1 - np.linalg.eigh(matrix)[0][-2])
+
+
 def log_z_pyagrum(given):
     """The potential is 0 where everyone plays 0, so that profile has probability 1 / Z."""
     import pyagrum

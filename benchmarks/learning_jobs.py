@@ -32,6 +32,19 @@ def log_z(name, build, *peers, parallel=False):
     return Job(f"log Z, {name}", build, solvers.log_z_ours, peers, parallel=parallel)
 
 
+def wide(degree, nodes, long=True):
+    peer = Peer("cotengra", solvers.log_z_cotengra_searched, "cotengra", 2)
+    build = case("random_regular_graph", degree, nodes, 1)
+    return Job(
+        f"log Z, {degree}-regular, N = {nodes}", build, solvers.log_z_ours, (peer,), long=long
+    )
+
+
+def mixing(name, build):
+    peer = Peer("numpy, eigh", solvers.gap_numpy, "numpy", 1)
+    return Job(f"mixing, 4,096 profiles, {name}", build, solvers.gap_ours, (peer,), long=True)
+
+
 def another_beta(name, build):
     peer = Peer("cotengra", solvers.log_z_cotengra_again, "cotengra")
     return Job(f"log Z, {name}, order reused", build, solvers.log_z_ours_again, (peer,))
@@ -83,7 +96,8 @@ JOBS = [
     another_beta("16x16 grid", case(*GRID)),
     log_z("16x16 grid, float weights", case(*GRID, weighted=True), cotengra()),
     log_z("16x16 grid, anti-coordination", case(*GRID, payoff="anti-coordination"), cotengra()),
-    log_z("16x16 grid, beta = 50", case(*GRID, beta=50), cotengra()),
+    log_z("16x16 grid, beta = 50", case(*GRID, beta=50), cotengra(1)),
+    log_z("22x22 grid", case("grid_2d_graph", 22, 22), cotengra(2)),
     log_z(
         "10x10 grid, three actions",
         case("grid_2d_graph", 10, 10, payoff="three actions"),
@@ -91,6 +105,17 @@ JOBS = [
     ),
     on_ten_cubic_graphs(),
     another_beta("3-regular, N = 100", case(*CUBIC)),
+    wide(3, 160, long=False),
+    wide(3, 200),
+    wide(4, 100),
+    Job(
+        "log Z, 1,000 players who read a count",
+        lambda: 1000,
+        solvers.counts_ours,
+        (Peer("the closed form", solvers.counts_closed_form),),
+    ),
+    mixing("cycle", case("cycle_graph", 12, beta=2)),
+    mixing("slow", case("gnp_random_graph", 12, 0.6, 1, beta=3)),
     log_z(
         "tree, N = 10,000",
         case("random_labeled_tree", 10_000, seed=1),

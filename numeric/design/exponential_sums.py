@@ -10,8 +10,10 @@ not the degree of f as a polynomial in exp(−β/q), which is needed only to rem
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 from fractions import Fraction
+from functools import cache, lru_cache
 from itertools import accumulate, count, pairwise
 from math import factorial, floor, gcd, lcm
+from operator import mul
 
 from flint import arb, arb_mat, fmpz_poly
 
@@ -181,6 +183,8 @@ def _isolated(polynomial: dict[int, int], bits: int) -> list[Interval] | None:
             end /= 2
         while pieces:
             low, high = pieces.pop()
+            if taylor.one_sided(low, high):
+                continue
             derivatives = taylor.derivatives(low, high)
             if _keeps_clear(derivatives, high - low):
                 continue
@@ -202,19 +206,45 @@ def _keeps_clear(derivatives: list[arb], width: Fraction) -> bool:
 
 
 class _Taylor:
-    """The derivatives of Σ c·exp(−ku)."""
+    """The derivatives of Σ c·exp(−ku), whose k are in rising order."""
 
     def __init__(self, polynomial: dict[int, int], length: int) -> None:
-        self._powers = [arb(k) for k in polynomial]
+        self._steps = [k - before for before, k in pairwise([0, *polynomial])]
+        self._weights_at, self._parts_at = lru_cache(4)(self._weights), cache(self._parts)
+        self._by_sign = arb_mat(
+            [
+                [max(sign * c, 0) * (-k) ** j for k, c in polynomial.items()]
+                for j in (0, 1)
+                for sign in (1, -1)
+            ]
+        )
         rows = [[arb(c * (-k) ** j) for k, c in polynomial.items()] for j in range(length + 1)]
         self._series = arb_mat(rows[:-1])
         self._remainder = arb_mat([[abs(entry) for entry in rows[-1]]])
 
     def derivatives(self, low: Fraction, high: Fraction) -> list[arb]:
         """Each at the middle of the interval, but for the last, which is a bound on all of it."""
-        at_middle = self._series * self._weights((low + high) / 2)
-        return at_middle.entries() + (self._remainder * self._weights(low)).entries()
+        at_middle = self._series * self._weights_at((low + high) / 2)
+        return at_middle.entries() + (self._remainder * self._weights_at(low)).entries()
+
+    def one_sided(self, low: Fraction, high: Fraction) -> bool:
+        """Whether the terms of one sign outweigh the others on the whole interval.
+
+        The logarithm of either part is convex, so it lies above its tangent and below its chord.
+        """
+        start, middle, end = (self._parts_at(u) for u in (low, (low + high) / 2, high))
+        for ahead, behind in (0, 1), (1, 0):
+            height = middle[ahead].log()
+            rise = middle[2 + ahead] / middle[ahead] * ball((high - low) / 2)
+            if height - rise > start[behind].log() and height + rise > end[behind].log():
+                return True
+        return False
+
+    def _parts(self, point: Fraction) -> list[arb]:
+        """The positive part, the negative part's size, and their slopes."""
+        return (self._by_sign * self._weights_at(point)).entries()
 
     def _weights(self, point: Fraction) -> arb_mat:
-        rate = ball(-point)
-        return arb_mat([[(rate * k).exp()] for k in self._powers])
+        ratios = {step: (ball(-point) * step).exp() for step in set(self._steps)}
+        weights = accumulate(map(ratios.__getitem__, self._steps), mul)
+        return arb_mat(len(self._steps), 1, list(weights))

@@ -20,7 +20,7 @@ from ..games.views import decided
 from ..graphs.network import counted
 from .betas import several_betas
 from .dynamics import relaxation
-from .dynamics.chain import MAX_PROFILES, REVISIONS, Chain
+from .dynamics.chain import REVISIONS, Chain
 from .dynamics.stability import resistances
 from .game_potential import GamePotential
 from .gibbs.law import Floats, log_sum
@@ -77,8 +77,7 @@ def _tie_proof(played: Game, revision: str, *, maximisers: bool) -> Indices:
     """The stable states, or if asked the potential's maximisers, where there is a potential."""
 
     def states(game: Game) -> Indices:
-        large = revision == ONE_AT_A_TIME and profile_count(game.sizes) > MAX_PROFILES
-        if (maximisers or large) and (potential := GamePotential(game)).exists:
+        if (maximisers or revision == ONE_AT_A_TIME) and (potential := GamePotential(game)).exists:
             return _maximisers(potential)
         chain = Chain(game, revision)
         slack = 4 * game.error * chain.profiles.size

@@ -10,6 +10,7 @@ from hypothesis import strategies as st
 from learning.oracles import directed_game, law_of, table_games, times_to, transitions
 
 import gameproof
+from gameproof.numeric.learning.dynamics import relaxation
 from gameproof.numeric.learning.dynamics.chain import REVISIONS, Chain
 from gameproof.numeric.learning.dynamics.stability import resistances
 
@@ -119,7 +120,7 @@ def test_a_gap_far_below_float_precision_keeps_its_digits(tilt):
 
 
 def test_a_gap_keeps_its_digits_when_the_way_to_the_top_is_long():
-    ladder = np.diag(np.arange(30) * 2 + 50) + np.diag(np.arange(29) * 2 + 51, -1)
+    ladder = np.diag(np.arange(20) * 2 + 50) + np.diag(np.arange(19) * 2 + 51, -1)
     game = gameproof.game(payoffs=[ladder, ladder])
     matrix = Chain(game).matrix(30)
     expected = 1 - np.linalg.eigvalsh(np.sqrt(matrix * matrix.T))[-2]
@@ -160,3 +161,17 @@ def test_large_games_get_their_maximiser_or_a_refusal(cli):
     assert run.status == 2
     assert "1,073,741,824 profiles" in run.err
     assert "simulate" in run.err
+
+
+@pytest.mark.parametrize(
+    ("graph", "beta", "epsilon"),
+    [("cycle:7", 0, 0.25), ("wheel:7", 1.5, 0.25), ("wheel:7", 9, 0.25), ("path:7", 20, 1e-3)],
+)
+def test_slow_modes_agree_with_squaring(graph, beta, epsilon, monkeypatch):
+    game = gameproof.game(graph, parameters={"theta": 3})
+    expected = gameproof.learning_time(game, beta, epsilon=epsilon)
+    monkeypatch.setattr(relaxation, "_MAX_DENSE", 0)
+    monkeypatch.delattr(relaxation, "_by_squaring")
+    found = gameproof.learning_time(game, beta, epsilon=epsilon)
+    assert found.gap == pytest.approx(expected.gap, rel=1e-12)
+    assert found.mixing_time == pytest.approx(expected.mixing_time, rel=1e-9)

@@ -13,6 +13,7 @@ import gameproof
 from gameproof import TooLargeError
 from gameproof.numeric.games.exact_potential import exact_potential
 from gameproof.numeric.games.factors import Factors, FactorSum
+from gameproof.numeric.learning.gibbs import arithmetic, contraction_tree, elimination_plan
 from gameproof.numeric.learning.gibbs import low_degree as peeling
 from gameproof.numeric.learning.gibbs.blocks import Blocks
 from gameproof.numeric.learning.gibbs.branch_and_bound import Branching
@@ -252,3 +253,31 @@ def test_a_wide_graph_is_refused_with_its_cost():
     potential = random_potential(nx.random_regular_graph(6, 300, 1), 2, "wide", 0)
     with pytest.raises(TooLargeError, match=r"10\^90 profiles.*no order of elimination"):
         exact_law(potential)
+
+
+@settings(max_examples=20)
+@given(st.sampled_from([(2, 14), (3, 9)]), KINDS, SEEDS, BETAS, st.sampled_from([2**4, 2**20]))
+def test_sliced_trees_and_strips_give_the_listed_law(shape, kind, seed, beta, widest):
+    size, nodes = shape
+    potential = random_potential(nx.gnm_random_graph(nodes, 2 * nodes, seed), size, kind, seed)
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(elimination_plan, "find_order", lambda *_, **__: None)
+        patch.setattr(contraction_tree, "WIDEST", widest)
+        patch.setattr(contraction_tree, "_STEP_SECONDS", 0)
+        for name, value in {"_STRIP": 4, "_MIN_WIDTH": 1, "_MIN_RUN": 2 + seed % 3}.items():
+            patch.setattr(arithmetic, name, value)
+        try:
+            assert_same(Elimination(potential), Listing(potential), beta)
+        except TooLargeError as refusal:
+            assert "long" in kind and "long integers" in str(refusal)
+
+
+@pytest.mark.parametrize("beta", [0.7, 30])
+def test_a_sliced_tree_keeps_the_digits_of_a_clear_favourite(beta, monkeypatch):
+    game = gameproof.game(nx.random_regular_graph(4, 30, 1), parameters={"theta": 13})
+    expected = Elimination(exact_potential(game))
+    monkeypatch.setattr(elimination_plan, "find_order", lambda *_, **__: None)
+    monkeypatch.setattr(contraction_tree, "WIDEST", 2**5)
+    law = Elimination(exact_potential(game))
+    assert law._plan.sliced
+    assert_same(law, expected, beta)

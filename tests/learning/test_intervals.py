@@ -1,7 +1,7 @@
 import itertools
 import math
+from fractions import Fraction
 
-import networkx as nx
 import numpy as np
 import pytest
 from hypothesis import given, settings
@@ -13,8 +13,10 @@ import gameproof
 from gameproof.numeric.games.exact_potential import exact_potential
 from gameproof.numeric.learning.gibbs import interchangeable
 from gameproof.numeric.learning.gibbs.counts import count_law
+from gameproof.numeric.learning.gibbs.pairwise import centred
 from gameproof.numeric.learning.sampling import mini_bucket
 from gameproof.numeric.learning.sampling.confidence import log_mean_floor
+from gameproof.numeric.learning.sampling.mean_field import log_mass_floor
 
 PRIZE = "(70 if sum(a) >= 50 else 0) - a[i]"
 STAG = "sum((7 if a[j] == 2 else 0) if a[i] == 2 else 3 for j in nbrs(G, i))"
@@ -91,14 +93,23 @@ def test_a_floor_on_a_mean_holds_where_rare_draws_are_huge():
         assert np.median(floors) > -3 * spread - 0.3
 
 
-def test_a_basin_that_no_run_finds_stays_inside_the_interval():
-    """Action 0 is best, but pays only with itself, and runs that are cooled end among the rest."""
-    both = "1.1 if a[i] + a[j] == 0 else (1 if a[i] * a[j] > 0 else 0)"
-    graph, payoff = nx.random_regular_graph(12, 60, 1), f"sum({both} for j in nbrs(G, i))"
-    law = gameproof.stationary(graph, 5, payoff, actions=4, steps=5000)
-    low, high = law.log_z_interval
-    # Z is the weight 1 of that consensus, to 20 digits.
-    assert (law.method, low - 1e-20 <= 0 <= high) == ("sampling", True)
+def test_a_broad_basin_that_the_runs_miss_is_counted():
+    """Cooled runs end among actions 0 to 3, where 0 is best. Yet 4 and 5 together weigh more."""
+    near = "1 if a[i] + a[j] == 0 else (0.9 if max(a[i], a[j]) < 4 else 0)"
+    payoff = f"sum(0.99 if min(a[i], a[j]) > 3 else ({near}) for j in nbrs(G, i))"
+    law = gameproof.stationary("regular:80,24", 4, payoff, actions=6, steps=5000)
+    broad = 80 * math.log(2) - 4 * 960 * 0.01
+    assert broad - 1e-3 < law.log_z_interval[0] <= law.log_z < law.log_z_interval[1]
+    assert law.marginals()[0][5] == pytest.approx(0.5, abs=0.1)
+
+
+@given(potentials(), st.sampled_from([Fraction(1, 10), 1, 300]))
+def test_the_mean_field_is_a_floor(potential, beta):
+    table, pairwise = potential.table(), centred(potential)
+    best = np.array(np.unravel_index(table.argmax(), table.shape))
+    rate = Fraction(beta, potential.denominator * pairwise.scale)
+    floor, _ = log_mass_floor(pairwise, best, [best, 0 * best], rate)
+    assert -0.1 < floor <= gibbs(potential, beta)[2]
 
 
 @pytest.mark.parametrize(("chains", "start"), itertools.product([1, 4], [None, 0, "random"]))

@@ -10,6 +10,7 @@ import math
 from fractions import Fraction
 
 import numpy as np
+lazy from scipy.sparse import csr_array
 
 from ....errors import InputError, TooLargeError, suggestion
 from ...games.factors import (
@@ -59,24 +60,25 @@ class Chain:
         gaps = [each - each.max(axis=1, keepdims=True) for each in options]
         self.reach = 4 * self.count * sum(map(magnitude, gaps))
         """A bound on the cost of any path or tree of moves."""
-        self._gaps = [each.astype(integer_type(self.reach)) for each in gaps]
+        dtype = np.int32 if self.reach < 2**30 else integer_type(self.reach)
+        self._gaps = [each.astype(dtype) for each in gaps]
 
     def numbers(self, profiles: Indices) -> Indices:
         return np.asarray(np.ravel_multi_index(tuple(profiles.T), self.shape))
 
-    def tops(self) -> Integers:
+    def tops(self, places: Indices | None = None) -> Integers:
         """Minus the cost of each move, in numerators. It is 0 where there is no such move."""
         gaps = self._gaps
         if self.revision != "synchronous":
             gaps = [np.where(self._stays(i), 0, each) for i, each in enumerate(gaps)]
-        return self._assemble(gaps, 0)
+        return self._assemble(gaps, 0, places)
 
     def possible(self) -> np.ndarray:
         if self.revision != "one-at-a-time":
             return np.ones((self.count, self.count), bool)
         return self._assemble([np.ones(each.shape, bool) for each in self._gaps], False)
 
-    def logs(self, beta: float | Fraction) -> Floats:
+    def logs(self, beta: float | Fraction, places: Indices | None = None) -> Floats:
         """The logarithm of each move's probability, less beta times its top. Not the diagonal."""
         parts = []
         for player, gaps in enumerate(self._gaps):
@@ -90,7 +92,7 @@ class Chain:
                     self._stays(player), 1 - self._chance + factors * weights, factors
                 )
             parts.append(np.log(factors))
-        return self._assemble(parts, -np.inf)
+        return self._assemble(parts, -np.inf, places)
 
     def matrix(self, beta: float | Fraction) -> Floats:
         """The transition probabilities, as floats."""
@@ -98,6 +100,14 @@ class Chain:
         np.fill_diagonal(matrix, 0)
         np.fill_diagonal(matrix, np.maximum(1 - matrix.sum(axis=1), 0))
         return matrix
+
+    def sparse_matrix(self, beta: float | Fraction) -> csr_array:
+        """The same, for one revision at a time."""
+        weights = [np.exp(scaled(gaps, self._rate(beta))) for gaps in self._gaps]
+        chances = np.hstack([each / each.sum(axis=1, keepdims=True) for each in weights])
+        ends = np.hstack([self._ends(player) for player in range(len(self.shape))])
+        starts = np.repeat(np.arange(self.count), ends.shape[1])
+        return csr_array((chances.ravel() / len(self.shape), (starts, ends.ravel())))
 
     def log_law(self, beta: float | Fraction) -> Floats:
         """The logarithm of each profile's stationary probability, with one axis a player."""
@@ -114,9 +124,9 @@ class Chain:
         for player in range(len(self.shape)):
             distances = np.minimum(distances, distances.min(axis=player, keepdims=True) + 1)
         order = np.argsort(distances.ravel(), kind="stable")
-        return Reduction(
-            self.tops(), self.logs(beta), self._rate(beta), self.reach, order, len(roots)
-        )
+        places = np.argsort(order)
+        moves = self.tops(places), self.logs(beta, places)
+        return Reduction(*moves, self._rate(beta), self.reach, order, len(roots))
 
     def _rate(self, beta: float | Fraction) -> Fraction:
         return Fraction(beta) / self.game.denominator
@@ -124,18 +134,27 @@ class Chain:
     def _stays(self, player: int) -> np.ndarray:
         return self.profiles[:, player, None] == np.arange(self.shape[player])
 
-    def _assemble(self, parts: list[np.ndarray], absent: object) -> np.ndarray:
-        """A matrix over pairs of profiles, from each player's part for each profile and action."""
+    def _ends(self, player: int) -> Indices:
+        """From each profile, where each of the player's actions leads."""
+        moves = np.arange(self.shape[player]) - self.profiles[:, player, None]
+        return np.arange(self.count)[:, None] + moves * math.prod(self.shape[player + 1 :])
+
+    def _assemble(
+        self, parts: list[np.ndarray], absent: object, places: Indices | None = None
+    ) -> np.ndarray:
+        """A matrix over pairs of profiles, from each player's part for each profile and action.
+
+        `places` gives each profile's row and column, if that is not its number.
+        """
         if self.revision != "one-at-a-time":
-            total = parts[0]
+            total = parts[0].copy()
             for part in parts[1:]:
                 total = (total[:, :, None] + part[:, None, :]).reshape(self.count, -1)
-            return total
+            return total if places is None else total[np.ix_(*[np.argsort(places)] * 2)]
+        places = np.arange(self.count) if places is None else places
         matrix = np.full((self.count, self.count), absent, parts[0].dtype)
-        rows = np.arange(self.count)[:, None]
         for player, part in enumerate(parts):
-            moves = np.arange(self.shape[player]) - self.profiles[:, player, None]
-            matrix[rows, rows + moves * math.prod(self.shape[player + 1 :])] = part
+            matrix[places[:, None], places[self._ends(player)]] = part
         return matrix
 
 

@@ -27,8 +27,8 @@ _BLOCK_ENTRIES = 2**15
 class Reduction:
     """The chain with its states taken out, from the last in `order`, down to the roots as one.
 
-    Afterwards row k holds where state k went when it was taken out, column k the moves into it, and
-    the diagonal its rate of leaving.
+    The matrices come in that order. Afterwards row k holds where state k went when it was taken out,
+    column k the moves into it, and the diagonal its rate of leaving.
     """
 
     def __init__(
@@ -39,10 +39,9 @@ class Reduction:
             tops, remainders, rate = shortened(tops, rate, reach)
             logs = logs + remainders
         self._rate = rate
-        kept = np.ix_(order[roots - 1 :], order[roots - 1 :])
-        self._tops, self._logs = tops[kept], logs[kept]
-        for row, state in enumerate(order[roots:] if roots > 1 else (), 1):
-            moves = state, order[:roots]
+        self._tops, self._logs = tops[roots - 1 :, roots - 1 :], logs[roots - 1 :, roots - 1 :]
+        for row in range(1, len(self._logs) if roots > 1 else 0):
+            moves = roots - 1 + row, slice(roots)
             self._tops[row, 0], self._logs[row, 0] = self._sum(tops[moves], logs[moves])
         del tops, logs
         np.fill_diagonal(self._logs, -np.inf)
@@ -92,11 +91,12 @@ class Reduction:
         return top, log_sum(logs[present] + scaled(tops[present] - top, self._rate))
 
     def _reduce_floats(self) -> None:
-        matrix = scaled(self._tops, self._rate)
-        matrix += self._logs
-        if ((matrix < math.log(_SMALLEST)) & (matrix > -np.inf)).any():
-            raise OutOfRangeError
-        np.exp(matrix, out=matrix)
+        matrix = np.zeros(self._logs.shape)
+        for row, tops, logs in zip(matrix, self._tops, self._logs, strict=True):
+            present = np.flatnonzero(logs > -np.inf)
+            row[present] = np.exp(scaled(tops[present], self._rate) + logs[present])
+            if row[present].min(initial=1) < _SMALLEST:
+                raise OutOfRangeError
         for end in range(len(matrix), 1, -_PANEL):
             start = max(1, end - _PANEL)
             linked = matrix[start:end, :end].any(axis=0) | matrix[:end, start:end].any(axis=1)

@@ -13,7 +13,6 @@ from dataclasses import dataclass
 from fractions import Fraction
 
 import numpy as np
-lazy from scipy.sparse import csr_array
 lazy from scipy.sparse.linalg import ArpackError, eigs
 
 from ...games.factors import FactorSum
@@ -51,7 +50,7 @@ def relaxation(chain: Chain, beta: Fraction, epsilon: float, gibbs: FactorSum | 
         log_law = scaled(table - table.max(), beta / gibbs.denominator)
         log_law -= log_sum(log_law)
         if chain.count > _MAX_DENSE:
-            found = gap_and_mixing_time(csr_array(chain.matrix(beta)), log_law, epsilon * _SLACK)
+            found = gap_and_mixing_time(chain.sparse_matrix(beta), log_law, epsilon * _SLACK)
             if found:
                 return Relaxation(_whole(found[1], epsilon), found[0])
     return _by_squaring(chain, beta, epsilon, np.exp(log_law), gibbs is not None)

@@ -17,11 +17,11 @@ from ....compiled import kernel
 from ...games.factors import Indices
 from ..gibbs.law import Floats
 
-_MODES = 96
+_MODES = 64
 _PASSES, _STEPS_A_PASS = 12, 24
-_MAX_STEPPED = 600
+_FEW_STEPS, _MAX_STEPPED = 60, 600
 _MAX_SMOOTHING = 600
-_STARTS_AT_ONCE = 16
+_STARTS_AT_ONCE = 128
 _MIN_GAP = 1e-16
 
 
@@ -44,14 +44,19 @@ def gap_and_mixing_time(
     gap = float(first.gaps[0])
     if gap < _MIN_GAP or first.residuals[0] > 1e-10 or abs(second.gaps[0] / gap - 1) > 1e-12:
         return None
-    if math.log(0.5 / epsilon) / gap < _MAX_STEPPED:
-        back = matrix.T.tocsr()
-        arrays = back.indptr.astype(np.int64), back.indices.astype(np.int64), back.data
-        if (time := _stepped(*arrays, np.exp(log_law), epsilon)) <= _MAX_STEPPED:
-            return gap, time
-    # Each errs on its own side by what its dropped modes could add.
-    early, late = (_by_modes(matrix, roots, *each, epsilon) for each in ((first, -1), (second, 1)))
-    return (gap, late) if abs(late - early) <= 1e-9 * early else None
+
+    def by_modes(soonest: int) -> tuple[float, float] | None:
+        # Each errs on its own side by what its dropped modes could add.
+        runs = (first, -1), (second, 1)
+        early, late = (_by_modes(matrix, roots, *run, epsilon, soonest) for run in runs)
+        return (gap, late) if abs(late - early) <= 1e-9 * early else None
+
+    soonest = int((1 / gap - 1) * math.log(0.5 / epsilon))  # No reversible chain mixes before this.
+    found = by_modes(soonest - 1) if soonest > _FEW_STEPS else None
+    if found or soonest > _MAX_STEPPED:
+        return found
+    time = _stepped(matrix, np.exp(log_law), epsilon)
+    return (gap, time) if time <= _MAX_STEPPED else by_modes(_MAX_STEPPED)
 
 
 def _slowest(symmetric: csr_array, roots: Floats, seed: int) -> _Modes:
@@ -70,14 +75,14 @@ def _slowest(symmetric: csr_array, roots: Floats, seed: int) -> _Modes:
     return _Modes(vectors, gaps, residuals)
 
 
-def _by_modes(matrix: csr_array, roots: Floats, modes: _Modes, side: int, epsilon: float) -> float:
+def _by_modes(
+    matrix: csr_array, roots: Floats, modes: _Modes, side: int, epsilon: float, soonest: int
+) -> float:
     """The first time at which all starts' distances, plus `side` times their errors, are within."""
     logs = np.log1p(-modes.gaps)
     # An improbable start magnifies every error, so the first steps are taken exactly.
-    head = int(min(max(0.3 / modes.gaps[0], _MAX_STEPPED / 2), _MAX_SMOOTHING))
-    rest = max(_MAX_STEPPED, (1 / modes.gaps[0] - 1) * math.log(0.5 / epsilon)) - head
-    if rest < 1:
-        return math.nan
+    head = min(soonest // 2, _MAX_SMOOTHING)
+    rest = soonest - head
     dropped = np.exp(logs[-1] * rest) + (modes.residuals * np.exp(logs * rest)).max()
     errors = np.minimum(1, (dropped + 1e-16) / roots)
     carried = np.column_stack([errors, modes.vectors * ((errors < 1) / roots)[:, None]])
@@ -94,7 +99,7 @@ def _by_modes(matrix: csr_array, roots: Floats, modes: _Modes, side: int, epsilo
         ]
         return np.concatenate(sums) / 2 + side * errors[starts] - epsilon
 
-    starts, time = np.arange(len(roots)), head + int(rest)
+    starts, time = np.arange(len(roots)), soonest
     if errors.max() > epsilon / 2 or excess(starts, time).max() <= 0:
         return math.nan
     while (over := excess(starts, time)).max() > 0:
@@ -109,34 +114,41 @@ def _by_modes(matrix: csr_array, roots: Floats, modes: _Modes, side: int, epsilo
     return time
 
 
-@kernel(fastmath={"contract"})
-def _stepped(
-    starts: Indices, sources: Indices, chances: Floats, law: Floats, epsilon: float
-) -> int:
-    """The mixing time, from the moves into each state, or more than `_MAX_STEPPED`."""
-    count, slowest, sums = len(law), 0, np.zeros(_STARTS_AT_ONCE)
-    for first in range(0, count, _STARTS_AT_ONCE):
-        now, later = np.zeros((count, _STARTS_AT_ONCE)), np.zeros((count, _STARTS_AT_ONCE))
-        for k in range(_STARTS_AT_ONCE):
-            now[min(first + k, count - 1), k] = 1
+def _stepped(matrix: csr_array, law: Floats, epsilon: float) -> int:
+    """The mixing time, or more than `_MAX_STEPPED`. Improbable starts, often slow, go first."""
+    into, slowest = matrix.T.tocsr(), 0
+    for starts in np.array_split(np.argsort(law), len(law) // _STARTS_AT_ONCE):
+        now, later = np.zeros((2, len(law), len(starts)))
+        now[starts, np.arange(len(starts))] = 1
         for time in range(_MAX_STEPPED + 2):
             slowest = max(slowest, time)
-            if time == slowest or time % 8 == 0:
-                sums[:] = 0
-                for state in range(count):
-                    for k in range(_STARTS_AT_ONCE):
-                        sums[k] += abs(now[state, k] - law[state])
-                if sums.max() <= 2 * epsilon:
-                    break
-            for state in range(count):
-                sums[:] = 0
-                for move in range(starts[state], starts[state + 1]):
-                    chance, source = chances[move], np.uint64(sources[move])
-                    for k in range(_STARTS_AT_ONCE):
-                        sums[k] += chance * now[source, k]
-                for k in range(_STARTS_AT_ONCE):
-                    later[state, k] = sums[k]
+            looks = time == slowest or time % 32 == 0
+            if looks and np.abs(now - law[:, None]).sum(axis=0).max() <= 2 * epsilon:
+                break
+            _step(into.indptr, into.indices, into.data, now, later)
             now, later = later, now
         if slowest > _MAX_STEPPED:
             break
     return slowest
+
+
+@kernel(fastmath={"contract"})
+def _step(firsts: Indices, sources: Indices, chances: Floats, now: Floats, later: Floats) -> None:
+    """A sparse product, four rows at a pass, which is several times as fast as scipy's."""
+    for state in range(len(now)):
+        row, end = later[state], firsts[state + 1]
+        row[:] = 0
+        for move in range(firsts[state], end - 3, 4):
+            a, b, c, d = (
+                now[sources[move]],
+                now[sources[move + 1]],
+                now[sources[move + 2]],
+                now[sources[move + 3]],
+            )
+            p, q, r, s = chances[move], chances[move + 1], chances[move + 2], chances[move + 3]
+            for k in range(len(row)):
+                row[k] += p * a[k] + q * b[k] + r * c[k] + s * d[k]
+        for move in range(end - (end - firsts[state]) % 4, end):
+            a, p = now[sources[move]], chances[move]
+            for k in range(len(row)):
+                row[k] += p * a[k]

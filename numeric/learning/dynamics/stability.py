@@ -14,11 +14,10 @@ from .chain import Chain
 
 def resistances(chain: Chain) -> Integers:
     """The numerator of r for each profile. It is 0 exactly at the stochastically stable ones."""
-    possible = chain.possible()
-    costs = -chain.tops()
+    costs = chain.tops()
+    costs *= -1
     barrier = chain.reach + 1
-    costs[~possible] = barrier
-    del possible
+    costs[~chain.possible()] = barrier
     group = np.arange(chain.count)
     depths = np.zeros(chain.count, costs.dtype)
     path = [0]

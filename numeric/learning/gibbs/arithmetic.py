@@ -13,15 +13,13 @@ from typing import NamedTuple, Protocol
 
 import numpy as np
 
-from ...games.factors import Integers
+from ...games.factors import Indices, Integers
 from .law import SAFE_EXPONENT, Floats, OutOfRangeError, log_add, scaled
 from .schedule import Step, position
 
 _MAX_LOG = 64
 _TINY = 1e-305
-_MAX_THIN = 2**8
-_STRIP = 2**10 * 3**6 * 5**4 * 7**3
-"""What a number of profiles has in common with this is about a thousand."""
+_STRIP, _MIN_WIDTH, _MIN_RUN = 2**16, 2**9, 2**5
 
 
 class Arithmetic[Table](Protocol):
@@ -66,7 +64,7 @@ class Plain:
             reach, twos = reach + table.reach, twos + table.twos
         if reach > SAFE_EXPONENT:
             raise OutOfRangeError
-        values = _product(*_blocks(step, large.values, [table.values for table in small]))
+        values = _product(step, large.values, [table.values for table in small])
         if reach > SAFE_EXPONENT / 3:
             low, high = math.log2(values.min()), math.log2(values.max())
             middle = round((low + high) / 2)
@@ -95,16 +93,52 @@ def _shares(left: Floats, right: Floats, chances: Floats) -> tuple[Floats, Float
     return right * (left.mT @ ratios), left * (ratios @ right.mT)
 
 
-def _product(left: Floats, right: Floats) -> Floats:
-    """`left @ right`. A long thin one goes in strips, which BLAS does not wake its threads for."""
-    shared, summed, rest = right.shape
-    width = math.gcd(rest, _STRIP)
-    if width == rest or width < _MAX_THIN or left[0].size > _MAX_THIN:
-        return left @ right
-    product = np.empty((shared, left.shape[1], rest))
-    strips = product.reshape(shared, -1, rest // width, width).swapaxes(1, 2)
-    np.matmul(left[:, None], right.reshape(shared, summed, -1, width).swapaxes(1, 2), out=strips)
+def _product(step: Step, large: Floats, small: list[Floats]) -> Floats:
+    """A large table goes in strips, each laid out and multiplied while it is in the cache."""
+    shared, new, summed, rest = step.blocks
+    if large.size <= _STRIP:
+        return np.matmul(*_blocks(step, large, small))
+    left = np.ascontiguousarray(step.small_block(small, np.multiply, float))
+    right, first = step.large.of(large), len(step.large.padded) - step.rest_axes
+    last, width = first, rest
+    while last < right.ndim and shared * summed * width > _STRIP and width > _MIN_WIDTH:
+        width, last = width // right.shape[last], last + 1
+    product = np.empty((shared, new, rest // width, width))
+    right, outer = np.moveaxis(right, range(first, last), range(last - first)), last - first
+    groups = 1
+    while groups < shared and shared * summed * width > _STRIP * groups:
+        groups, outer = groups * right.shape[outer], outer + 1
+    for k, strip in enumerate(_strips(right, large, outer)):
+        part = slice(k % groups * shared // groups, (k % groups + 1) * shared // groups)
+        np.matmul(left[part], strip.reshape(-1, summed, width), out=product[part, :, k // groups])
     return product
+
+
+def _strips(view: Floats, table: Floats, outer: int) -> Iterator[Floats]:
+    """The parts of a table's view along its `outer` first axes. Each overwrites the one before."""
+    steps = [
+        np.arange(n) * (s // view.itemsize) for n, s in zip(view.shape, view.strides, strict=True)
+    ]
+    run = 1
+    for length, stride in zip(view.shape[::-1], view.strides[::-1], strict=True):
+        if stride != run * view.itemsize and length > 1:
+            break
+        run *= length
+    if run >= _MIN_RUN:
+        yield from map(view.__getitem__, np.ndindex(view.shape[:outer]))
+        return
+    # numpy copies short runs far more slowly than it looks entries up.
+    starts, places = (_offsets(part) for part in (steps[:outer], steps[outer:]))
+    strip, flat = np.empty(len(places)), table.reshape(-1)
+    for start in starts.tolist():
+        yield flat[start:].take(places, out=strip, mode="clip")
+
+
+def _offsets(steps: list[Indices]) -> Indices:
+    offsets = np.zeros(1, np.int64)
+    for step in reversed(steps):
+        offsets = np.add.outer(step, offsets).ravel()
+    return offsets
 
 
 class Unscaled:
@@ -121,8 +155,8 @@ class Unscaled:
         return [values[place] for place in places]
 
     def step(self, step: Step, large: Floats, small: list[Floats]) -> Floats:
-        left, right = _blocks(step, large, small)
         if self._maximiser:
+            left, right = _blocks(step, large, small)
             both, place = divmod(
                 position(step.scope, *self._maximiser), left.shape[1] * step.blocks[3]
             )
@@ -130,7 +164,7 @@ class Unscaled:
             best = position(step.summed, *self._maximiser)
             own, terms[best] = terms[best], 0
             self.excesses.append(math.log1p(terms.sum() / own))
-        return _product(left, right)
+        return _product(step, large, small)
 
     def shares(
         self, step: Step, large: Floats, small: list[Floats], chances: Floats

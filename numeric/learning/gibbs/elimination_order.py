@@ -22,6 +22,7 @@ class Order:
     players: list[int]
     entries: int
     """The size of all its tables together."""
+    swept: bool
 
 
 class _Trial:
@@ -144,8 +145,8 @@ def find_order(
     for rule in _RULES:
         trial = _Trial(graph, sizes, widest, total)
         if rule(trial):
-            best, swept = Order(trial.players, trial.entries), rule is _Trial.sweep
-            total = min(total, trial.entries * (_SWEEP_PRICE if swept else 1))
+            best = Order(trial.players, trial.entries, rule is _Trial.sweep)
+            total = min(total, trial.entries * (_SWEEP_PRICE if best.swept else 1))
             if trial.entries < enough * len(graph):
                 break
     return best

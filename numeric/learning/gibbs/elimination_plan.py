@@ -42,10 +42,13 @@ class Plan:
         maximiser_known: bool,
     ) -> None:
         total = min(seconds * _ENTRIES_PER_SECOND, _MAX_ENTRIES)
-        order = find_order(players, scopes, sizes, widest=MAX_TABLE, total=total, enough=_CHEAP)
+        widest = int(min(MAX_TABLE, max(total / 64, 2**20)))  # A quick job takes little memory.
+        order = find_order(players, scopes, sizes, widest=widest, total=total, enough=_CHEAP)
         self.seconds = order.entries / _ENTRIES_PER_SECOND if order else min(seconds, MAX_SECONDS)
         price, tree = _MATRIX_SECONDS if maximiser_known else _MAX_PLUS_SECONDS, None
-        if not order or order.entries > _CHEAP * len(players):
+        # No tree beats a sweep over a lattice, whose front is about the root of its size.
+        each = order.entries / max(len(players), 1) if order else math.inf
+        if each > _CHEAP and not (order and order.swept and math.log2(each) ** 2 < len(players)):
             tree = find_tree(scopes, sizes, price, self.seconds)
         if not (tree or order):
             raise refusal(seconds)

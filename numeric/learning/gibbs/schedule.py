@@ -55,6 +55,7 @@ class Step(NamedTuple):
     summed: Scope
     scope: Scope
     """The players of the result."""
+    rest_axes: int
 
     @property
     def inputs(self) -> tuple[View, ...]:
@@ -173,6 +174,7 @@ class _Planner:
             (entries(shared), entries(new), entries(summed), entries(rest)),
             tuple(summed),
             tuple(shared + new + rest),
+            len(rest),
         )
         for player in summed:
             del readers[player]

@@ -103,7 +103,8 @@ class Sampling:
         if beta == 0:
             return Estimate(*[self._log_profiles] * 3)
         runs = self._cooled(beta), self._thawed(beta)
-        floor, ceiling = self.bounds.floor(beta), self.bounds.ceiling(beta)
+        floor = max(self.bounds.floor(beta), self.bounds.mean_field(beta)[0])
+        ceiling = self.bounds.ceiling(beta)
         low = max(floor, *(log_mean_floor(logs, RISK / 2) for logs in runs))
         high = ceiling if ceiling - low < 0.1 else min(ceiling, self._ceiling_by_exact_draws(beta))
         if low > high:  # One of the two sampled ends has had its one chance in two hundred.
@@ -135,11 +136,14 @@ class Sampling:
     def marginals(self, beta: float) -> Floats:
         """Shares of time in runs that were cooled, and in runs heated from the best profile."""
         frozen, times = self._grid(_FROZEN * self._warm, self.steps), np.array([0, self.steps])
-        lead = _log_mean(self._cooled(beta)) - _log_mean(self._thawed(beta))
+        cooled, thawed = _log_mean(self._cooled(beta)), _log_mean(self._thawed(beta))
+        lead, (floor, elsewhere) = cooled - thawed, self.bounds.mean_field(beta)
 
         def shares(chain: int) -> Floats:
             generator, (_, start) = self._generator(2, chain), self._coolings[beta][chain]
-            if lead < -_OUTWEIGHED or (lead < _OUTWEIGHED and chain % 2):
+            if floor > max(cooled, thawed) + _OUTWEIGHED:
+                start = elsewhere
+            elif lead < -_OUTWEIGHED or (lead < _OUTWEIGHED and chain % 2):
                 path = np.maximum(frozen[::-1], beta)
                 start = self._anneal(self.profile, path, generator)[1].profile
             return self._learner.run(start, start, generator, times, np.array([beta])).stays

@@ -12,9 +12,10 @@ from ..game_potential import GamePotential
 from ..gibbs.law import Floats, log_sum, scaled
 from ..gibbs.pairwise import Pairwise
 from .cut_ceiling import Ceiling
+from .mean_field import log_mass_floor
 from .mini_bucket import log_mass_ceiling
 
-_MAX_RENAMINGS = 24
+_MAX_RENAMINGS, _MAX_STARTS = 24, 16
 
 
 class CertainBounds:
@@ -39,6 +40,14 @@ class CertainBounds:
 
     def floor(self, beta: float) -> float:
         return log_sum(np.append(beta * self._rivals, 0)) * (1 - 1e-12)
+
+    def mean_field(self, beta: float) -> tuple[float, Indices]:
+        """A floor that can see broad basins which runs miss, and a profile in the heaviest."""
+        if not self._pairwise:
+            return -math.inf, self._profile
+        starts = [self._profile, *self._potential.uniform_profiles()[:_MAX_STARTS]]
+        rate = Fraction(beta) * self._unit
+        return log_mass_floor(self._pairwise, self._profile, starts, rate)
 
     def ceiling(self, beta: float) -> float:
         """It is infinite only if the potential fits in no tables."""
