@@ -98,3 +98,9 @@ def test_a_world_is_learnt_under_its_utility():
 def test_bad_requests_name_the_cause(source, options, words):
     with pytest.raises(gameproof.InputError, match=words):
         gameproof.simulate(source, **options)
+
+
+def test_the_command_runs_a_world_under_each_utility(cli):
+    options = "--agents", "20", "--beta", "30", "--steps", "300", "--chains", "1", "--json"
+    found = cli("simulate", "bar", "--capacity", "3", *options, "--sweep", "utility=team,wl0").json
+    assert [point["welfare"] for point in found["points"]] == pytest.approx([3 / np.e] * 2, abs=0.3)

@@ -1,16 +1,18 @@
 """`gameproof simulate`: seeded runs of learning."""
 
 import argparse
+from collections.abc import Callable
+from typing import Any
 
 from ...display import Shown
-from ...numeric.games.sources import Request
 from ...numeric.learning.dynamics.moves import RULES
 from ...numeric.learning.simulation import simulate
 from ...numeric.learning.trajectories import Simulation
 from ...terminal import progress
-from .beta_option import add_beta, settle_beta, swept_option
-from .delivery import add_outputs
-from .game_options import add_game_options, answer
+from .beta_option import add_beta, settle_beta, swept_names, swept_option
+from .delivery import add_outputs, deliver
+from .game_options import add_game_options, answer, over_sweep
+lazy from .world_options import read_world
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -32,17 +34,31 @@ def configure(parser: argparse.ArgumentParser) -> None:
         help="1,0,1 in the players' order, one action for all, or random (default: far apart)",
     )
     parser.add_argument("--marginals", action="store_true", help="add each player's shares of time")
+    world = parser.add_argument_group("a world in place of GRAPH, as in `gameproof rewards`")
+    world.add_argument("--utility", metavar="U", help="what its agents are paid, such as wl0")
+    for name in "resources", "nights", "capacity", "absent":
+        world.add_argument(f"--{name}", metavar=name[0].upper())
     add_outputs(parser, Simulation)
 
 
 def run(arguments: argparse.Namespace) -> int:
     settle_beta(arguments)
+    names = "rule", "moves", "steps", "seed", "chains", "burn_in", "start", "marginals"
 
-    def compute(request: Request) -> Shown:
-        beta = swept_option(arguments, request.parameters, "beta")
-        names = "rule", "moves", "steps", "seed", "chains", "burn_in", "start", "marginals"
-        options = {name: getattr(arguments, name) for name in names}
+    def simulated(build: Callable[[], Any], parameters: Any) -> Shown:
+        own = ("beta", "utility", *names)
+        options = {name: swept_option(arguments, parameters, name) for name in own}
         with progress("simulating") as advance:
-            return simulate(request.finite(), beta, progress=advance, **options)
+            return simulate(build(), progress=advance, **options)
 
-    return answer(arguments, compute)
+    if not arguments.utility and "utility" not in swept_names(arguments):
+        return answer(arguments, lambda request: simulated(request.finite, request.parameters))
+
+    def in_world(given: dict[str, Any]) -> Shown:
+        point = argparse.Namespace(**vars(arguments), variables=dict(given))
+        point.world = arguments.source or arguments.game or ""
+        point.agents = point.variables.pop("agents", point.variables.pop("players", point.players))
+        return simulated(lambda: read_world(point), point.variables)
+
+    deliver(arguments, over_sweep(arguments, in_world))
+    return 0

@@ -27,8 +27,8 @@ _BLOCK_ENTRIES = 2**15
 class Reduction:
     """The chain with its states taken out, from the last in `order`, down to the roots as one.
 
-    The matrices come in that order. Afterwards row k holds where state k went when it was taken out,
-    column k the moves into it, and the diagonal its rate of leaving.
+    The matrices come in that order. Afterwards row k holds where state k went when it was taken
+    out, column k the moves into it, and the diagonal its rate of leaving.
     """
 
     def __init__(
