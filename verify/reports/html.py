@@ -134,15 +134,15 @@ def _svg(drawing: Drawing) -> str:
             points = " ".join(f"{p.real * _PIXELS:.1f},{-p.imag * _PIXELS:.1f}" for p in corners)
             shapes.append(f'<polygon points="{points}"/>')
     extent = []
-    for number, dot in enumerate(drawing.dots):
+    for dot in drawing.dots:
         radius = NODE_RADIUS * _PIXELS
         shapes.append(f'<circle {at(dot.at, prefix="c")} r="{radius:.1f}" fill="#{dot.fill}"/>')
-        shapes.append(f"<text {at(dot.at)}>{number}</text>")
+        shapes.append(f"<text {at(dot.at)}>{dot.name}</text>")
         extent += [dot.at + 0.25 + 0.25j, dot.at - 0.25 - 0.25j]
-        if dot.tag:
-            shapes.append(f'<text class="tag" {at(dot.tag_at)}>{as_html(dot.tag)}</text>')
-            corner = 0.05 * len(dot.tag) + 0.15j
-            extent += [dot.tag_at + corner, dot.tag_at - corner]
+    for place, text in drawing.texts():
+        shapes.append(f'<text class="tag" {at(place)}>{as_html(text)}</text>')
+        corner = 0.05 * len(text) + 0.15j
+        extent += [place + corner, place - corner]
     xs, ys = [p.real * _PIXELS for p in extent], [-p.imag * _PIXELS for p in extent]
     width, height = max(xs) - min(xs), max(ys) - min(ys)
     return (

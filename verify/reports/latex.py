@@ -110,11 +110,11 @@ def _tikz(drawing: Drawing) -> str:
     lines = [f"\\begin{{tikzpicture}}[scale={scale:.2f}, >=latex, font=\\scriptsize]"]
     arrow = "[->]" if drawing.graph.directed else ""
     lines += (f"\\draw{arrow} {at(start)} -- {at(end)};" for start, end in drawing.segments())
-    for number, dot in enumerate(drawing.dots):
-        circle = f"\\draw[fill=dot] {at(dot.at)} circle ({NODE_RADIUS}) node {{{number}}};"
+    for dot in drawing.dots:
+        circle = f"\\draw[fill=dot] {at(dot.at)} circle ({NODE_RADIUS}) node {{{dot.name}}};"
         lines.append(f"\\definecolor{{dot}}{{HTML}}{{{dot.fill}}}{circle}")
-        if dot.tag:
-            lines.append(f"\\node[font=\\tiny] at {at(dot.tag_at)} {{{as_latex(dot.tag)}}};")
+    for place, text in drawing.texts():
+        lines.append(f"\\node[font=\\tiny] at {at(place)} {{{as_latex(text)}}};")
     caption = f"{{{as_latex(drawing.caption)}}}"
     lines.append(f"\\node[below, font=\\small\\itshape] at (current bounding box.south) {caption};")
     return "\n".join([*lines, "\\end{tikzpicture}"])

@@ -8,6 +8,7 @@ from ...symbolic.exact.values import Assignment, FunctionTable, Value, value_tex
 from ...symbolic.language.claims import Claim, ClaimFile
 from ..verdicts import Repair, ResultData
 from .layout import Aside, Field, Formula, Inline, Line, Section, Sign, Typed
+from .structure import structure_of
 lazy from . import drawing
 
 EQUALS = Sign("=")
@@ -54,13 +55,17 @@ def _point(result: ResultData) -> Iterator[Field]:
     if not isinstance(claim, Claim):
         return
     if (witness := result.witness) is not None:
-        lines = _assignment(witness)
+        lines = _assignment(witness, claim)
         yield Field(
             "Counterexample", "witness", lines, (), lambda: drawing.drawings(claim, witness)
         )
     if (point := result.undefined_at) is not None:
         yield Field(
-            "Undefined at", "", _assignment(point), (), lambda: drawing.drawings(claim, point)
+            "Undefined at",
+            "",
+            _assignment(point, claim),
+            (),
+            lambda: drawing.drawings(claim, point),
         )
     if result.sides:
         sides = [_side(Formula(side.text, file), side.value) for side in result.sides]
@@ -143,13 +148,16 @@ def _side(left: Formula, value: str) -> Line:
     ]
 
 
-def _assignment(point: Assignment) -> list[Line]:
+def _assignment(point: Assignment, claim: Claim) -> list[Line]:
     """Numbers share a line, and each larger value has its own."""
     numbers: list[Inline] = []
-    lines: list[Line] = []
+    structure = structure_of(point, claim.statement)
+    lines: list[Line] = [[structure.heading()]] if structure else []
     for name, value in point.items():
         left = Formula(name, None, [name])
-        if isinstance(value, FunctionTable):
+        if structure and (told := structure.lines(value)):
+            lines += [[left, told[0]], *([line] for line in told[1:])]
+        elif isinstance(value, FunctionTable):
             lines.append(_table(left, value))
         elif isinstance(value, Rational):
             numbers += ["; ", left, EQUALS, Formula(value_text(value))]

@@ -5,7 +5,7 @@ operations and not by the clock, so a claim gets the same scope on every machine
 """
 
 import itertools
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
 from math import inf
 from typing import cast
@@ -22,7 +22,7 @@ from .one_size import Budget
 from .options import SearchOptions
 from .problem import prepared
 from .sizes import Size
-lazy from .hunt.rounds import hunt
+lazy from .hunt import rounds
 lazy from .shards import in_shards
 
 LISTED_NODES = 7
@@ -105,24 +105,32 @@ class _Search(Ledger):
             # The solvers wait for the listed sizes, because Z3 may ignore its time limit.
             if self.problem.parameters:
                 yield from self._algebra_up_to(Size(LISTED_NODES))
-            if not self.refuted_at:
+            if not self.sizes.all_scanned:
+                yield from self._hunt(rounds.first_round, options)
+            if not self.refuted_at or self.hunted.counterexample:
                 yield from self._sampled_sizes()
-            yield from self._hunt(options)
         self.leave_out_players()
         if self.sizes.all_scanned and not self.refuted_at:
             yield from self.by_algebra(self.sizes.in_order(), _PROOF_STEPS)
+            yield from self._hunt(rounds.first_round, options)  # Unless that was a proof.
         else:
             yield from self._algebra_up_to(None)
+        if not self.refuted_at:
+            yield from self._hunt(rounds.later_rounds, options)
 
-    def _hunt(self, options: SearchOptions) -> Iterator[None]:
+    def _hunt(
+        self, hunt: Callable[..., Iterator[Hunted]], options: SearchOptions
+    ) -> Iterator[None]:
         """Follow the margin, at the sizes that are open and could give a smaller counterexample."""
+        if self.problem.open_sizes:
+            return
         whole = {size.players for size, c in self.levels.items() if c.is_whole(self.problem)}
         least = next((players for players in self.sizes.ascending() if players not in whole), None)
         most = self.refuted_at.players - 1 if self.refuted_at else self.sizes.bound or inf
         if least is None or (self.refuted_at and most <= LISTED_NODES):
             return
         for hunted in hunt(self.problem.original, least, most, options, self.deadline):
-            self.hunted = replace(hunted, least=least)
+            self.hunted = replace(hunted.joined(self.hunted), least=least)
             if witness := hunted.counterexample:
                 self.add_counterexample(Size(cast(int, witness["N"])), witness)
             yield

@@ -110,8 +110,9 @@ class Gauge:
 
     tie: Array | float
     """The margin where two sides are equal and that is enough."""
-    stretch: Array | float = 0.0
-    """From 0, for the gap as a share of the terms, to 1, for the gap itself."""
+    stretch: Array | None = None
+    """Without one, a gap counts as a share of the terms. With one it counts as half the logarithm
+    of their ratio, which falls where the share stays near 1, times their size to this power."""
 
     def margin(self, scope: Scope, node: Node, wanted: bool = True) -> Array:
         """Of the condition, or of its negation if that is what is wanted."""
@@ -177,9 +178,10 @@ class Gauge:
         size = size + _ABSOLUTE_TIE
         scope.batch.spend(4 * gap.size, 6)
         as_wanted = holds == wanted
-        share = np.where(tied, np.where(as_wanted, self.tie, _ABSOLUTE_TIE), abs(gap) / size)
-        if np.any(self.stretch):
-            share = share * np.maximum(size, 1) ** self.stretch
+        share = abs(gap) / size
+        if self.stretch is not None:
+            share = np.arctanh(share.clip(0, SURE)) * np.maximum(size, 1) ** self.stretch
+        share = np.where(tied, np.where(as_wanted, self.tie, _ABSOLUTE_TIE), share)
         return np.where(as_wanted, share, -share)
 
 

@@ -32,6 +32,8 @@ class System:
     unknowns: tuple[str, ...]
     residuals: tuple[Node, ...]
     """Numbers or vectors."""
+    eigenvalue: str | None = None
+    """A real variable that gives way if the equations are homogeneous, as in `M @ x == c * x`."""
 
     @property
     def free(self) -> frozenset[str]:
@@ -50,16 +52,23 @@ def systems(given: Sequence[Node], domains: Mapping[str, str], actions: Actions)
             if not options:
                 continue
             # The variable that other assumptions restrict least is the one to give way.
-            unknown = preferred or min(
+            unknown = min(
                 options,
-                key=lambda name: (name in taken, name in read, sum(name in c.free for c in given)),
+                key=lambda x: (
+                    x in taken,
+                    x in read,
+                    x != preferred,
+                    sum(x in c.free for c in given),
+                ),
             )
             if unknown in read:
                 unknowns = dict.fromkeys([*(x for each in found for x in each.unknowns), unknown])
                 residuals = [*(x for each in found for x in each.residuals), residual]
                 found = [System(tuple(unknowns), tuple(residuals))]
             else:
-                found.append(System((unknown,), (residual,)))
+                reals = (x for x in sorted(residual.free - read) if domains[x] == "real")
+                eigenvalue = next(reals, None) if residual.sort == "vector" else None
+                found.append(System((unknown,), (residual,), eigenvalue))
     return found
 
 
@@ -77,11 +86,15 @@ def _residuals(condition: Node, actions: Actions) -> Iterator[tuple[Node, str | 
         return
     body, first, *rest = condition.args
     player = first.args[1]
-    if body.op == "eq" and body.args[0].sort == "number" and all(c.op == "where" for c in rest):
+    if body.op == "and":
+        for part in body.args:
+            yield from _residuals(Node("all", "condition", (part, first, *rest)), actions)
+    elif body.op == "eq" and body.args[0].sort == "number" and all(c.op == "where" for c in rest):
         gap = _less(*body.args)
         for clause in reversed(rest):
             gap = Node("if", "number", (clause.args[0], gap, build.number(0)))
-        yield Node("vector", "vector", (player, gap)), None
+        left = body.args[0].args[0] if body.args[0].op == "at" else body
+        yield Node("vector", "vector", (player, gap)), left.value if left.op == "var" else None
     elif body.op in ("le", "ge") and rest and rest[0].args[0].op == "reals":
         deviation = Deviation.within(condition, rest[0].args[1])
         if deviation and deviation.profile.op == "var" and deviation.player == player:
@@ -120,10 +133,11 @@ def solved(scope: Scope, system: System) -> Scope:
         scope.batch.spend(normal.size * (12 + count // 2), 25)
         if count > 1 and _is_small(around[0] - np.matvec(slopes, point), point).all():
             # Newton's step would give the solution 0. Inverse iteration gives any other.
-            for _ in range(3):
-                point = np.matvec(inverse, point + 1e-6)
-                point = point / np.take_along_axis(point, abs(point).argmax(-1)[:, None], -1)
-            break
+            point = _inverse_iterate(inverse, point)
+            if not system.eigenvalue:
+                break
+            scope = _fitted(scope.given(_at(scope, system, point)), system, system.eigenvalue)
+            continue
         residual = around[0]
         for _ in range(2):  # The second step removes the error of the slopes.
             point = point - np.matvec(inverse, np.vecmat(residual, slopes))
@@ -133,6 +147,23 @@ def solved(scope: Scope, system: System) -> Scope:
         point = np.where(abs(point) < 1e9, point, 0)
     sound = (abs(point) < 1e9) & (abs(point) > 1e-12)
     return scope.given(_at(scope, system, np.where(sound, point, 0)))
+
+
+def _inverse_iterate(inverse: Array, point: Array) -> Array:
+    for _ in range(3):
+        point = np.matvec(inverse, point + 1e-6)
+        point = point / np.take_along_axis(point, abs(point).argmax(-1)[:, None], -1)
+    return np.nan_to_num(point)
+
+
+def _fitted(scope: Scope, system: System, name: str) -> Scope:
+    """The value of a real that fits best, which for an eigenvalue is the Rayleigh quotient."""
+    old = np.asarray(scope.values[name])
+    here = _residual(scope, system)
+    rise = _residual(scope.given({name: old + 1}), system) - here
+    sizes = scope.batch.sizes
+    new = old - np.vecdot(here * sizes, rise) / np.vecdot(rise * sizes, rise)
+    return scope.given({name: np.where(abs(new) < 1e9, new, old)})
 
 
 def unsolved(scope: Scope, system: System) -> Array:

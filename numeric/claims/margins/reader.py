@@ -12,6 +12,8 @@ from .classes import Array, Matrix, Partition, Player, Value, Vector
 from .conditions import FLAT, Gauge
 from .reading import rule
 from .scopes import Batch, Scope
+from .shortcuts import shortened
+from .thresholds import CLEARANCE, thresholds
 
 _ASSUMED = Gauge(tie=FLAT)
 
@@ -28,6 +30,10 @@ class Reading:
     def fails(self) -> Array:
         return (self.shortfall == 0) & (self.margin < 0)
 
+    @property
+    def undefined(self) -> Array:
+        return (self.shortfall == 0) & np.isnan(self.margin)
+
 
 class Reader:
     """`domains` calls real actions and profiles reals and vectors."""
@@ -35,12 +41,19 @@ class Reader:
     def __init__(
         self, given: Sequence[Node], says: Node, domains: Mapping[str, str], actions: Actions
     ) -> None:
-        self.domains, self.actions = domains, actions
-        self.systems = equations.systems(given, domains, actions)
+        self.actions, self.systems = actions, equations.systems(given, domains, actions)
+        self.solved = {name for system in self.systems for name in system.unknowns}
         known: dict[Node, Node] = {}
-        self._says, *self._given = (_shared(node, known) for node in (says, *given))
+        self._thresholds = [
+            replace(each, slack=shortened(each.slack, known))
+            for each in thresholds(given, domains, self.solved)
+        ]
+        self.domains = {**domains, **{each.clearance: CLEARANCE for each in self._thresholds}}
+        self._says, *self._given = (
+            shortened(node, known) for node in (says, *map(_termwise, given))
+        )
         self._systems = [
-            replace(system, residuals=tuple(_shared(node, known) for node in system.residuals))
+            replace(system, residuals=tuple(shortened(node, known) for node in system.residuals))
             for system in self.systems
         ]
 
@@ -63,12 +76,15 @@ class Reader:
     def read(
         self, sizes: Array, values: dict[str, Array], gauge: Gauge, *, plain: bool, solve: bool
     ) -> Reading:
-        """With `solve`, the variables that equations determine are first changed in `values`."""
+        """With `solve`, thresholds and equations first change their variables in `values`."""
         scope, shortfall = self.scope(sizes, values, plain=plain), np.zeros(len(sizes))
+        for threshold in self._thresholds if solve else ():
+            scope = threshold.kept(scope)
+            values[threshold.parameter] = np.array(scope.values[threshold.parameter])
         for system in self._systems if solve else ():
             scope = equations.solved(scope, system)
             shortfall += equations.unsolved(scope, system)
-            for name in system.unknowns:
+            for name in filter(None, (*system.unknowns, system.eigenvalue)):
                 found = scope.values[name]
                 values[name] = np.array(found.entries if isinstance(found, Vector) else found)
         for condition in self._given:
@@ -84,14 +100,14 @@ def interval(actions: Actions) -> tuple[float, float]:
     return -np.inf if low is None else float(low), np.inf if high is None else float(high)
 
 
-def _shared(root: Node, known: dict[Node, Node]) -> Node:
-    """The tree with bound variables named by their depth, and equal parts made one object."""
-
-    def rebuilt(node: Node, names: dict[str, str], depth: int) -> Node:
-        names = names | {x.value: f"#{depth + k:03}" for k, x in enumerate(node.bound)}
-        args = tuple(rebuilt(arg, names, depth + len(node.bound)) for arg in node.args)
-        value = names.get(node.value, node.value) if node.op == "var" else node.value
-        new = Node(node.op, node.sort, args, value, node.domain)
-        return known.setdefault(new, new)
-
-    return rebuilt(root, {}, 0)
+def _termwise(condition: Node) -> Node:
+    """`max(terms) <= c` as a bound on each term, so that mending one of them shows as progress."""
+    if condition.op not in ("lt", "le", "gt", "ge"):
+        return condition
+    extremes = ("max", "min") if condition.op in ("lt", "le") else ("min", "max")
+    for place, side in enumerate(condition.args):
+        if side.op == extremes[place] and all(c.args[0].op == "players" for c in side.args[1:]):
+            sides = (*condition.args[:place], side.args[0], *condition.args[place + 1 :])
+            each = _termwise(Node(condition.op, "condition", sides))
+            return Node("all", "condition", (each, *side.args[1:]))
+    return condition

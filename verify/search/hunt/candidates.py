@@ -82,6 +82,17 @@ class Candidates:
         every = np.arange(self.classes)
         return self.repeated(self.classes).regrouped(np.array([np.delete(every, k) for k in every]))
 
+    def alike_together(self) -> Candidates:
+        """One plain candidate, relabelled so that players who look alike are consecutive."""
+        keys = [x[0].round(9) for x in self.values.values() if x.ndim == 2]
+        keys += [np.arange(self.classes) != self.values[x] for x in self.named("player")]
+        for name in self.named(*GRAPHS):
+            links, walks = self.values[name][0], [np.ones(self.classes)]
+            for _ in range(4):
+                walks.append(links @ walks[-1])
+            keys += [-counts for counts in reversed(walks)]
+        return self.regrouped(np.lexsort(keys)[None]) if keys else self
+
     def largest_component(self) -> Candidates:
         """Of one plain candidate with one graph."""
         links = self.values[self.named(*GRAPHS)[0]][0]

@@ -153,11 +153,16 @@ def exchange(found: Candidates, rng: Generator) -> None:
 def graft(found: Candidates, rng: Generator) -> None:
     """A node leaves, with two of its neighbours joined, and returns as a leaf or within a link."""
     edit = _Edit(found, rng)
-    node, host = edit.any_class(), edit.any_class()
+    node = edit.any_class()
     left, right = edit.neighbour(node), edit.neighbour(node)
     edit.set(left, right, np.where(left != right, 1, edit.shares[edit.rows, left, right]))
+    _attach(edit, node)
+
+
+def _attach(edit: _Edit, node: Array) -> None:
     edit.isolate(node)
-    other, within = edit.neighbour(host), rng.random(len(found)) < 0.5
+    host = edit.any_class()
+    other, within = edit.neighbour(host), edit.rng.random(len(node)) < 0.5
     edit.set(host, other, np.where(within, 0, edit.shares[edit.rows, host, other]))
     edit.set(node, other, within * 1.0)
     edit.set(node, host, 1.0)
@@ -179,6 +184,24 @@ def clone(found: Candidates, rng: Generator) -> None:
         part = np.where(linked, 1, found.sizes[rows, model] // 2)
         found.sizes[rows, model] -= part
         found.sizes[rows, copy] = part
+
+
+def grown(found: Candidates, classes: int, rng: Generator) -> Candidates:
+    """With further classes, each split off an old one, or a new leaf, or a node within a link."""
+    rows = np.arange(len(found))
+    while (new := found.classes) < classes:
+        model = rng.integers(0, new, len(found))
+        found = found.regrouped(np.column_stack([np.tile(np.arange(new), (len(rows), 1)), model]))
+        half = found.sizes[rows, model] // 2
+        found.sizes[:, new] = np.where(rng.random(len(rows)) < 0.5, half, np.minimum(half, 1))
+        found.sizes[rows, model] -= found.sizes[:, new]
+        if found.named(*GRAPHS):
+            part = found.rows(chosen := np.flatnonzero((half == 0) | (rng.random(len(rows)) < 0.3)))
+            part.sizes[:, new] = 1
+            _attach(_Edit(part, rng), np.full(len(part), new))
+            found.put(chosen, part)
+    found.mend()
+    return found
 
 
 def align(found: Candidates, rng: Generator) -> None:

@@ -9,6 +9,7 @@ from numpy.random import Generator
 
 from ....numeric.claims.margins.classes import Array
 from ....numeric.claims.margins.reader import interval
+from ....numeric.claims.margins.thresholds import CLEARANCE
 from ....numeric.claims.structure import distinct
 from ....symbolic.language.tree import Node, Statement
 from . import graph_moves
@@ -38,7 +39,10 @@ class Space:
     def of(cls, given: list[Node], domains: dict[str, str], statement: Statement) -> Space:
         actions, bounds = statement.actions, {}
         for name, domain in domains.items():
-            played = statement.variables[name].domain in ("action", "profile")
+            played = domain != CLEARANCE and statement.variables[name].domain in (
+                "action",
+                "profile",
+            )
             low, high = interval(actions if played else None)
             for op, limit in (pair for each in given for pair in _limits(each, name)):
                 inside = (abs(limit) * 1e-3 or 1e-4) * (op in ("lt", "gt"))
@@ -78,6 +82,8 @@ class Space:
         own = shape if domain in _ONE_FOR_EACH else (count, 1)
         if domain in GRAPHS:
             return graph_moves.random_links(count, classes, domain, rng)
+        if domain == CLEARANCE:
+            return log_uniform(rng, 1e-3, 1.0, count) * (rng.random(count) < 0.6)
         if domain == "player":
             return rng.integers(0, classes, count)
         if domain in ("set", "profile", "action"):
@@ -112,12 +118,16 @@ class Space:
         column = (count, 1)[: old.ndim]
         if domain == "set" or (domain in ("profile", "action") and len(self.actions) == 2):
             new = (1.0 if domain == "set" else sum(self.actions)) - old
-        elif domain not in ("player", "profile", "action"):
+        elif domain not in ("player", "profile", "action", CLEARANCE):
             step = rng.normal(size=old.shape) * log_uniform(rng, 0.003, 2.0, column)
             reach = abs(old).max(1, keepdims=True) if old.ndim > 1 else abs(old)
             shift = step * reach + (np.sign(step) if domain in _WHOLE else step * (reach == 0))
-            families = [new, old * np.exp(step), old + shift]
-            new = self._allowed(name, np.choose(rng.choice([0, 1, 1, 2, 2], column), families))
+            low, high = self.bounds[name]
+            ends = np.where(
+                step > 0, high if high < _MOST else reach, max(low, 0) if low <= -_MOST else low
+            )
+            families = [new, old * np.exp(step), old + shift, ends]
+            new = self._allowed(name, np.choose(rng.choice([0, 1, 1, 2, 2, 3], column), families))
         if old.ndim > 1:
             one = np.arange(found.classes) == rng.integers(0, found.classes, column)
             many = rng.random(column) < (0.3 if domain == "vector" else 0.05)

@@ -1,36 +1,37 @@
-"""One hunt: which walks it takes, and what it does with a failure."""
+"""One hunt: it surveys networks of every form, presses on where it came nearest, and shrinks."""
 
+import itertools
 from collections.abc import Iterator
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 import numpy as np
 
 from ....numeric.claims.margins.classes import UnreadError
 from ....numeric.claims.margins.reader import Reader
-from ....symbolic.exact.evaluator import Outcome, explained_outcome
-from ....symbolic.exact.values import Assignment
 from ....symbolic.language.constraints import sort_conditions
 from ....symbolic.language.tree import Statement
+from ..best_replies import without_quantified_replies
 from ..problem import conjuncts
-from . import shrinking, witnesses
-from .annealing import TRIBES, Terrain, Walk
+from . import graph_moves, shrinking, witnesses
+from .annealing import Terrain, Walk
 from .candidates import GRAPHS, Candidates, Form
 from .findings import Hunted
+from .legs import MOST_CLASSES, Leg, legs
 from .moves import Space
 
-WORK = 1.2e9
-"""Of a hunt that finds nothing. A unit is about a nanosecond."""
-MOST_PLAYERS = 400
+# A unit of work is about a nanosecond.
+_SURVEY_WORK = 0.9e9
+_PURSUIT_WORK = 0.12e9
 _SHRINKING_WORK = 1.2e9
-_POLISHED = 32
-"""Up to this size, a counterexample is also shrunk player by player."""
-_STEP_WORK = 2.5e6
-_LARGEST_BATCH = 256
+_MOST_PURSUITS = 12
+_PATIENCE = 3
+"""So many pursuits in a row may bring no progress."""
+_PROGRESS = 0.9
+_CLEAR_FAILURE = -1e-6
 _LARGEST_TREE = 20_000
 _MOST_FALSE_ALARMS = 6
-_REPLAY_STEPS = 3_000_000
-_DOMAINS = (
+_DOMAINS = {
     *GRAPHS,
     "real",
     "integer",
@@ -40,36 +41,14 @@ _DOMAINS = (
     "action",
     "player",
     "set",
-)
-
-
-@dataclass(frozen=True)
-class Leg:
-    form: Form
-    classes: int
-    share: float
-    """Of the work."""
-
-
-_LEGS = (
-    Leg(Form.TWINS, 3, 0.4),
-    Leg(Form.EQUITABLE, 3, 0.6),
-    Leg(Form.TWINS, 5, 0.8),
-    Leg(Form.EQUITABLE, 4, 1),
-    Leg(Form.PLAIN, 8, 0.8),
-    Leg(Form.TWINS, 8, 1),
-    Leg(Form.EQUITABLE, 6, 1),
-    Leg(Form.PLAIN, 12, 1.2),
-    Leg(Form.TWINS, 14, 1.2),
-    Leg(Form.PLAIN, 20, 1.5),
-)
+}
 
 
 def can_hunt(statement: Statement) -> bool:
     """Functions, matrices and further sizes are left to the rest of the search."""
     small = sum(node.size for node in (statement.says, *statement.given)) <= _LARGEST_TREE
     domains = set(_domains(statement).values())
-    return small and not statement.sizes and bool(domains) and domains.issubset(_DOMAINS)
+    return small and not statement.sizes and bool(domains) and domains <= _DOMAINS
 
 
 def _domains(statement: Statement) -> dict[str, str]:
@@ -77,136 +56,141 @@ def _domains(statement: Statement) -> dict[str, str]:
     return {name: real.get(x.domain, x.domain) for name, x in statement.variables.items()}
 
 
+def terrain_of(statement: Statement, deadline: float, seed: int) -> Terrain:
+    says, *given = (
+        without_quantified_replies(condition, statement.actions)
+        for condition in (statement.says, *sort_conditions(statement), *statement.given)
+    )
+    while says.op == "implies":
+        says, given = says.args[1], [*given, says.args[0]]
+    given = [part for each in given for part in conjuncts(each)]
+    reader = Reader(given, says, _domains(statement), statement.actions)
+    space = Space.of(given, reader.domains, statement)
+    return Terrain(reader, space, np.random.default_rng(seed), deadline)
+
+
 class Hunt:
     """For a counterexample with `least` to `most` players."""
 
     def __init__(
-        self, statement: Statement, least: int, most: int, deadline: float, seed: int
+        self, statement: Statement, least: int, most: float, deadline: float, seed: int
     ) -> None:
-        says, given = statement.says, [*sort_conditions(statement), *statement.given]
-        while says.op == "implies":
-            says, given = says.args[1], [*given, says.args[0]]
-        given, domains = [part for each in given for part in conjuncts(each)], _domains(statement)
-        reader = Reader(given, says, domains, statement.actions)
-        space = Space.of(given, domains, statement)
-        self.terrain = Terrain(reader, space, np.random.default_rng(seed), deadline)
-        self.statement, self.least, self.most = statement, least, most
+        self.statement, self.least, self.seed = statement, least, seed
+        self.most = int(min(most, witnesses.most_players(statement)))
+        self.terrain = terrain_of(statement, deadline, seed)
         self.found, self.false_alarms = Hunted(), 0
+        self._open_ended = most > self.most
         self._smallest: Candidates | None = None
-        self._undefined: Candidates | None = None
+        self._walks: list[Walk] = []
 
     def run(self, effort: float) -> Iterator[Hunted]:
         """Each item supersedes the one before."""
-        legs = self._legs()
-        unit = effort * WORK / sum(leg.share for leg in legs)
-        for leg in legs:
-            if self._smallest is None:
-                self._take(leg, unit * leg.share)
-        if self._smallest is not None:
+        self._survey(effort * _SURVEY_WORK)
+        self._pursue(effort * _PURSUIT_WORK)
+        if self._smallest is None:
+            self._sum_up()
+        else:
             yield self.found
             yield from self._shrink(effort * _SHRINKING_WORK)
-        elif self._undefined is not None:
-            with suppress(UnreadError):
-                point = self._confirmed(self._undefined.realised(), "undefined")
-                self.found = replace(self.found, undefined=point)
         yield self.found
 
-    def _legs(self) -> list[Leg]:
-        """Those that suit the claim and the sizes that are still of use."""
-        graphs = sum(domain in GRAPHS for domain in self.terrain.space.domains.values())
-        legs = [leg for leg in _LEGS if leg.form is not Form.EQUITABLE or graphs == 1]
-        fitted = (
-            replace(leg, classes=min(max(leg.classes, self.least), self.most, _POLISHED))
-            for leg in legs
-            if leg.form is Form.PLAIN
-        )
-        blocks = [leg for leg in legs if leg.form is not Form.PLAIN and leg.classes < self.most]
-        return sorted([*blocks, *fitted], key=lambda leg: leg.classes)
+    @property
+    def _is_over(self) -> bool:
+        return self.false_alarms >= _MOST_FALSE_ALARMS or self.most < self.least
 
-    def _batch(self, found: Candidates) -> int:
-        """How many such candidates to read at once, so that a walk still takes many steps."""
-        one, few = (self.terrain.read(found.repeated(count)).work for count in (1, 3))
-        each = max(few - one, 1) / 2
-        return TRIBES * int(np.clip(max(_STEP_WORK, one) / each, TRIBES, _LARGEST_BATCH) // TRIBES)
+    def _legs(self, turn: int) -> list[Leg]:
+        return legs(self.terrain.space, self.least, self.most, self.seed + turn)
 
-    def _take(self, leg: Leg, work: float, start: Candidates | None = None) -> None:
+    def _survey(self, work: float) -> None:
+        """Each leg starts from random candidates, and from the ends of the last of its form."""
+        route = self._legs(0)
+        for leg in route:
+            earlier = [walk.found for walk in self._walks if walk.found.form is leg.form]
+            if self._smallest is None:
+                self._take(leg, work * leg.share / sum(x.share for x in route), *earlier[-1:])
+
+    def _pursue(self, work: float) -> None:
+        """Give the walks that came nearest one more class, for as long as that helps."""
+        idle, waiting = 0, list(self._walks)
+        for _ in range(_MOST_PURSUITS):
+            if self._smallest is not None or not waiting or idle >= _PATIENCE:
+                return
+            waiting.remove(best := min(waiting, key=lambda walk: walk.distance))
+            form, classes = best.found.form, min(best.found.classes + 1, self.most, MOST_CLASSES)
+            walk = self._take(Leg(form, classes), work, best.found)
+            if walk and walk.distance < _PROGRESS * best.distance:
+                waiting.append(walk)
+                idle = 0
+            else:
+                idle += 1
+
+    def _take(self, leg: Leg, work: float, *starts: Candidates, afresh: bool = True) -> Walk | None:
+        """None if the claim cannot be read on such networks."""
         terrain, end = self.terrain, self.terrain.work + work
-
-        def fresh(count: int) -> Candidates:
-            most = np.geomspace(min(4 * leg.classes, self.most), self.most, count).astype(int)
-            return terrain.space.started(
-                leg.form, leg.classes, terrain.rng.permutation(most), terrain.rng
-            )
-
-        if self.false_alarms >= _MOST_FALSE_ALARMS or self.most < self.least:
-            return
+        if self._is_over:
+            return None
         with suppress(UnreadError, np.linalg.LinAlgError):
-            count = self._batch(start or fresh(1))
-            walk = Walk(terrain, start.repeated(count) if start else fresh(count), self.most)
-            while not start and not walk.failing and terrain.work < end - 0.85 * work:
-                walk.offer(fresh(count))
+            walk = Walk(terrain, leg.form, leg.classes, self.most)
+            while afresh and not walk.failing and terrain.work < end - 0.87 * work:
+                walk.offer(walk.fresh())
+            for start in starts:
+                grown = graph_moves.grown(start.repeated(len(walk.found)), leg.classes, terrain.rng)
+                walk.adopt(grown, 0.5 if afresh else 1.0)
             walk.go(end - terrain.work)
             if walk.failing:
-                self._keep(shrinking.descent(terrain, walk.failing, count, work))
-            elif self._smallest is None:
-                self._note(walk)
+                self._keep(shrinking.descent(terrain, walk.failing, len(walk.found), work))
+                return None
+            self._walks.append(walk)
+            return walk
+        return None
 
     def _keep(self, trail: list[Candidates]) -> None:
-        """Take the smallest of these failing candidates that proves true."""
-        for found in {
-            id(each): each for each in (trail[-1], trail[len(trail) // 2], trail[0])
-        }.values():
-            simple = shrinking.with_simple_numbers(self.terrain, found)
+        """Take the smallest of these failing candidates that the exact evaluator confirms."""
+        for place in dict.fromkeys([len(trail) - 1, len(trail) // 2, 0]):
+            simple = shrinking.with_simple_numbers(self.terrain, trail[place])
             if not (whole := shrinking.spelt_out(self.terrain, simple)):
                 continue
-            if witness := self._confirmed(whole, "fails"):
-                self.found = replace(self.found, counterexample=witness)
+            point, outcome, reason = witnesses.replayed(whole, self.statement, self.terrain.reader)
+            if outcome == "fails":
+                self.found = Hunted(counterexample=point)
                 self._smallest, self.most = whole, whole.classes - 1
                 return
             self.false_alarms += 1
+            if outcome == "undecided":
+                self._suspect(simple, reason)
 
-    def _confirmed(self, found: Candidates, wanted: Outcome) -> Assignment | None:
-        for point in witnesses.assignments(found, self.statement, self.terrain.reader.systems):
-            if explained_outcome(self.statement, point, steps=_REPLAY_STEPS)[0] == wanted:
-                return point
-        return None
+    def _suspect(self, found: Candidates, reason: str) -> None:
+        reading = self.terrain.read(found)
+        if reading.fails[0] and reading.margin[0] < _CLEAR_FAILURE:
+            self.found = self.found.joined(Hunted(suspect=(int(found.players[0]), reason)))
 
     def _shrink(self, work: float) -> Iterator[Hunted]:
         """Hunt again below the best size, and from the best counterexample less a player."""
-        end, legs = self.terrain.work + work, len(_LEGS)
-        turn, polished = 0, None
-        while (
-            self._smallest
-            and self.most >= self.least
-            and self.terrain.work < end
-            and turn < 3 * legs
-        ):
-            best = self._smallest
-            if polished is not best and best.classes <= _POLISHED:
+        end, polished = self.terrain.work + work, None
+        for turn in itertools.count():
+            best, route = self._smallest, self._legs(turn // 12)
+            if best is None or self._is_over or self.terrain.work > end or turn > 36 or not route:
+                break
+            if polished is not best and best.classes <= MOST_CLASSES:
                 polished = best
-                self._take(Leg(Form.PLAIN, self.most, 1), work / 6, best.without_each_class())
+                self._take(
+                    Leg(Form.PLAIN, self.most), work / 8, best.without_each_class(), afresh=False
+                )
             else:
-                choices = self._legs()
-                self._take(choices[turn % len(choices)], work / legs)
-                turn += 1
+                self._take(route[turn % len(route)], work / 12)
             if self._smallest is not best:
                 yield self.found
 
-    def _note(self, walk: Walk) -> None:
-        """How near a walk came to a failure."""
-        if (lost := walk.undefined) and (
-            not self._undefined or lost.players < self._undefined.players
-        ):
-            self._undefined = lost
-        reading, players = self.terrain.read(walk.found), walk.found.players
-        met = (reading.shortfall == 0) & (reading.margin > 0) & (players <= self.most)
-        if not met.any():
-            return
-        tied = reading.margin < 1e-9
-        row = np.where(met & ~tied, reading.margin, np.inf).argmin()
-        near = (
-            [(float(reading.margin[row]), int(players[row]))] if met[row] and not tied[row] else []
-        )
-        nearest, largest = (near or [None])[0], int(players[met].max())
-        more = Hunted(None, None, largest, nearest, bool((met & tied).any()))
-        self.found = self.found.joined(more)
+    def _sum_up(self) -> None:
+        """How near the walks came, and what they met on the way."""
+        for walk in self._walks:
+            with suppress(UnreadError, np.linalg.LinAlgError):
+                self.found = self.found.joined(walk.nearness())
+                if walk.beyond and walk.found.form is Form.TWINS and self._open_ended:
+                    self._suspect(walk.beyond, "that is too many players to replay")
+        if lost := [walk.undefined for walk in self._walks if walk.undefined]:
+            first = min(lost, key=lambda found: found.players[0])
+            trail = shrinking.descent(self.terrain, first, 32, _PURSUIT_WORK, undefined=True)
+            least = trail[-1].realised()
+            point, outcome, _ = witnesses.replayed(least, self.statement, self.terrain.reader)
+            self.found = replace(self.found, undefined=point if outcome == "undefined" else None)

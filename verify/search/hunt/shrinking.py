@@ -5,7 +5,8 @@ from fractions import Fraction
 
 import numpy as np
 
-from ....numeric.claims.margins.classes import Array
+from ....numeric.claims.margins.classes import Array, TooWideError
+from ....numeric.claims.margins.thresholds import CLEARANCE
 from .annealing import Terrain
 from .candidates import Candidates, Form
 
@@ -18,14 +19,21 @@ def _bulk(found: Candidates) -> Array:
     return players + found.arcs / (4 * players**2.0)
 
 
-def descent(terrain: Terrain, found: Candidates, count: int, work: float) -> list[Candidates]:
-    """Ever smaller failing candidates, by a walk of `count` that never leaves the failing ones."""
+def descent(
+    terrain: Terrain, found: Candidates, count: int, work: float, *, undefined: bool = False
+) -> list[Candidates]:
+    """Ever smaller candidates, by a walk of `count` that keeps the claim false, or `undefined`."""
+
+    def kept(new: Candidates) -> Array:
+        reading = terrain.read(new)
+        return reading.undefined if undefined else reading.fails
+
     trail = [found.rows([_bulk(found).argmin()])]
     end, idle = terrain.work + work, 0
     found = found.rows(np.argsort(_bulk(found))).repeated(count)
     while idle < _PATIENCE and terrain.work < end:
         new = terrain.moved(found)
-        better = terrain.read(new).fails & (new.players <= found.players)
+        better = kept(new) & (new.players <= found.players)
         found.put(rows := np.flatnonzero(better), new.rows(rows))
         best, idle = _bulk(found).argmin(), idle + 1
         if _bulk(found)[best] < _bulk(trail[-1])[0]:
@@ -35,17 +43,21 @@ def descent(terrain: Terrain, found: Candidates, count: int, work: float) -> lis
         elif idle == 2 and found.classes > 1:
             fewer = trail[-1].without_each_class()
             fewer.mend()
-            fails = terrain.read(fewer).fails & (fewer.players < trail[-1].players)
+            fails = kept(fewer) & (fewer.players < trail[-1].players)
             if fails.any():
-                return trail + descent(terrain, fewer.rows(fails), count, end - terrain.work)
+                return trail + descent(
+                    terrain, fewer.rows(fails), count, end - terrain.work, undefined=undefined
+                )
     return trail
 
 
 def with_simple_numbers(terrain: Terrain, found: Candidates) -> Candidates:
     """Each real in turn gets the least denominator at which the claim still fails."""
-    solved = {name for system in terrain.reader.systems for name in system.unknowns}
+    found = found.rows([0])
+    for name in found.named(CLEARANCE):
+        found.values[name][:] = 0
     for name in found.named("real", "vector", "integer", "integer-vector"):
-        if name not in solved:
+        if name not in terrain.reader.solved:
             roundings = list(_roundings(found.values[name][0], found.domains[name]))
             trials = found.repeated(len(roundings))
             trials.values[name] = np.array(roundings)
@@ -71,10 +83,12 @@ def _roundings(value: Array, domain: str) -> Iterator[Array]:
 def spelt_out(terrain: Terrain, found: Candidates) -> Candidates | None:
     """A failing candidate player by player, unless its classes have misled."""
     whole = found.realised()
-    if found.form is not Form.EQUITABLE:
-        return whole
     # The same degrees may be realised as several copies of a smaller graph.
-    for each in (whole.largest_component(), whole):
-        if terrain.read(each, solve=False).fails[0]:
-            return each
+    parts = [whole.largest_component(), whole] if found.form is Form.EQUITABLE else [whole]
+    try:
+        for each in (*(part.alike_together() for part in parts), whole):
+            if terrain.read(each, solve=False).fails[0]:
+                return each
+    except TooWideError:
+        return whole
     return None
