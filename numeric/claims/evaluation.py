@@ -162,7 +162,8 @@ class Scope:
             return self._comparison(node)
         operands = [self.value(arg) for arg in args]
         holds = matrices.condition(self, node, [operand.data for operand in operands])
-        return logic.flawed(logic.sure(holds), worst(operand.flaw for operand in operands))
+        answers = logic.constant(logic.ANYTHING) if holds is None else logic.sure(holds)
+        return logic.flawed(answers, worst(operand.flaw for operand in operands))
 
     def _connective(self, node: Node) -> Array:
         answers = self.truth(node.args[0])

@@ -69,11 +69,12 @@ def operation(scope: Scope, node: Node, operands: list[Number]) -> Number | Valu
             return Value(length, logic.unless_true(logic.comparison("ge", length, ZERO)))
         case ("graph6",):
             return _given_graph(node, players)
-    raise NotImplementedError(f"the array evaluator has no rule for `{node.op}`")
+    # Without a rule the value may be anything, which leaves each point to the exact evaluator.
+    return Value(ZERO, logic.unless_true(logic.constant(logic.ANYTHING)))
 
 
-def condition(scope: Scope, node: Node, operands: list[Number]) -> Array:
-    """Where a condition on sets or graphs holds."""
+def condition(scope: Scope, node: Node, operands: list[Number]) -> Array | None:
+    """Where a condition on sets or graphs holds, or None if there is no rule for it."""
     match node.op, *operands:
         case "member", i, members:
             return numbers.signs(picked(members, COLUMN, scope.indices(i)))[2]
@@ -82,7 +83,7 @@ def condition(scope: Scope, node: Node, operands: list[Number]) -> Array:
         case op, graph if op in PROPERTIES:
             scope.run.spend(numbers.effort(graph) * (8 + scope.run.players // 4))
             return graph_property(op, numbers.signs(graph)[2])
-    raise NotImplementedError(f"the array evaluator has no rule for `{node.op}`")
+    return None
 
 
 def distance(scope: Scope, graph: Number, i: Number, j: Number) -> Number:
