@@ -63,11 +63,16 @@ class WorstGame(Shown):
         """The game's text, for `gameproof nash FILE --players N`. Costs are negative payoffs."""
         count, sign = self.agents, self.programme.sign
 
-        def by_load(numbers: tuple[Fraction, ...]) -> str:
-            terms = (f"({sign * y} if x == {x} else 0)" for x, y in enumerate(numbers[:count], 1))
-            return f"sum([{', '.join(terms)}])"
+        def by_load(numbers: tuple[Fraction, ...], low: int = 0, high: int = count) -> str:
+            """One conditional, halved so that it stays shallow. `nash` would split a sum up."""
+            if len(set(numbers[low : high + 1])) == 1:
+                return str(sign * numbers[low])
+            middle = (low + high) // 2
+            lower, upper = by_load(numbers, low, middle), by_load(numbers, middle + 1, high)
+            return f"({lower} if x <= {middle} else {upper})"
 
-        define = {"worth(x)": by_load(self.programme.totals[1:]), "share(x)": by_load(self.shares)}
+        totals, shares = self.programme.totals, (Fraction(), *self.shares)
+        define = {"worth(x)": by_load(totals), "share(x)": by_load(shares)}
         paid, worth = [], []
         for ring, ((a, x, b), value) in enumerate(self.rings.items()):
             uses, load = f"uses{ring}", f"load{ring}"
