@@ -4,6 +4,8 @@ import math
 from contextlib import suppress
 from fractions import Fraction
 from functools import cached_property
+from typing import Any
+from weakref import WeakKeyDictionary
 
 import numpy as np
 
@@ -19,6 +21,7 @@ from .gibbs.maximisers import quick_maximiser
 from .inputs import rounding
 
 _QUICK_SECONDS = 0.3
+_KNOWN: WeakKeyDictionary[Game, dict[str, Any]] = WeakKeyDictionary()
 
 
 class GamePotential:
@@ -29,6 +32,16 @@ class GamePotential:
         self.game = game
         if tables:
             vars(self).update(tables=tables, exists=True, counts=None)
+
+    @classmethod
+    def remembered(cls, game: Game) -> GamePotential:
+        """With its maximiser, kept while the game lives, since one game is often run many times."""
+        potential = cls(game)
+        if game not in _KNOWN:
+            _ = potential.maximiser
+            _KNOWN[game] = {name: own for name, own in vars(potential).items() if name != "game"}
+        vars(potential).update(_KNOWN[game])
+        return potential
 
     @cached_property
     def counts(self) -> Counts | None:

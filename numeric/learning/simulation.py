@@ -152,7 +152,7 @@ def _played(
 
 
 def _on_tables(game: Game, moves: Moves) -> _Setting:
-    tables, potential = layout(game, moves), GamePotential(game)
+    tables, potential = layout(game, moves), GamePotential.remembered(game)
     best = potential.maximiser
 
     def far_apart() -> list[Indices]:

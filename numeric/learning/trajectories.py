@@ -264,7 +264,9 @@ class Simulation(Shown):
 
     def _misses_the_law(self) -> bool:
         """Whether the exact law is quick to find, and shows that all the chains went astray."""
-        exact = self._gibbs_game and GamePotential(self._gibbs_game).quick_figures(self.beta or 0)
+        exact = self._gibbs_game and GamePotential.remembered(self._gibbs_game).quick_figures(
+            self.beta or 0
+        )
         if not exact:
             return False
         miss = np.abs(self._moves.by_label(exact[1] - self.marginal_array)).max()

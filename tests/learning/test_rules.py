@@ -102,5 +102,6 @@ def test_bad_requests_name_the_cause(source, options, words):
 
 def test_the_command_runs_a_world_under_each_utility(cli):
     options = "--agents", "20", "--beta", "30", "--steps", "300", "--chains", "1", "--json"
+    best = 6 * 3 / np.e + 2 * np.exp(-2 / 3)
     found = cli("simulate", "bar", "--capacity", "3", *options, "--sweep", "utility=team,wl0").json
-    assert [point["welfare"] for point in found["points"]] == pytest.approx([3 / np.e] * 2, abs=0.3)
+    assert [point["welfare"] for point in found["points"]] == pytest.approx([best] * 2, abs=0.1)

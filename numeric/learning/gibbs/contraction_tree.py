@@ -27,7 +27,7 @@ _TRIAL_SECONDS, _STEP_SECONDS = 5e-6, 3e-5
 """For each table: in one greedy trial, and to plan and start its product."""
 _PATIENCE = 0.4
 _MAX_BATCH = 16
-_WORTH_IMPROVING = 1.5
+_WORTH_SEARCHING, _WORTH_IMPROVING = 0.06, 1.5
 _HOPE = 5
 """The factor by which improving a tree may lower its cost. The first trial may be off by 10^4."""
 _MAX_SLICED = 12
@@ -49,7 +49,9 @@ def find_tree(
 ) -> Tree | None:
     """A tree that takes under `limit` seconds, if each product of two numbers takes so long."""
     trial_seconds = _TRIAL_SECONDS * len(scopes)
-    if not 1 < len(scopes) <= _MAX_TABLES or limit < trial_seconds + _STEP_SECONDS * len(scopes):
+    if not 1 < len(scopes) <= _MAX_TABLES or limit < _WORTH_SEARCHING + 2 * _STEP_SECONDS * len(
+        scopes
+    ):
         return None
     # Both libraries take one character for an index. These are clear of the surrogates.
     names = {i: chr(0x10000 + k) for k, i in enumerate(dict.fromkeys(itertools.chain(*scopes)))}

@@ -20,10 +20,10 @@ from numpy.typing import NDArray
 Scope = tuple[int, ...]
 
 _MAX_COMPARED = 5
-_MAX_FUSED = 4
+_MAX_FUSED = 6
 _MIN_REORDERED = 8
 _MAX_SMALL = 2**8
-_MAX_FUSED_TABLE = 2**24
+_MAX_FUSED_TABLE = 2**27
 _SUMS_AT_ONCE = 2**22
 
 
@@ -140,13 +140,14 @@ class _Planner:
     def fused(self, large: int, small: list[int], followers: Sequence[int]) -> list[int]:
         scope = self.scopes[large]
         entries = self._entries(scope)
+        room = min(max(entries // _MAX_SMALL, _MAX_SMALL), 16 * _MAX_SMALL)
         for follower in followers if entries > _MAX_SMALL else ():
             if follower not in scope:
                 break
             more = small + sorted(self.readers[follower].difference(small, [large]))
             players = self._players(more)
             growth = self._entries(players.difference(scope))
-            if self._entries(players) > _MAX_SMALL or entries * growth > _MAX_FUSED_TABLE:
+            if self._entries(players) > room or entries * growth > _MAX_FUSED_TABLE:
                 break
             small = more
         return small
