@@ -1,6 +1,7 @@
 """Normal forms and formulas, written in the claim language."""
 
 import itertools
+import re
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from fractions import Fraction
@@ -11,7 +12,9 @@ from .logic import FALSE, TRUE, conjuncts, disjuncts, negation, positive, zero
 from .notation import Group, groups, in_reading_order, is_coefficient
 from .potential import with_link
 from .terms import (
+    NONNEGATIVE,
     ONE,
+    PLAYER,
     SUBSET,
     VECTORS,
     ZERO,
@@ -21,6 +24,7 @@ from .terms import (
     Rational,
     atom,
     common_divisor,
+    fresh,
     rank_of,
     renaming,
     substitute,
@@ -29,11 +33,17 @@ from .terms import (
 )
 from .translation import COLUMN, ROW
 
-_LETTERS = {"player": "ijkl", "profile": "bcs", "vector": "bcs", "integer": "nm", "real": "yz"}
+_LETTERS = {"player": "ijklmh", "profile": "bcs", "vector": "bcs", "integer": "nm", "real": "yz"}
 _MIRROR = str.maketrans("<>", "><")
 _LETTERS |= {"graph": "HK", "digraph": "HK", "matrix": "MK", "players": "STC", "index": "rq"}
 _RANGES = {"player": "players", "integer": "integers", "real": "reals", "action": "actions"}
 _RANGES |= {"graph": "graphs", "digraph": "digraphs", "matrix": "matrices"}
+_SPELLED_OUT = {
+    "size": "sum(1 for {i}, {j} in edges({0}))",
+    "deg": "sum(1 for {j} in nbrs({0}, {1}))",
+    "triangles": "(trace(A({0})**3)/6)",
+    "adj": "A({0})[{1}, {2}]",
+}
 
 
 class Writer:
@@ -44,7 +54,17 @@ class Writer:
         self._names: dict[Atom, str] = {}
 
     def poly(self, poly: Poly) -> str:
-        return signed_sum(map(self._group, groups(poly)))
+        return self.terms(groups(poly))
+
+    def terms(self, parts: Sequence[Group]) -> str:
+        return signed_sum(map(self._group, parts))
+
+    def simplified[T: (Poly, Atom)](self, value: T) -> T:
+        """With what the reader knows put in."""
+        return value
+
+    def is_nonnegative(self, poly: Poly) -> bool:
+        return poly.sign >= NONNEGATIVE
 
     def array(self, entry: Poly, sort: str) -> str:
         """A number, or a vector or a matrix from its entry at ROW and COLUMN."""
@@ -59,11 +79,10 @@ class Writer:
         holds, core = (False, formula.args[0]) if formula.op == "not" else (True, formula)
         if core.op == "and":
             parts = conjuncts(core) if holds else disjuncts(formula)
-            nested = (f"({self.formula(p)})" if _is_compound(p) else self.formula(p) for p in parts)
-            return (" and " if holds else " or ").join(nested) or str(holds)
+            return (" and " if holds else " or ").join(map(self.operand, parts)) or str(holds)
         if core.op == "all":
             with self.binding(core.bound) as clauses:
-                inner, clauses = self._along_edges(core) or (core.args[0], clauses)
+                inner, clauses = self.along_edges(core) or (core.args[0], clauses)
                 body = self.formula(inner if holds else negation(inner))
             return f"{'all' if holds else 'any'}({body} {clauses})"
         if core.op == "connected":
@@ -77,7 +96,11 @@ class Writer:
         signs = ("<=", ">") if core.op == "positive" else ("!=", "==")
         return self.comparison(core.args[0], signs[holds])
 
-    def _along_edges(self, universal: Atom) -> tuple[Atom, str] | None:
+    def operand(self, formula: Atom) -> str:
+        text = self.formula(formula)
+        return f"({text})" if _is_compound(formula) and re.search(" (and|or) ", text) else text
+
+    def along_edges(self, universal: Atom) -> tuple[Atom, str] | None:
         """The body and the clause of a formula that says something only where there is an edge."""
         body, ends = universal.args[0], [variable.value for variable in universal.bound]
         for link in sorted((part for part in body.inside if part.free <= body.free), key=rank_of):
@@ -109,7 +132,7 @@ class Writer:
         parts = _plain_terms(poly) if is_coefficient(poly) else groups(poly)
         unit = common_divisor([part.scale for part in parts])
         left, right = (
-            signed_sum(self._group(Group(abs(c) / unit, x)) for c, x in parts if c * side > 0)
+            self.terms([Group(abs(c) / unit, x) for c, x in parts if c * side > 0])
             for side in (1, -1)
         )
         if left == "0":
@@ -155,7 +178,7 @@ class Writer:
             return pairs[0][0][1:-1]
         # Coefficients come first, and the other factors in alphabetical order.
         scalars = sum(is_coefficient(base) for base, _ in group.powers)
-        return _quotient(group.scale, pairs[:scalars] + sorted(pairs[scalars:]))
+        return quotient(group.scale, pairs[:scalars] + sorted(pairs[scalars:]))
 
     def argument(self, argument: Poly | Atom) -> str:
         if isinstance(argument, Poly):
@@ -205,7 +228,10 @@ class Writer:
         state = (
             self._set if is_set else self.matrix if binder.bound[0].arity == 2 else self.argument
         )
-        given = f"{self.name(binder.bound[0])} ↦ {state(binder.args[0])}, {state(binder.args[1])}"
+        step = (
+            self.name_of_step(binder) or f"{self.name(binder.bound[0])} ↦ {state(binder.args[0])}"
+        )
+        given = f"{step}, {state(binder.args[1])}"
         if binder.op == "settling":
             return f"steps_to_fixpoint({given})"
         steps, *places = binder.args[2:]
@@ -224,6 +250,10 @@ class Writer:
             else call
         )
 
+    def name_of_step(self, binder: Atom) -> str | None:
+        """The user's name for the map of an iteration."""
+        return None
+
     def _set(self, table: Atom) -> str:
         if (
             (entry := table.args[0].as_atom)
@@ -236,19 +266,29 @@ class Writer:
             return f"{{{self.name(table.bound[0])} {clauses} if {test}}}"
 
     def _vector(self, index: Atom, entry: Poly) -> str:
-        factor = entry.as_atom
         if index not in entry.inside:
             return {"0": "zeros", "1": "ones"}.get(text := self.poly(entry), f"everyone({text})")
         for owner in (part for part in entry.free if part.kind in VECTORS):
             if entry == at(owner, index.value):
                 name = self.name(owner)
                 return f"indicator({name})" if owner.data.domain == SUBSET else name
-        if (
-            factor
-            and factor.merges
-            and (other := factor.args[0].args[0].solved_for(index)) is not None
-        ):
-            return f"unit({self.poly(other)})"
+        for mark in (mark for mark in entry.atoms if mark.merges):
+            player, base = (
+                mark.args[0].args[0].solved_for(index),
+                entry.powers_of(mark).get(0, ZERO),
+            )
+            if player is not None and (player.is_player or not player):
+                action = substitute(entry, {index: player})
+                if entry == base + mark.value * (action - base):
+                    base, player, action = (
+                        self._vector(index, base),
+                        *map(self.poly, (player, self.simplified(action))),
+                    )
+                    return (
+                        f"unit({player})"
+                        if (base, action) == ("zeros", "1")
+                        else f"switch({base}, {player}, {action})"
+                    )
         with self.binding([index]) as clauses:
             return f"[{self.poly(entry)} {clauses}]"
 
@@ -304,6 +344,11 @@ class Writer:
         if _is_member(factor):
             return f"(1 if {self.formula(positive(factor.value))} else 0)"
         args = [self.argument(arg) for arg in factor.args]
+        if factor.op in self._taken and factor.op in _SPELLED_OUT:  # The file hides the word.
+            with self.binding(ends := fresh([PLAYER] * 2, factor)):
+                return _SPELLED_OUT[factor.op].format(
+                    *args, i=self.name(ends[0]), j=self.name(ends[1])
+                )
         match factor.op:
             case "at" | "plays":
                 entry = (
@@ -322,6 +367,14 @@ class Writer:
                 return f"(({args[0]}) // 1)"
         return f"{factor.data or factor.op}({', '.join(args)})"
 
+    def _prefix(self, body: str, index: str, stop: Poly) -> str:
+        """The normal form sums backward to a negative stop, where a `range` would be empty."""
+        up = f"sum({body} for {index} in range({self.poly(stop)}))"
+        down = f"sum({body} for {index} in range({self.poly(stop)}, 0))"
+        if self.is_nonnegative(stop):
+            return up
+        return f"(-{down})" if self.is_nonnegative(-stop) else f"({up} - {down})"
+
     def _binder(self, binder: Atom, clauses: str) -> str:
         names = ", ".join(map(self.name, binder.bound))
         match binder.op:
@@ -333,7 +386,7 @@ class Writer:
             case "prod":
                 return f"prod({self.poly(binder.args[0])} {clauses})"
             case "prefix":
-                clauses = f"for {names} in range({self.poly(binder.args[1])})"
+                return self._prefix(self.poly(binder.args[0]), names, binder.args[1])
             case "edges":
                 clauses = f"for {names} in edges({self.name(binder.args[1])})"
             case "players" if (entry := binder.args[0].as_atom) and _is_entry(entry):
@@ -396,7 +449,7 @@ def _bracketed(text: str) -> str:
     return text if text.isalnum() else f"({text})"
 
 
-def _quotient(scale: Fraction, powers: Sequence[tuple[str, int]]) -> str:
+def quotient(scale: Fraction, powers: Sequence[tuple[str, int]]) -> str:
     def raised(base: str, n: int) -> str:
         plain = "**" not in base or (base.endswith(")") and not base[0].isdigit())
         return base if n == 1 else f"{base if plain else f'({base})'}**{n}"

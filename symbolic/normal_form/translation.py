@@ -64,6 +64,7 @@ class Translation:
         self._listed = tuple(constant(action).constant_term for action in listed)
         self._values: dict[Node, Poly] = {}
         self._formulas: dict[Node, Atom] = {}
+        self.potentials: dict[Node, Poly] = {}
         self.needs: dict[Node, Atom] = {}
         """For a `mu`, a `limit` or a `fixpoint`, what must hold for its normal form to be right."""
 
@@ -304,6 +305,7 @@ class Translation:
         # Any guess will do, since the claim is defined only where the potential is exact.
         assumed = potential.assumed_potentials(self._formulas.values(), payoff, player, state)
         found = next(assumed, None) or potential.candidate_potential(payoff, player, state)
+        self.potentials[node] = found
         action, played = potential.any_action(state, payoff, found, player)
         exact = zero(potential.defect(payoff, found, player, state, played))
         listed = [potential.everyone(constant(x)) for x in self._listed] or None

@@ -22,7 +22,6 @@ _NONLINEAR_METHOD = (
     *("simplify", "propagate-values", "elim-term-ite", "solve-eqs", "elim-uncnstr"),
     *("simplify", "tseitin-cnf", "simplify", "nlsat"),
 )
-_MAX_MINIMISED = 60
 _CPU_SECONDS_PER_EFFORT = 2e-5
 _MAX_SECONDS = 1e6
 _OWN_WORD = re.compile(
@@ -53,7 +52,6 @@ def decide(
             return first
         spent = first.effort
     solver = z3.SimpleSolver(context)
-    solver.set("core.minimize", linear and len(assumed) <= _MAX_MINIMISED)
     solver.from_string(text)
     last = run(solver, boost * (LINEAR_EFFORT if linear else _BRIEF_EFFORT), *assumed)
     return last._replace(effort=spent + last.effort)

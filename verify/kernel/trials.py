@@ -20,8 +20,7 @@ from ...symbolic.language.claims import ClaimFile
 from ...symbolic.language.names import Names
 from ...symbolic.language.tree import Node, Statement, Variable
 from ...symbolic.normal_form import failures
-from ...symbolic.normal_form.logic import conjunction, implication, nonnegative
-from ...symbolic.normal_form.terms import Atom, Domain, rank_of
+from ...symbolic.normal_form.terms import SUBSET, Atom, Domain, rank_of
 from ...symbolic.normal_form.text import Writer
 from .checker import verified
 
@@ -78,14 +77,12 @@ def trials(rule: str, formula: Atom, around: Sequence[Statement], seed: int) -> 
     writer = Writer({*functions, *(variable.data.text for variable in formula.free)})
     domains = {writer.name(v): v.data.domain for v in sorted(formula.free, key=rank_of)}
     variables = {name: _declared(domain) for name, domain in domains.items()}
-    # The normal form runs a sum backward to a negative stop, where the language has no terms.
-    stops = [part.args[1] for part in sorted(formula.inside, key=rank_of) if part.op == "prefix"]
-    bound = {v.data.domain.actions for part in formula.inside for v in part.bound}
-    if not (bound <= {(), statement.actions} and all(x.free <= formula.free for x in stops)):
-        return
+    bound = {v.data.domain for part in formula.inside for v in part.bound} - {SUBSET}
+    if any(domain.actions not in ((), statement.actions) for domain in bound):
+        return  # It would be read over the claim's actions.
     names = Names(statement.actions, {**functions, **variables}, {}, indices)
     try:
-        text = writer.formula(implication(conjunction(*map(nonnegative, stops)), formula))
+        text = writer.formula(formula)
         tree = ClaimFile("lemma", "", "", names, (), (), ()).expression(text)
     except InputError, failures.UnsupportedError:
         return
@@ -122,6 +119,8 @@ def _is_rational(value: object) -> bool:
 
 
 def _declared(domain: Domain) -> Variable:
+    if domain == SUBSET:
+        return Variable("set")
     kinds = {"profile": "vector", "action": "real", "index": "integer"}
     return Variable(kinds.get(domain.kind, domain.kind))
 
@@ -130,12 +129,14 @@ def _drawn(domain: Domain, sizes: Mapping[str, int], rng: random.Random) -> Any:
     players = range(sizes["N"])
     values: Sequence[Any] = domain.actions or {
         "player": players,
-        "index": range(sizes.get(getattr(domain, "members", ""), 1)),
+        "index": range(sizes.get(domain.members, 1)),
         "profile": range(sizes["actions"]),
         "integer": range(-1, 5),
         "integer-vector": range(-2, 4),
     }.get(domain.kind, _NUMBERS)
     match domain.kind:
+        case _ if domain == SUBSET:
+            return frozenset(k for k in players if rng.random() < 0.5)
         case "graph" | "digraph":
             directed, density = domain.kind == "digraph", rng.choice([0.3, 0.7, 1])
             pairs = (itertools.permutations if directed else itertools.combinations)(players, 2)

@@ -21,22 +21,24 @@ from ...symbolic.language.names import Definition
 from ...symbolic.language.tree import Node, Variable
 from ...symbolic.normal_form.failures import UnsupportedError
 from ...symbolic.normal_form.functions import array
-from ...symbolic.normal_form.potential import candidate_potential
-from ...symbolic.normal_form.terms import Atom, Poly, renaming, substitute, symbol
+from ...symbolic.normal_form.potential import any_action, candidate_potential, defect
+from ...symbolic.normal_form.terms import Atom, Poly, bind, renaming, substitute, symbol
 from ...symbolic.normal_form.text import Writer
 from ...symbolic.normal_form.translation import Translation, indices_of
+from ..findings import Math
 from ..kernel.task import Task
+from .sentences import Words
 
 HOLE = re.compile(r"_hole\d+_([a-z]+)")
 _MAX_HOLES = 5
 _MAX_PHRASES = 60
 _MAX_LENGTH = 70
-_KINDS = ("player", "real", "vector", "graph", "digraph")
+_KINDS = ("player", "real", "vector", "graph", "digraph", "set", "matrix")
 _KIND_OF_DOMAIN = {"action": "real", "profile": "vector", "integer-vector": "vector"}
-_KIND_OF_RANGE = {"profiles": "vector", "graphs": "graph"} | dict.fromkeys(
+_KIND_OF_RANGE = {"profiles": "vector", "graphs": "graph", "subsets": "set"} | dict.fromkeys(
     ["actions", "reals", "integers", "range"], "real"
 )
-_ARRAYS = ("vector", "matrix", "graph", "digraph")
+_ARRAYS = ("set", "vector", "matrix", "graph", "digraph")
 _PLAIN = ("deg", "adj", "size", "triangles", "diff", "limit", "implies", "all", "any")
 """Calls that the normal form prints well by itself, or that a proof is there to work out."""
 
@@ -81,6 +83,9 @@ class Phrasebook:
         self._file = _with(file, variables={**file.variables, **holes})
         self._translation = Translation(task.statement.actions, task.statement.indices)
         self._trees = (task.statement.says, *task.statement.given)
+        self._potentials = [*task.translation.potentials.values()]
+        for tree in task.statement.given:  # `mu` is read by a potential that they may speak of.
+            self._translation.formula(tree)
         self.names = {*file.variables, *file.definitions}
 
     @cached_property
@@ -102,11 +107,24 @@ class Phrasebook:
                         found[text] = self._phrase(text)
         return [phrase for phrase in found.values() if phrase]
 
+    @cached_property
+    def steps(self) -> dict[Poly | Atom, str]:
+        """The definitions that are iterated, by the form of one step."""
+        found = {}
+        for node in (node for tree in self._trees for node in tree.walk()):
+            if node.op in ("iterate", "fixpoint") and (name := re.match(r"\w+\((\w+),", node.text)):
+                step = self._translation.iteration(node)
+                found[bind("iterate", [step.state], step.step).args[0]] = name[1]
+        return found
+
     def _implied(self) -> Iterator[str]:
         """What a proof about the claim speaks of, though the claim may not."""
         yield from ("ones", "zeros", "switch(_hole0_vector, _hole1_player, _hole2_real)")
         text = " ".join(node.text for node in self._trees)
-        if "nash(" in text and "U" in self._file.definitions:
+        if (
+            re.search(r"\b(nash|correlated|coarse_correlated)\(", text)
+            and "U" in self._file.definitions
+        ):
             yield "U"
         if self.potential is None:
             return
@@ -120,6 +138,38 @@ class Phrasebook:
         for other in self._file.definitions.values():
             if other.body.startswith("sum(exp(") and f"{name}(" in other.body:
                 yield other.name
+
+    @cached_property
+    def gibbs_law(self) -> Words | None:
+        """The sentence that says how `mu` is read."""
+        assumed = {
+            x.as_atom.data if x.as_atom and x.as_atom.op == "apply" else None
+            for x in self._potentials
+        }
+        if self.potential:
+            potential = self.potential.definition
+            named = (
+                f"{potential.head} == {potential.body}" if self.potential.is_new else potential.head
+            )
+        elif len(assumed) == 1 and (name := assumed.pop()):
+            if self._file.variables[name].parameters != ("profile",):
+                return None
+            potential, named = Definition(name, ("a",), ""), name
+        else:
+            return None
+        *leading, profile = potential.parameters
+        beta, other = self._gibbs_nodes[0].args[1].text, self._spare_profile
+        beta = beta if beta in self._file.variables else "beta"
+
+        def weight(at: str) -> str:
+            return f"exp({beta} * {potential.name}({', '.join([*leading, at])}))"
+
+        payoff = self._file.definitions.get("U")
+        if payoff is None or len(payoff.parameters) != len(leading) + 2:
+            return None
+        law = f"mu({', '.join([*potential.parameters, beta])}) == {weight(profile)}"
+        law += f" / sum({weight(other)} for {other} in profiles)"
+        return ["The game has the exact potential ", Math(named), ", so ", Math(law), "."]
 
     @cached_property
     def _spare_profile(self) -> str:
@@ -145,6 +195,8 @@ class Phrasebook:
         meaning = substitute(generic.meaning, {where: state})
         try:
             exact = candidate_potential(meaning, who, state)
+            if defect(meaning, exact, who, state, any_action(state, meaning, exact, who)[1]):
+                return None
         except UnsupportedError:
             return None
         for own in self._file.definitions.values():
@@ -188,6 +240,8 @@ class Phrasebook:
 
     def _declared_kind(self, name: str) -> str | None:
         domain = self._file.variables[name].domain if name in self._file.variables else ""
+        if domain in self._file.indices:
+            return "real"
         return domain if domain in _KINDS else _KIND_OF_DOMAIN.get(domain)
 
     def _kind(self, name: str, scope: Scope) -> str | None:
@@ -212,7 +266,7 @@ class Phrasebook:
         for word in sorted(words, key=lambda word: (word.lineno, word.col_offset)):
             if word.id not in bound and (kind := self._kind(word.id, scope)):
                 word.id = holes.setdefault(word.id, f"_hole{len(holes)}_{kind}")
-        return ast.unparse(part)
+        return _unparsed(part)
 
     def _tree(self, text: str) -> Node | None:
         with suppress(InputError):
@@ -240,13 +294,23 @@ def _with(file: ClaimFile, **names: object) -> ClaimFile:
 
 def _likely_kinds(name: str) -> list[str]:
     first = "player" if name in "ijkl" else "graph" if name[0] in "GH" else "real"
-    return [*dict.fromkeys([first, "vector", "real", "graph"])]
+    return [*dict.fromkeys([first, "vector", "real", "graph", "set", "matrix"])]
 
 
 def _parsed(text: str) -> ast.expr | None:
     with suppress(InputError):
         return syntax.parse(text).tree
     return None
+
+
+def _unparsed(tree: ast.expr) -> str:
+    """Without the second pair of brackets that Python puts around a generator."""
+    text = ast.unparse(tree)
+    for call in ast.walk(tree):
+        if isinstance(call, ast.Call) and [type(arg) for arg in call.args] == [ast.GeneratorExp]:
+            inner = ast.unparse(call.args[0])
+            text = text.replace(f"({inner})", inner)
+    return text.replace(" ** ", "**").replace(" / ", "/")
 
 
 def _called(part: ast.expr) -> str:
@@ -258,6 +322,8 @@ def _is_worth_a_phrase(part: ast.expr, file: ClaimFile) -> bool:
     name = _called(part)
     if isinstance(part, ast.Name):
         return name in ("ones", "zeros") or not getattr(file.definitions.get(name), "called", True)
+    if isinstance(part, ast.Compare):
+        return len(part.ops) == 1
     if isinstance(part, ast.BinOp):
         return isinstance(part.op, ast.MatMult) or "ones" in map(_called, (part.left, part.right))
     own = name in file.definitions or not (name in _PLAIN or name in file.variables)

@@ -6,23 +6,24 @@ each. The goal's denial comes in last, unless the argument needs it. The kernel 
 """
 
 from collections.abc import Sequence
+from typing import cast
 
 import z3
 
 from ...symbolic.normal_form.logic import (
+    FALSE,
     TRUE,
     disjunction,
     disjuncts,
     negation,
-    nonnegative,
-    zero,
 )
-from ...symbolic.normal_form.terms import Atom
+from ...symbolic.normal_form.terms import Atom, Poly
 from ..kernel.cases import Case
 from ..kernel.checker import obligation
 from ..kernel.derivation import Line, Premise, Remark, Solve
 from ..kernel.rules.registry import RULES
 from ..kernel.smt import has_no_model
+from ..prose.sentences import without_ties
 from .problem import Problem
 from .refutation import Refuted
 
@@ -39,10 +40,32 @@ def in_reading_order(case: Case, denial: Atom, refuted: Refuted, context: z3.Con
     order = _Order(refuted, context, premises, denied)
     if not order.pending:
         return plain
-    lines, formulas = zip(*order.lines(), strict=True)
+    ordered = _with_reasons_in_place(order.lines(), Problem(context), linear=refuted.linear)
+    lines, formulas = zip(*ordered, strict=True)
     if refuted.linear or has_no_model(obligation(lines, formulas, linear=False)):
         return Solve(lines, refuted.linear)
     return plain
+
+
+def _with_reasons_in_place(
+    lines: Sequence[tuple[Line, Atom]], known: Problem, *, linear: bool
+) -> list[tuple[Line, Atom]]:
+    """Moves each line that gives nothing to just before the first line that needs it."""
+    placed: list[tuple[Line, Atom]] = []
+    waiting: dict[Atom, Line] = {}
+    for line, formula in (*lines, (Remark(FALSE), TRUE)):
+        if isinstance(line, Premise) or line.gives is None:
+            waiting[formula] = line
+            continue
+        waiting.pop(formula, None)
+        known.require(formula)
+        needed = known.core([*waiting], [negation(line.gives)], linear=linear) if waiting else []
+        for reason in [*waiting] if needed is None else needed:
+            placed.append((waiting.pop(reason), reason))
+            known.require(reason)
+        placed.append((line, formula))
+        known.require(line.gives)
+    return placed[:-1]
 
 
 class _Order:
@@ -57,16 +80,33 @@ class _Order:
         self._denied = list(denied)
         self._choices = [x for x, lemma in self._lemmas.items() if lemma.rule == "witness"]
         """Each says that a formula holds for all values, or fails at its witnesses."""
+        self._chosen = {self._lemmas[clause].arguments[0] for clause in self._choices}
         self.pending = [x for x in reversed(self._lemmas) if self._is_told(x)]
         self._known = Problem(context)
         self._lines: list[tuple[Line, Atom]] = []
         self._failing: set[Atom] = set()
-        self._told = set(premises)
+        self._possible: dict[Atom, int] = {}
+        """Each option that was not ruled out, with how much was known then."""
+        self._told = {*premises, *(x for x in self._lemmas if x not in self.pending)}
         self._questions = 0
 
     def _is_told(self, clause: Atom) -> bool:
-        rule = self._lemmas[clause].rule
-        return rule not in _TACIT and (RULES[rule].words is not None or rule == "instance")
+        rule, arguments, *_ = self._lemmas[clause]
+        if rule == "attained":  # That a maximum bounds each term goes without saying.
+            return clause.op != "all"
+        if not rule.startswith("instance"):
+            return rule not in _TACIT and RULES[rule].words is not None
+        # Nor need a reader be shown an instance at values that the argument has just named.
+        values = [
+            value for value in cast("tuple[Poly | Atom | None]", arguments[1]) if value is not None
+        ]
+        named = {
+            v for choice in self._choices for v in choice.free if v.data.witness_of in self._chosen
+        }
+        plain = all(
+            len(value.inside) <= 1 and (value.free or isinstance(value, Poly)) for value in values
+        )
+        return not (plain and any(not value.free.isdisjoint(named) for value in values))
 
     def lines(self) -> list[tuple[Line, Atom]]:
         for formula, premise in self._premises.items():
@@ -78,7 +118,8 @@ class _Order:
             elif clause not in self.pending:
                 self._add(lemma, clause)
         while self.pending:
-            if not (self._conclude() or self._choose() or self._prepare() or self._deny()):
+            ways = self._choose, self._conclude, self._prepare, self._deny
+            if not any(way() for way in ways):
                 self._tell(min(self.pending, key=lambda clause: len(self._open(clause))))
         self._deny()
         return self._lines
@@ -88,8 +129,10 @@ class _Order:
         self._known.require(formula)
 
     def _fails(self, option: Atom) -> bool:
-        if option not in self._failing and self._questions < _MAX_QUESTIONS:
+        is_new = option not in self._failing and self._possible.get(option) != len(self._known)
+        if is_new and self._questions < _MAX_QUESTIONS:
             self._questions += 1
+            self._possible[option] = len(self._known)
             # A formula holds for all values if it holds at its witnesses.
             assumed = [option, *self._choices] if negation(option).op == "all" else [option]
             if self._known.refutes(assumed, linear=self._linear, boost=_BOOST):
@@ -103,7 +146,12 @@ class _Order:
         return left if left and self._fails(options[-1]) else [*left, options[-1]]
 
     def _conclude(self) -> bool:
-        clause = next((clause for clause in self.pending if len(self._open(clause)) == 1), None)
+        """Tells a lemma with one open option. One about values that are yet to be named waits."""
+        unnamed = {self._lemmas[choice].arguments[0] for choice in self._choices}
+        ordered = sorted(
+            self.pending, key=lambda x: any(v.data.witness_of in unnamed for v in x.free)
+        )
+        clause = next((clause for clause in ordered if len(self._open(clause)) == 1), None)
         return clause is not None and self._tell(clause)
 
     def _tell(self, clause: Atom) -> bool:
@@ -149,12 +197,3 @@ class _Order:
 
 def _is_quantified(formula: Atom) -> bool:
     return "all" in (formula.op, negation(formula).op)
-
-
-def without_ties(options: list[Atom]) -> list[Atom]:
-    """Writes `x > 0 or x == 0` as `x >= 0`."""
-    for strict in (option for option in options if option.op == "positive"):
-        if (tie := zero(strict.args[0])) in options:
-            rest = [x for x in options if x is not tie and x is not strict]
-            return [*rest, nonnegative(strict.args[0])]
-    return options

@@ -2,20 +2,48 @@
 
 from collections.abc import Iterator
 
-from ...symbolic.normal_form.logic import TRUE
+from ...symbolic.normal_form.logic import TRUE, conjuncts, negation, positive, zero
 from ...symbolic.normal_form.patterns import is_pattern
 from ...symbolic.normal_form.potential import everyone
-from ...symbolic.normal_form.terms import ZERO, Atom, N, Poly, constant, rank_of, substitute
+from ...symbolic.normal_form.terms import (
+    ZERO,
+    Atom,
+    N,
+    Poly,
+    constant,
+    outer_parts,
+    rank_of,
+    substitute,
+)
+from ..kernel.rules.signs import simplified
 
 
 def condition_in(formula: Atom) -> Atom | None:
-    """A condition on the parameters alone that chooses between values in a formula."""
-    tests = [
-        part
-        for part in formula.inside
-        if part.op == "holds" and part.free <= formula.free and _is_scalar(part.args[0])
-    ]
-    return min(tests, key=rank_of).args[0] if tests else None
+    """A condition on the parameters, or on one link, that chooses between values in a formula."""
+    parts = outer_parts(formula)
+    tests = [part.args[0] for part in parts if part.op == "holds"]
+    if plain := [test for test in tests if _is_scalar(test)]:
+        return plain[0]
+    decided = {negation(x) if x.op == "not" else x for x in conjuncts(formula)}
+    for test in (test for test in tests if test.op == "positive" and len(test.args[0].terms) < 4):
+        # Such as (N - 2 theta) * size(G) > 0, where the first factor decides.
+        signs = [x for x in outer_parts(simplified(test)) if x.op == "positive" and _is_scalar(x)]
+        if (
+            signs
+            and all(x.free for x in signs)
+            and decided.isdisjoint([*signs, *map(zero, (x.args[0] for x in signs))])
+        ):
+            return signs[0]
+    # A link between named players doubles the terms of each Gibbs weight that reads it.
+    for poly in (
+        part.args[0]
+        for part in conjuncts(formula)[:1]
+        for part in outer_parts(part)
+        if part.op in ("positive", "zero")
+    ):
+        if any(a.op == "inverse" and any(x.op == "exp" for x in a.inside) for a in poly.atoms):
+            return next((positive(a.value) for a in poly.atoms if a.op == "adj"), None)
+    return None
 
 
 def _is_scalar(formula: Atom) -> bool:

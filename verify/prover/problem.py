@@ -1,6 +1,5 @@
 """The questions that the prover puts to Z3. The kernel asks again whatever a proof rests on."""
 
-import itertools
 import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
@@ -8,10 +7,14 @@ from fractions import Fraction
 
 import z3
 
+from ...symbolic.normal_form.logic import conjunction
 from ...symbolic.normal_form.terms import Atom, term
 from ..kernel.smt import LINEAR_EFFORT, Answer, Decision, decide, run
-from ..kernel.smtlib import Script, joined
+from ..kernel.smtlib import Script
 
+_MAX_MINIMISED = 80
+_MAX_THINNED = 24
+_BRIEF = 0.1
 _TRUE = re.compile(r"\(define-fun (p\d+) \(\) Bool\s+true\)")
 
 
@@ -33,7 +36,8 @@ class Problem:
         self._formulas: dict[Atom, None] = {}
         self._linear, self._nonlinear = Script(linear=True), Script(linear=False)
         self._solver = z3.SimpleSolver(context)
-        self._sent, self._serials = 1, itertools.count()
+        self._sent = 1
+        self._switches: dict[Atom, tuple[str, z3.BoolRef]] = {}
         for formula in formulas:
             self.require(formula)
 
@@ -68,37 +72,63 @@ class Problem:
         everything = [*self._formulas, *assumed]
         return self._solve(Script(linear=False), everything, boost=boost).answer == "unsat"
 
-    def core(self, formulas: Sequence[Atom], *, linear: bool) -> list[Atom]:
-        """Of formulas that contradict each other, few that still do."""
-        answer, solver, _ = self._solve(Script(linear=linear), formulas, cores=True)
-        if answer == "unsat":
-            core = {int(str(marker)[1:]) for marker in solver.unsat_core()}
-            fewer = [formula for position, formula in enumerate(formulas) if position in core]
-            if linear or self._solve(Script(linear=linear), fewer).answer == "unsat":
-                return fewer
-        return list(formulas)
+    def core(
+        self, formulas: Sequence[Atom], assumed: Sequence[Atom] = (), *, linear: bool
+    ) -> list[Atom] | None:
+        """Few of some further formulas that cannot hold as well, if the solver finds that."""
+        switches = [*map(self._switch, formulas)]
+        self._solver.set("core.minimize", len(formulas) <= _MAX_MINIMISED)
+        if self._linear_answer(assumed, switches) == "unsat":
+            core = {str(switch) for switch in self._solver.unsat_core()}
+            return [formula for formula in formulas if self._switches[formula][0] in core]
+        if linear:
+            return None
+        answer, solver, _ = self._solve(Script(linear=False), [*self._formulas, *assumed], formulas)
+        if answer != "unsat":
+            return None
+        core = {int(str(marker)[1:]) for marker in solver.unsat_core()}
+        fewer = [formula for position, formula in enumerate(formulas) if position in core]
+        # The method for polynomials gives cores that are too large, and at times too small.
+        if len(fewer) < len(formulas) and not self.refutes([*assumed, *fewer], linear=False):
+            fewer = list(formulas)
+        for formula in reversed(fewer) if len(fewer) <= _MAX_THINNED else ():
+            others = [other for other in fewer if other is not formula]
+            if self.refutes([*assumed, *others], linear=False, boost=_BRIEF):
+                fewer = others
+        return fewer
 
-    def _linear_answer(self, assumed: Sequence[Atom]) -> Answer:
-        wanted = joined("and", [self._linear.formula(formula) for formula in assumed], "true")
-        switch = f"s{next(self._serials)}"
-        lines, self._sent = self._linear.lines[self._sent :], len(self._linear.lines)
-        lines += [f"(declare-const {switch} Bool)", f"(assert (=> {switch} {wanted}))"]
-        self._solver.from_string("\n".join(lines))
-        answer, _, effort = run(self._solver, LINEAR_EFFORT, z3.Bool(switch, self._context))
+    def _switch(self, formula: Atom) -> z3.BoolRef:
+        """A constant that implies a formula."""
+        if formula not in self._switches:
+            name, text = f"s{len(self._switches)}", self._linear.formula(formula)
+            self._linear.lines += [f"(declare-const {name} Bool)", f"(assert (=> {name} {text}))"]
+            self._switches[formula] = name, z3.Bool(name, self._context)
+        return self._switches[formula][1]
+
+    def _linear_answer(self, assumed: Sequence[Atom], others: Sequence[z3.BoolRef] = ()) -> Answer:
+        switches = [self._switch(conjunction(*assumed))] if assumed else []
+        if lines := self._linear.lines[self._sent :]:
+            self._solver.from_string("\n".join(lines))
+            self._sent += len(lines)
+        answer, _, effort = run(self._solver, LINEAR_EFFORT, *switches, *others)
         self.effort += effort
         return answer
 
     def _solve(
-        self, script: Script, formulas: Iterable[Atom], *, cores: bool = False, boost: float = 1
+        self,
+        script: Script,
+        formulas: Iterable[Atom],
+        marked: Sequence[Atom] = (),
+        boost: float = 1,
     ) -> Decision:
-        names = [script.formula(formula) for formula in formulas]
-        demands = [
-            f"(declare-const m{n} Bool)(assert (=> m{n} {name}))" if cores else f"(assert {name})"
-            for n, name in enumerate(names)
+        demands = [f"(assert {script.formula(formula)})" for formula in formulas]
+        demands += [
+            f"(declare-const m{n} Bool)(assert (=> m{n} {script.formula(formula)}))"
+            for n, formula in enumerate(marked)
         ]
-        markers = [z3.Bool(f"m{n}", self._context) for n in range(len(names) if cores else 0)]
+        markers = [z3.Bool(f"m{n}", self._context) for n in range(len(marked))]
         text = "\n".join(script.lines[1:] + demands)
-        return decide(text, self._context, *markers, linear=script.linear, boost=boost)
+        return decide(text, self._context, *markers, linear=False, boost=boost)
 
 
 def _model(solver: z3.Solver, script: Script) -> Model:

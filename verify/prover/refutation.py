@@ -126,14 +126,14 @@ class _Search:
             if model == "unsat" and followed:
                 model, followed = problem.linear(), ()
             if not isinstance(model, Model):
-                return self._refuted(problem, linear=True) if model == "unsat" else None
+                return self._refuted(linear=True) if model == "unsat" else None
             while not self._extend(problem, model, level):
                 if problem.has_products and checked_at < len(problem):
                     # The linear model may be on a branch that products rule out.
                     self.work += _NONLINEAR_WORK
                     checked_at, answer = len(problem), self._charged(problem, problem.nonlinear)
                     if answer == "unsat":
-                        return self._refuted(problem, linear=False)
+                        return self._refuted(linear=False)
                     if isinstance(answer, Model):
                         model = self.real = answer
                         followed = self._branch(model).facts
@@ -195,9 +195,11 @@ class _Search:
             problem.require(formula)
             self.work += (len(problem) - size) * (1 + len(formula.inside) // _ATOMS_PER_WORK)
 
-    def _refuted(self, problem: Problem, *, linear: bool) -> Refuted:
+    def _refuted(self, *, linear: bool) -> Refuted:
+        problem = Problem(self._context)
         stated = {formula: move for _, move, formula in reversed(self._stated)}
-        needed = problem.core([*dict.fromkeys([*self._formulas, *reversed(stated)])], linear=linear)
+        everything = [*dict.fromkeys([*self._formulas, *reversed(stated)])]
+        needed = problem.core(everything, linear=linear) or everything
         used = [formula for formula in needed if formula in self._formulas]
         parts = {
             clause: lemma_of(stated[formula])._replace(clause=position)
@@ -206,9 +208,9 @@ class _Search:
             for position, clause in enumerate(clauses(formula))
             if clause not in used
         }
-        if len(used) + len(parts) > len(needed):
-            needed = problem.core([*used, *parts], linear=linear)
-            parts = {clause: lemma for clause, lemma in parts.items() if clause in needed}
+        needed = problem.core([*used, *parts], linear=linear) or [*used, *parts]
+        parts = {clause: lemma for clause, lemma in parts.items() if clause in needed}
+        linear = linear or problem.refutes(needed, linear=True)
         return Refuted(tuple(formula for formula in used if formula in needed), parts, linear)
 
 

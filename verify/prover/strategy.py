@@ -8,7 +8,7 @@ from functools import partial
 import z3
 
 from ...symbolic.normal_form.failures import UnsupportedError
-from ...symbolic.normal_form.logic import TRUE, conjunction, negation, positive, zero
+from ...symbolic.normal_form.logic import TRUE, conjunction, negation, zero
 from ...symbolic.normal_form.terms import UNKNOWN, Atom
 from ..kernel.cases import Case, Part, alternatives, parts_of
 from ..kernel.derivation import Cut, Derivation, Evaluate, Evident, Lemma, Split, Use
@@ -16,7 +16,7 @@ from ..kernel.rules.quantifiers import witness
 from .branch import Move
 from .forward import in_reading_order
 from .guesses import condition_in, guesses
-from .problem import Model, Problem
+from .problem import Model
 from .proposals import Have, Plan, Planner, plans
 from .refutation import HEAD_START, Refutation, Refuted, formula_of, lemma_of
 
@@ -104,38 +104,25 @@ class Strategy:
         return in_reading_order(case, negation(aim.part.conclusion), refuted, self.context)
 
     def _split(self, case: Case, aim: Aim, test: Atom) -> Derivation | Stuck:
-        """A tie gets its own case, unless the argument for a neighbouring case covers it."""
+        """A tie gets a case of its own, unless a brief search does without."""
 
-        def branch(condition: Atom) -> Derivation | Stuck:
-            narrower = replace(aim, conditions=(*aim.conditions, condition))
+        def branch(condition: Atom, work: int = aim.work) -> Derivation | Stuck:
+            narrower = replace(aim, conditions=(*aim.conditions, condition), work=work)
             return self._refute(case.assuming(condition), narrower)
 
-        options = alternatives(test, with_tie=test.op == "positive" and not test.args[0].whole)
-        found: dict[Atom, Derivation] = {}
-        for option in (options[0], *options[:0:-1]):
-            if len(found) == 2 and (merged := self._without_tie(case, aim, found)):
-                return merged
+        if isinstance(first := branch(test), Stuck):
+            return first
+        _, *others = alternatives(test, with_tie=test.op == "positive" and not test.args[0].whole)
+        if len(others) > 1:
+            wide = branch(negation(test), min(aim.work, HEAD_START))
+            if not isinstance(wide, Stuck):
+                return Split(test, (first, wide))
+        found = [first]
+        for option in others:
             if isinstance(outcome := branch(option), Stuck):
                 return outcome
-            found[option] = outcome
-        return Split(test, tuple(found[option] for option in options))
-
-    def _without_tie(self, case: Case, aim: Aim, sides: dict[Atom, Derivation]) -> Split | None:
-        for kept, widened in itertools.permutations(sides):
-            if kept is not positive(-widened.args[0]) or kept.op != widened.op:
-                continue
-            wide, refuted = case.assuming(negation(kept)), self._known(case.assuming(widened))
-            if wide.is_false:
-                return Split(kept, (sides[kept], Evident()))
-            if refuted and {*refuted.premises} <= {*wide.formulas, widened}:
-                premises = [negation(kept) if x is widened else x for x in refuted.premises]
-                problem = Problem(self.context, premises)
-                if all(x in wide.origins for x in premises) and problem.refutes(
-                    list(refuted.lemmas), linear=refuted.linear, boost=0.2
-                ):
-                    leaf = self._leaf(wide, aim, replace(refuted, premises=tuple(premises)))
-                    return Split(kept, (sides[kept], leaf))
-        return None
+            found.append(outcome)
+        return Split(test, tuple(found))
 
     def _evaluate(self, case: Case, aim: Aim) -> Derivation | Stuck | None:
         """Replaces a maximum or a count whose guessed value can be shown."""

@@ -73,7 +73,7 @@ def _box(vector: Atom, low: Atom, high: Atom, *reading: Poly | Atom) -> tuple[At
     return for_all([k], nonnegative(top - bottom)), inside
 
 
-@rule("compactness", "By Weierstrass's theorem, let {vector} maximise {objective}")
+@rule("compactness", "By Weierstrass's theorem")
 def maximiser_in_box(vector: Variable, objective: Poly, low: Array, high: Array) -> Atom:
     some, inside = _box(vector, low, high, objective)
     rival = {vector: fresh([VECTOR], vector, objective, low, high)[0]}

@@ -26,7 +26,7 @@ def _links(graph: Atom, *avoid: Value) -> tuple[Atom, Atom, Poly]:
     return i, j, out + back - out * back
 
 
-@rule("graphs", "A connected graph has N - 1 edges or more, and no player is alone")
+@rule("graphs", "By connectedness")
 def connected_degrees(graph: Array) -> Atom:
     i, j, link = _links(graph)
     spare = total([i, j], link) - 2 * (N - 1)
@@ -52,12 +52,12 @@ def _splits(graph: Atom, vector: Atom) -> tuple[Atom, Atom]:
     return constant, exists([i, j], conjunction(positive(link), differ))
 
 
-@rule("graphs", "In a connected graph, {vector} is constant or differs across an edge")
+@rule("graphs", "By following the paths of a connected graph")
 def crossing_edge(graph: Array, vector: Array) -> Atom:
     return implication(functions.connected(graph), disjunction(*_splits(graph, vector)))
 
 
-@rule("graphs", "Take an extreme entry of {vector} that has a different neighbour")
+@rule("graphs", "By connectedness, at the edge of the extreme entries of {vector}")
 def frontier(graph: Array, vector: Array, sign: int) -> Atom:
     """Unless a vector is constant, some largest (or smallest) entry has a different neighbour."""
     require(sign in (1, -1))

@@ -29,7 +29,7 @@ def induction(index: Variable, statement: Formula, start: Poly, target: Poly) ->
     return implication(conjunction(*reached, first, for_all([index], step)), last)
 
 
-@rule("induction", "Change {start} into {target} one player at a time")
+@rule("induction", "By changing {start} into {target} one player at a time")
 def player_by_player(profile: Variable, statement: Formula, start: Array, target: Array) -> Atom:
     require(profile.kind in VECTORS and profile not in start.inside | target.inside)
     require(reads_only_players(statement, profile))

@@ -32,7 +32,7 @@ def next_iterate(state: Variable, step: Value, start: Value, steps: Poly) -> Ato
     )
 
 
-@rule("iteration", "By induction over the steps, {statement} at each of them")
+@rule("iteration", "By induction over the steps")
 def invariant(state: Variable, step: Value, start: Value, steps: Poly, statement: Formula) -> Atom:
     iteration = Iteration(state, step, start)
     values = iteration.after(ZERO), iteration.applied_to(as_argument(state)), iteration.after(steps)

@@ -104,12 +104,12 @@ def instance_for_all(universal: Formula, values: tuple[Value | None, ...], over:
     return implication(universal, for_all(over, implication(allowed, rest)))
 
 
-@rule("maximiser", "Let {variable} maximise {objective}")
+@rule("maximiser", "By maximising over a finite set")
 def maximiser(variable: Variable, objective: Poly) -> Atom:
     return maximiser_among(variable, objective, TRUE)
 
 
-@rule("maximiser", "Among those with {condition}, let {variable} maximise {objective}")
+@rule("maximiser", "By maximising over a finite set")
 def maximiser_among(variable: Variable, objective: Poly, condition: Formula) -> Atom:
     require(variable.kind in _FINITE)
     [other] = fresh([variable.data.domain], objective, condition, variable)
@@ -120,7 +120,7 @@ def maximiser_among(variable: Variable, objective: Poly, condition: Formula) -> 
     return implication(some, exists([variable], conjunction(condition, best)))
 
 
-@rule("maximiser", "A maximum is attained, and bounds each term")
+@rule("maximiser", "By the definition of the maximum")
 def attained(largest: Atom) -> Atom:
     require(largest.op == "max")
     variables, condition, body = opened(largest)

@@ -25,9 +25,12 @@ from ....symbolic.normal_form.terms import (
     Poly,
     add,
     opened,
+    product,
     rank_of,
     remembered,
     substitute,
+    term,
+    without,
 )
 from .registry import Formula, require, rule
 
@@ -109,6 +112,8 @@ def simplified(comparison: Atom) -> Atom:
         )
     if weight := _leading_weight(poly):
         return of(poly * inverse(weight.value))
+    if gap := gap_of_exponents(poly):
+        return of(gap)
     if all(sum(n for a, n in monomial if not a.boolean) < 2 for monomial in poly.terms):
         return comparison
     if len(split := cases([poly], _MAX_SIGN_CASES)) > 1:
@@ -128,6 +133,24 @@ def simplified(comparison: Atom) -> Atom:
             disjunction(conjunction(above, down), conjunction(below, up)),
         )
     return above
+
+
+def gap_of_exponents(poly: Poly) -> Poly | None:
+    """x - y, if in each case a polynomial is a positive multiple of exp(x) - exp(y)."""
+    if not any(factor.op == "exp" for factor in poly.atoms):
+        return None
+    pieces = []
+    for path, [value] in cases([poly], _MAX_SIGN_CASES):
+        scales, exponents = [], []
+        for monomial, c in sorted(value.items, key=lambda item: -item[1]):
+            rising = [factor for factor, _ in monomial if factor.op == "exp"]
+            scales.append(term(without(monomial, *rising)) * c)
+            exponents.append(add(factor.args[0] for factor in rising))
+        if len(scales) == 2 and scales[0] == -scales[1] and scales[0].sign == POSITIVE:
+            pieces.append(product([*path, exponents[0] - exponents[1]]))
+        elif value:
+            return None
+    return add(pieces)
 
 
 def _leading_weight(poly: Poly) -> Atom | None:

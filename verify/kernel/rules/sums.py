@@ -8,6 +8,7 @@ from ....symbolic.normal_form import functions
 from ....symbolic.normal_form.functions import equal
 from ....symbolic.normal_form.logic import (
     TRUE,
+    cases,
     conjunction,
     conjuncts,
     disjunction,
@@ -23,7 +24,7 @@ from ....symbolic.normal_form.logic import (
     zero,
 )
 from ....symbolic.normal_form.sums import total
-from ....symbolic.normal_form.terms import Atom, Poly, add, as_argument, substitute
+from ....symbolic.normal_form.terms import POSITIVE, Atom, Poly, add, as_argument, substitute
 from .quantifiers import in_domain
 from .registry import Formula, Value, Variable, Variables, require, rule
 
@@ -33,6 +34,13 @@ def termwise(variables: Variables, summand: Poly) -> Atom:
     whole = total(variables, summand)
     level = conjunction(zero(whole), for_all(variables, zero(summand)))
     return disjunction(positive(-whole), exists(variables, positive(summand)), level)
+
+
+@rule("termwise")
+def positive_terms(variable: Variable, summand: Poly) -> Atom:
+    """A sum is positive if the form alone shows that of its terms, case by case."""
+    require(all(value.sign == POSITIVE for _, [value] in cases([summand])))
+    return positive(total([variable], summand))
 
 
 def _apart(variable: Atom, summand: Poly, named: Sequence[Value]) -> tuple[Atom, Poly]:

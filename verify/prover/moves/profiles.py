@@ -8,10 +8,19 @@ from ....symbolic.normal_form.patterns import is_pattern
 from ....symbolic.normal_form.terms import ONE, Atom, Poly, remembered, substitute, term, without
 from ...kernel.rules.products import drawn_afresh, factorwise, product_as_sum, total_chance
 from ...kernel.rules.profiles import independent, mirror_image, mirrored, over_own_actions, redrawn
-from ...kernel.rules.sums import termwise
+from ...kernel.rules.sums import positive_terms, termwise
 from ..branch import Branch, Move
 from ..proposals import source
 from .single_sum import FIRST, MAX_NAMED, gatherings, indices_for, players_in, with_rest
+
+
+@source(0)
+def partition_functions(branch: Branch) -> Iterator[Move]:
+    """A sum of weights is positive, though its normal form may have terms of each sign."""
+    for factor in branch.of_kind("inverse"):
+        for variables, summand, rest in gatherings(factor.args[0])[:1]:
+            if not rest and variables[0].kind == "profile":
+                yield Move(positive_terms, (*variables, summand), (factor,), 0, True)
 
 
 @source(2)
@@ -32,8 +41,8 @@ def profile_sums(branch: Branch) -> Iterator[Move]:
             for player in players_in(poly)[:1] if way.variables[0].kind == "profile" else ():
                 # Terms that differ in one player's action are looked at together.
                 args = way.variables[0], way.summand, player
-                yield Move(redrawn, args, (fact,), 2, True)
-                yield Move(termwise, (way.variables, over_own_actions(*args)), (fact,), 2, True)
+                yield Move(redrawn, args, (fact,), 3, True)
+                yield Move(termwise, (way.variables, over_own_actions(*args)), (fact,), 3, True)
 
 
 @source(0)

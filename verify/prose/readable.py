@@ -1,0 +1,148 @@
+"""Prints normal forms as a paper would: factored if that is shorter, with plain conditions."""
+
+import re
+from collections.abc import Collection, Sequence
+from fractions import Fraction
+from typing import override
+
+from ...symbolic.normal_form.factors import denominator_power, factors
+from ...symbolic.normal_form.logic import TRUE, negation, nonnegative
+from ...symbolic.normal_form.notation import Group, groups, is_coefficient
+from ...symbolic.normal_form.terms import ONE, ZERO, Atom, N, Poly, atom, substitute, term
+from ...symbolic.normal_form.text import Writer, quotient, signed_sum
+from ..kernel.cases import fixed_by
+
+_MAX_FACTORED = 60
+_PER_PLAYER = term([(N.atoms[0], -1)])
+
+
+class ReadableWriter(Writer):
+    """What it prints is right wherever the `known` formulas hold."""
+
+    def __init__(self, taken: Collection[str], known: Sequence[Atom] = ()) -> None:
+        super().__init__(taken)
+        self._known, self._changes = known, [fixed_by(formula) for formula in known]
+        self.per_player: Collection[Atom] = ()
+        """The parameters that the user divides by N, as in `theta/N`."""
+
+    @override
+    def simplified[T: (Poly, Atom)](self, value: T) -> T:
+        for changes in self._changes:
+            value = substitute(value, changes)
+        return value
+
+    @override
+    def is_nonnegative(self, poly: Poly) -> bool:
+        signs = (nonnegative(poly), negation(nonnegative(-poly)))
+        return any(sign is TRUE or sign in self._known for sign in signs)
+
+    @override
+    def poly(self, poly: Poly) -> str:
+        text = super().poly(poly := self._with_maxima(poly))
+        return min(text, self._factored(poly) or text, key=len)
+
+    @override
+    def comparison(self, poly: Poly, sign: str) -> str:
+        if len(poly.atoms) == 1 and poly.atoms[0].boolean and (text := self._choice(poly, sign)):
+            return text
+        poly = self._with_maxima(poly)
+        powers = poly.powers_of(N.atoms[0])
+        linear = {*powers} == {0, 1} and not is_coefficient(poly)
+        if linear and not powers[0].free.isdisjoint(self.per_player):
+            poly *= _PER_PLAYER
+        text, product = super().comparison(poly, sign), self._factored(poly * (1 / poly.content))
+        if product is None or not (")**2" in product or ") * (" in product):
+            return text
+        if product.startswith("-"):
+            product, sign = product[1:], sign.translate(str.maketrans("<>", "><"))
+        return f"{product} {sign} 0" if len(product) < 1.1 * len(text) else text
+
+    def _choice(self, poly: Poly, sign: str) -> str | None:
+        """A comparison that only asks whether an indicator is 0 or 1."""
+        [switch] = poly.atoms
+        values = (substitute(poly, {switch: value}).constant_term for value in (ZERO, ONE))
+        tests = {"<=": lambda x: x <= 0, ">": lambda x: x > 0, "==": lambda x: x == 0, "!=": bool}
+        off, on = map(tests[sign], values)
+        if on == off:
+            return None
+        if switch.op == "holds":
+            return self.formula(switch.args[0] if on else negation(switch.args[0]))
+        text = self._atom(switch)
+        if text.startswith("(1 if ") and text.endswith(" else 0)"):
+            text = text[6:-8]
+            return (
+                text if on else text.replace(" == ", " != ", 1) if " == " in text else f"not {text}"
+            )
+        return f"{text} == {int(on)}"
+
+    def _factored(self, poly: Poly) -> str | None:
+        if not 1 < len(poly.terms) <= _MAX_FACTORED or is_coefficient(poly):
+            return None
+        below = denominator_power(poly)
+        scale, parts = factors(poly * N**below)
+        if len(parts) == 1 and parts[0][1] == 1:
+            return None
+        powers = []
+        for part, n in parts:
+            if below >= n and len(part.terms) > 1 and N.atoms[0] in part.atoms:
+                part, below = part * _PER_PLAYER, below - n
+            text = Writer.poly(self, part)
+            if text.startswith("-") or (scale < 0 and n % 2 and " - " in text):
+                text, scale = Writer.poly(self, -part), scale * (-1) ** n
+            powers.append((text if len(part.terms) == 1 and part.as_atom else f"({text})", n))
+        powers.sort(key=lambda power: len(power[0]))
+        return quotient(scale, [*powers, ("N", -below)])
+
+    @override
+    def terms(self, parts: Sequence[Group]) -> str:
+        """With a coefficient that several terms share in front: `theta/N * (a[i] + a[j])`."""
+        shared: dict[Group, list[Group]] = {}
+        for scale, powers in parts:
+            front = tuple(power for power in powers if is_coefficient(power[0]))
+            rest = Group(Fraction(1), tuple(power for power in powers if power not in front))
+            key = Group(scale, front) if front and rest.powers else Group(scale, powers)
+            shared.setdefault(key, []).append(rest)
+        texts = []
+        for key, rests in shared.items():
+            if len(rests) > 1:
+                texts.append(f"{self._group(key)} * ({super().terms(rests)})")
+            else:
+                own = tuple(power for power in rests[0].powers if power not in key.powers)
+                texts.append(self._group(Group(key.scale, (*key.powers, *own))))
+        return signed_sum(texts)
+
+    @override
+    def _atom(self, factor: Atom) -> str:
+        if factor.op == "written":
+            return factor.data
+        if factor.op == "sum" and (parts := groups(factor.value))[0].powers != ((factor.value, 1),):
+            text = self.terms(parts)  # In a divisor too, a sum may be a degree.
+            return text if re.fullmatch(r"\w+\([^()]*\)", text) else f"({text})"
+        return super()._atom(factor)
+
+    @override
+    def _binder(self, binder: Atom, clauses: str) -> str:
+        text = super()._binder(binder, clauses)
+        switch = binder.args[0].as_atom if isinstance(binder.args[0], Poly) else None
+        if switch and switch.boolean and text.startswith("sum((1 if "):
+            term = self._atom(switch)
+            if text.startswith(f"sum({term} for "):
+                return f"sum(1{text[len(term) + 4 : -1]} if {term[6:-8]})"
+        return text
+
+    def _with_maxima(self, poly: Poly) -> Poly:
+        """Writes x times the indicator of x > 0 as max(0, x)."""
+        for switch in poly.atoms:
+            if switch.op == "holds" and switch.args[0].op == "positive":
+                x, powers = switch.args[0].args[0], poly.powers_of(switch)
+                scale = powers[1].content
+                if powers[1] in (x * scale, x * -scale):
+                    largest = written(f"max(0, {self.poly(x * scale)})").value
+                    poly = powers.get(0, ZERO) + (largest if powers[1] == x * scale else -largest)
+                    return self._with_maxima(poly)
+        return poly
+
+
+def written(text: str) -> Atom:
+    """A factor that only prints."""
+    return atom("written", data=text)
