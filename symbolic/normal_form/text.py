@@ -8,8 +8,9 @@ from fractions import Fraction
 
 from ..language.primitives import PRIMITIVES
 from .functions import as_array, at
-from .logic import FALSE, TRUE, conjuncts, disjuncts, negation, positive, zero
+from .logic import FALSE, TRUE, cases, conjuncts, disjuncts, negation, positive, zero
 from .notation import Group, groups, in_reading_order, is_coefficient
+from .patterns import is_pattern, over_players
 from .potential import with_link
 from .terms import (
     NONNEGATIVE,
@@ -33,7 +34,13 @@ from .terms import (
 )
 from .translation import COLUMN, ROW
 
-_LETTERS = {"player": "ijklmh", "profile": "bcs", "vector": "bcs", "integer": "nm", "real": "yz"}
+_LETTERS = {
+    "player": "ijklmh",
+    "profile": "bcspz",
+    "vector": "bcspz",
+    "integer": "nm",
+    "real": "yz",
+}
 _MIRROR = str.maketrans("<>", "><")
 _LETTERS |= {"graph": "HK", "digraph": "HK", "matrix": "MK", "players": "STC", "index": "rq"}
 _RANGES = {"player": "players", "integer": "integers", "real": "reals", "action": "actions"}
@@ -64,7 +71,13 @@ class Writer:
         return value
 
     def is_nonnegative(self, poly: Poly) -> bool:
-        return poly.sign >= NONNEGATIVE
+        """Whether the form shows it, be it only term by term, as for `N - sum(a)`."""
+        [k] = fresh([PLAYER], poly)
+        counts = (a for a in poly.atoms if is_pattern(a) and len(a.bound) == 1)
+        terms = {a: substitute(a.args[0], {a.bound[0]: k.value}) for a in counts}
+        each = substitute(poly, {**terms, N.atoms[0]: ONE})
+        termwise = over_players([k], each) == poly
+        return all(x.sign >= NONNEGATIVE for _, [x] in cases([each if termwise else poly]))
 
     def array(self, entry: Poly, sort: str) -> str:
         """A number, or a vector or a matrix from its entry at ROW and COLUMN."""
@@ -98,7 +111,11 @@ class Writer:
 
     def operand(self, formula: Atom) -> str:
         text = self.formula(formula)
-        return f"({text})" if _is_compound(formula) and re.search(" (and|or) ", text) else text
+        return (
+            f"({text})"
+            if _is_compound(formula) and re.search(" (and|or) ", _outside_brackets(text))
+            else text
+        )
 
     def along_edges(self, universal: Atom) -> tuple[Atom, str] | None:
         """The body and the clause of a formula that says something only where there is an edge."""
@@ -449,9 +466,15 @@ def _bracketed(text: str) -> str:
     return text if text.isalnum() else f"({text})"
 
 
+def _outside_brackets(text: str) -> str:
+    while (shorter := re.sub(r"\([^()]*\)", "", text)) != text:
+        text = shorter
+    return text
+
+
 def quotient(scale: Fraction, powers: Sequence[tuple[str, int]]) -> str:
     def raised(base: str, n: int) -> str:
-        plain = "**" not in base or (base.endswith(")") and not base[0].isdigit())
+        plain = "**" not in _outside_brackets(base)
         return base if n == 1 else f"{base if plain else f'({base})'}**{n}"
 
     top = [str(abs(scale.numerator))] * (abs(scale.numerator) != 1)

@@ -7,13 +7,23 @@ from functools import partial
 from typing import Any
 
 from ...symbolic.language.tree import Node, Statement
-from ...symbolic.normal_form.logic import conjunction, conjuncts, for_all, implication, negation
-from ...symbolic.normal_form.terms import Atom, rank_of
+from ...symbolic.normal_form.logic import (
+    FALSE,
+    conjunction,
+    conjuncts,
+    disjunction,
+    disjuncts,
+    for_all,
+    implication,
+    negation,
+)
+from ...symbolic.normal_form.terms import Atom, rank_of, substitute
 from ..findings import Math, NoProof, Proof, Step
 from ..kernel.cases import Case, Part, parts_of
 from ..kernel.checked import Checked, CheckedGoal, CheckedPart
 from ..kernel.checker import check
-from ..kernel.derivation import Evident, Solve, Split, Use
+from ..kernel.derivation import Evident, Lemma, Solve, Split, Use
+from ..kernel.rules.quantifiers import witnesses
 from ..kernel.rules.registry import RULES
 from ..kernel.task import Goal, Task
 from .argument import suppose_the_contrary, tell_argument
@@ -25,6 +35,17 @@ from .sentences import Words, listed, since
 lazy from ...symbolic.language.claims import ClaimFile
 
 _MAX_CONDITIONS = 200
+_DOMAINS = {
+    **dict.fromkeys(["div", "mod"], "no divisor is 0"),
+    **dict.fromkeys(["max", "min", "mean"], "no mean or extreme is taken over nothing"),
+    **dict.fromkeys(["log", "sqrt", "pow"], "each root, power and logarithm is real"),
+    "limit": "the limit is finite",
+    "mu": "the potential is exact",
+    "dist": "each distance is that of a path",
+    "inv": "the matrix is invertible",
+    "eig": "the matrix is symmetric",
+    "fixpoint": "the iteration comes to rest",
+}
 _ROUTINE = ("termwise", "counting", "summation", "quantifiers", "maximiser", "graphs")
 
 
@@ -99,20 +120,20 @@ def _definedness(page: Page, goal: CheckedGoal) -> None:
     routine = [part for part in live if page.has_limit or _is_routine(part.refutation)]
     if routine:
         place, writer = Place(routine[0].part), page.writer(())
-        needed = {writer.formula(part.part.conclusion): part.part.conclusion for part in routine}
-        why: Words = "each operation stays within its domain"
-        if page.has_limit:
-            why = "the limit is finite"
-        elif sum(map(len, needed)) <= _MAX_CONDITIONS:
-            named = [v for formula in needed.values() for v in page.strangers(formula, place)]
-            each = (
-                [" for each ", listed(Math(writer.name(v)) for v in dict.fromkeys(named))]
-                if named
-                else ""
+        needed = [*dict.fromkeys(part.part.conclusion for part in routine)]
+        why: list[Words] = [Math(writer.formula(x)) for x in needed if not page.strangers(x, place)]
+        if (
+            page.has_limit
+            or len(why) < len(needed)
+            or len("".join(map(str, why))) > _MAX_CONDITIONS
+        ):
+            trees = (page.task.statement.says, *page.task.statement.given)
+            ops = dict.fromkeys(
+                node.op for tree in trees for node in tree.walk() if _may_fail(node)
             )
-            why = [listed(map(Math, needed)), each, " where that is needed"]
+            why = [*dict.fromkeys(_DOMAINS[op] for op in ops)] or ["each operation has a value"]
         leaves = [leaf for part in routine for leaf in _leaves(part.refutation)]
-        page.say("solver", ["The claim is defined, as ", why, "."], place, *leaves)
+        page.say("solver", ["The claim is defined, as ", listed(why), "."], place, *leaves)
     shown: set[Atom] = set()
     for part in (part for part in live if part not in routine):
         own = tuple(x for x in part.part.supposed if x not in given)
@@ -124,6 +145,21 @@ def _definedness(page: Page, goal: CheckedGoal) -> None:
         needed = _stated(page, replace(place, known=()))
         page.say("cases", ["For the claim to be defined, we show that ", needed, "."], place)
         _node(page, part.refutation, place.indented())
+
+
+def _may_fail(node: Node) -> bool:
+    if node.op in ("div", "mod"):
+        return node.args[1].op not in ("number", "N")
+    over_all = node.op in ("max", "min", "mean") and [x.args[0].op for x in node.args[1:]] in (
+        ["players"],
+        ["profiles"],
+        ["actions"],
+    )
+    return (
+        node.op in _DOMAINS
+        and not over_all
+        and not (node.op == "pow" and node.args[1].op == "number")
+    )
 
 
 def _is_routine(node: Checked) -> bool:
@@ -258,12 +294,32 @@ def _node(page: Page, node: Checked, place: Place) -> None:
         case Split():
             _split(page, node, place)
         case Use(lemma):
-            said = page.stated(node.formulas[0], place)
-            words = [lead_in(page, place, lemma, node.formulas[0]), said, "."]
-            page.say(RULES[lemma.rule].family, words, place)
-            _node(page, node.below[0], place)
+            _node(page, node.below[0], _use(page, node, lemma, place))
         case _:
             _cut(page, node, place)
+
+
+def _use(page: Page, node: Checked, lemma: Lemma, place: Place) -> Place:
+    [formula], universal = node.formulas, lemma.arguments[0]
+    if lemma.rule != "witness" or not isinstance(universal, Atom):
+        if RULES[lemma.rule].words or lemma.rule.startswith("instance"):
+            # Premises that are known go without saying.
+            options = [x for x in disjuncts(formula) if negation(x) not in node.case.origins]
+            gives = disjunction(*options) if options else formula
+            said = page.stated(gives, place)
+            words = [lead_in(page, place, lemma, gives), said, "."]
+            page.say(RULES[lemma.rule].family, words, place)
+        return place
+    spoken = (x for leaf in _nodes(node.below[0]) for x in leaf.formulas)
+    if all(x.free.isdisjoint(witnesses(universal)) for x in spoken):
+        return place
+    origins = node.case.origins.get(negation(universal), frozenset())
+    if (denial := negation(place.part.conclusion)) in origins:
+        place = suppose_the_contrary(page, place, denial)
+    said = page.chosen(universal, substitute(formula, {universal: FALSE}), place)
+    reasons = page.reasons(origins, place)
+    page.say("quantifiers", ["" if reasons else "So ", said, since(reasons), "."], place)
+    return place
 
 
 def _evident(page: Page, place: Place, used: frozenset[Atom]) -> None:
@@ -308,13 +364,19 @@ def _cut(page: Page, node: Checked, place: Place) -> None:
     _node(page, rest, place.knowing(formula))
 
 
-def _leaves(node: Checked) -> Iterator[Checked]:
-    if node.script:
-        yield node
+def _nodes(node: Checked) -> Iterator[Checked]:
+    yield node
     for inner in (*(part.refutation for part in node.parts), *node.below):
-        yield from _leaves(inner)
+        yield from _nodes(inner)
+
+
+def _leaves(node: Checked) -> list[Checked]:
+    return [inner for inner in _nodes(node) if inner.script]
 
 
 def _is_plain(node: Checked) -> bool:
     """Whether no lemma in it needs telling."""
-    return not node.parts and not any(lemma.gives for lemma, _ in node.lemmas())
+    used = (x.step.lemma for x in _nodes(node) if isinstance(x.step, Use))
+    if any(inner.parts for inner in _nodes(node)) or any(x.rule != "witness" for x in used):
+        return False
+    return not any(lemma.gives for lemma, _ in node.lemmas())

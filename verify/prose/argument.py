@@ -17,8 +17,9 @@ from ..kernel.rules.registry import RULES
 from ..kernel.rules.signs import simplified
 from .lemmas import instance_values, lead_in
 from .page import Page, Place, typed
+from .readable import equation_of
 from .reductions import local_reason, multiplier, restated
-from .sentences import Words, assertion, introduced, listed, since, value_words
+from .sentences import Words, assertion, listed, since, value_words
 
 type Support = tuple[tuple[Line, Atom], ...]
 
@@ -72,6 +73,9 @@ class _Argument:
                 self._told[position] = old._replace(gives=conjunction(old.gives, new.gives))
                 return
             last = position + 1 == len(self._told)
+            if last and new.rule == old.rule and (both := equation_of(old.gives, new.gives)):
+                self._told[position] = old._replace(gives=both, support=old.support + new.support)
+                return
             if last and _is_tie(negation(old.gives), new.gives) and not new.rule:
                 bare = tuple(pair for pair in old.support if _is_instance(pair[0]))
                 support = (*(pair for pair in old.support if pair not in bare), *new.support)
@@ -185,15 +189,7 @@ class _Argument:
     def _choice(self, position: int) -> None:
         page, place, told = self._page, self._place, self._told[position]
         assert told.universal
-        page.introduce(place, told.universal)
-        own = [variable for variable in witnesses(told.universal) if variable in told.gives.free]
-        writer, met = page.writer(place.known), not place.named.isdisjoint(own)
-        names = introduced(writer, own, "a") if own else ""
-        place.named.update(own)
-        said = page.stated(told.gives, place)
-        if own:
-            verb = "we may take " if met else "there is " if len(own) == 1 else "there are "
-            said = [verb, names, " such that ", said]
+        said = page.chosen(told.universal, told.gives, place)
         before = self._told[position - 1] if position and self._is_passed_on(position - 1) else None
         if before and isinstance(before.line, Lemma):
             self._lemma(before.line, before, said)

@@ -20,6 +20,9 @@ _ADVERBS = ("By ", "Summing", "In particular")
 def lead_in(page: Page, place: Place, lemma: Lemma, gives: Atom) -> Words:
     rule, writer = RULES[lemma.rule], page.writer(place.known)
     values: dict[str, Any] = {p.name: x for p, x in sorts.parameters(rule.lemma, lemma.arguments)}
+    exists = any(negation(option).op == "all" for option in disjuncts(gives))
+    if lemma.rule == "summation" and exists:
+        return "By averaging, "
     if lemma.rule in ("counted", "summation"):
         with writer.binding(variables := values["variables"]):
             names = listed(Math(writer.name(variable)) for variable in variables)
@@ -37,7 +40,7 @@ def lead_in(page: Page, place: Place, lemma: Lemma, gives: Atom) -> Words:
                 weight = Math(writer.poly(values["weight"]))
                 return ["Multiplying by ", weight, " and summing over ", names, ", "]
     if lemma.rule in _SUMS:
-        if any(negation(option).op == "all" for option in disjuncts(gives)):
+        if negation(gives).op == "all":
             return "By the sign of the sum, "
         if gives.op == "all":
             return "As the terms of the sum have one sign, "

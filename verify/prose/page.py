@@ -11,6 +11,7 @@ from ...symbolic.normal_form.terms import Atom, Poly
 from ..findings import Math, Obligation, Step
 from ..kernel.cases import Case, Part
 from ..kernel.checked import Checked
+from ..kernel.rules.quantifiers import witnesses
 from ..kernel.task import Task
 from .folding import FoldingWriter
 from .phrases import Phrasebook
@@ -115,6 +116,18 @@ class Page:
         writer = self.writer(place.known)
         simpler = writer.simplified(formula)
         return assertion(writer, formula if simpler in (TRUE, FALSE) else simpler)
+
+    def chosen(self, universal: Atom, fact: Atom, place: Place) -> Words:
+        """Names the values at which a formula fails, with a fact about them."""
+        self.introduce(place, universal)
+        own = [variable for variable in witnesses(universal) if variable in fact.free]
+        if not own:
+            return self.stated(fact, place)
+        verb = "there are " if own[1:] else "there is "
+        verb = verb if place.named.isdisjoint(own) else "we may take "
+        place.named.update(own)
+        names = introduced(self.writer(place.known), own, "a")
+        return [verb, names, " such that ", self.stated(fact, place)]
 
     def reasons(self, origins: Iterable[Atom], place: Place | None = None) -> list[Words]:
         """The assumptions among some formulas and, at a place, the short conditions around it."""

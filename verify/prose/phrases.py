@@ -119,13 +119,13 @@ class Phrasebook:
 
     def _implied(self) -> Iterator[str]:
         """What a proof about the claim speaks of, though the claim may not."""
-        yield from ("ones", "zeros", "switch(_hole0_vector, _hole1_player, _hole2_real)")
+        yield from ("ones", "zeros")
         text = " ".join(node.text for node in self._trees)
         if (
             re.search(r"\b(nash|correlated|coarse_correlated)\(", text)
             and "U" in self._file.definitions
         ):
-            yield "U"
+            yield from ("U", "switch(_hole0_vector, _hole1_player, _hole2_real)")
         if self.potential is None:
             return
         name, parameters = self.potential.definition.name, self.potential.definition.parameters

@@ -6,7 +6,7 @@ from fractions import Fraction
 from typing import override
 
 from ...symbolic.normal_form.factors import denominator_power, factors
-from ...symbolic.normal_form.logic import TRUE, negation, nonnegative
+from ...symbolic.normal_form.logic import negation, nonnegative, positive, zero
 from ...symbolic.normal_form.notation import Group, groups, is_coefficient
 from ...symbolic.normal_form.terms import ONE, ZERO, Atom, N, Poly, atom, substitute, term
 from ...symbolic.normal_form.text import Writer, quotient, signed_sum
@@ -34,12 +34,17 @@ class ReadableWriter(Writer):
     @override
     def is_nonnegative(self, poly: Poly) -> bool:
         signs = (nonnegative(poly), negation(nonnegative(-poly)))
-        return any(sign is TRUE or sign in self._known for sign in signs)
+        return any(sign in self._known for sign in signs) or super().is_nonnegative(poly)
 
     @override
     def poly(self, poly: Poly) -> str:
         text = super().poly(poly := self._with_maxima(poly))
         return min(text, self._factored(poly) or text, key=len)
+
+    @override
+    def formula(self, formula: Atom) -> str:
+        pair = formula.op == "and" and len(formula.args) == 2
+        return super().formula((pair and equation_of(*formula.args)) or formula)
 
     @override
     def comparison(self, poly: Poly, sign: str) -> str:
@@ -86,6 +91,8 @@ class ReadableWriter(Writer):
         for part, n in parts:
             if below >= n and len(part.terms) > 1 and N.atoms[0] in part.atoms:
                 part, below = part * _PER_PLAYER, below - n
+            if part.as_atom and part.as_atom.op == "inverse":
+                part, n = part.as_atom.args[0], -n
             text = Writer.poly(self, part)
             if text.startswith("-") or (scale < 0 and n % 2 and " - " in text):
                 text, scale = Writer.poly(self, -part), scale * (-1) ** n
@@ -115,6 +122,12 @@ class ReadableWriter(Writer):
     def _atom(self, factor: Atom) -> str:
         if factor.op == "written":
             return factor.data
+        logs = [a for a in factor.args[0].atoms if a.op == "log"] if factor.op == "exp" else []
+        if len(logs) == 1 and positive(logs[0].args[0]) in self._known:
+            powers = factor.args[0].powers_of(logs[0])
+            if {*powers} == {1}:
+                texts = (self.poly(poly) for poly in (logs[0].args[0], powers[1]))
+                return "**".join(text if text.isalnum() else f"({text})" for text in texts)
         if factor.op == "sum" and (parts := groups(factor.value))[0].powers != ((factor.value, 1),):
             text = self.terms(parts)  # In a divisor too, a sum may be a degree.
             return text if re.fullmatch(r"\w+\([^()]*\)", text) else f"({text})"
@@ -141,6 +154,13 @@ class ReadableWriter(Writer):
                     poly = powers.get(0, ZERO) + (largest if powers[1] == x * scale else -largest)
                     return self._with_maxima(poly)
         return poly
+
+
+def equation_of(left: Atom, right: Atom) -> Atom | None:
+    """x == y, from x <= y and y <= x."""
+    strict = negation(left)
+    mirrored = strict.op == "positive" and right is nonnegative(strict.args[0])
+    return zero(strict.args[0]) if mirrored else None
 
 
 def written(text: str) -> Atom:

@@ -13,7 +13,7 @@ from ...symbolic.normal_form.logic import (
     nonnegative,
     zero,
 )
-from ...symbolic.normal_form.terms import Atom, Poly
+from ...symbolic.normal_form.terms import SUBSET, Atom, Poly
 from ...symbolic.normal_form.text import Writer
 from ..findings import Math, Obligation, Step
 from ..kernel import sorts
@@ -94,7 +94,9 @@ def without_ties(options: list[Atom]) -> list[Atom]:
 
 
 def _noun(variable: Atom) -> str:
-    return _NOUNS.get(variable.kind, variable.kind)
+    if variable.kind == "index":
+        return variable.data.domain.members.removesuffix("s")
+    return "set" if variable.data.domain == SUBSET else _NOUNS.get(variable.kind, variable.kind)
 
 
 def introduced(writer: Writer, variables: Sequence[Atom], article: str) -> Words:

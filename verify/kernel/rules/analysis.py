@@ -84,7 +84,7 @@ def _power(base: Poly, exponent: Poly) -> Poly:
     return base**whole * exp((exponent - whole) * log(base))
 
 
-@rule("elementary", "By convexity, a tangent bounds the function")
+@rule("elementary", "By the tangent of {function} at {y}")
 def tangent(function: str, x: Poly, y: Poly) -> Atom:
     """At x, exp lies above its tangent at y, and log below."""
     require(function in ("exp", "log"))
