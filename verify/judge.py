@@ -153,7 +153,12 @@ class Judge:
 
     def _prove(self, claim: Claim) -> Proof | NoProof:
         until, task = self.left(_PROVER_SHARE), "verify.prover.prove:prove"
-        known = {"lemmas": self.premises.lemmas, "facts": self.premises.facts, "file": claim.file}
+        known: dict[str, Any] = {
+            "lemmas": self.premises.lemmas,
+            "facts": self.premises.facts,
+            "file": claim.file,
+        }
+        known["effort"] = self.options.effort
         try:
             return list(self.stream(until, task, claim.statement, until, **known))[-1]
         except Stopped as stop:

@@ -17,10 +17,11 @@ from ..kernel.task import Goal, Task
 from ..prose.account import explained, open_goal
 from .problem import Problem
 from .proposals import openings
-from .refutation import HEAD_START, MAX_WORK
+from .refutation import HEAD_START, MAX_WORK, TOTAL_WORK, Budget
 from .strategy import Aim, Strategy, Stuck
 lazy from ...symbolic.language.claims import ClaimFile
 
+_MAX_EFFORT = 10
 _PARAMETERS = ("real", "graph", "digraph", "matrix")
 
 
@@ -30,15 +31,17 @@ def prove(
     lemmas: Sequence[Statement] = (),
     facts: Sequence[Statement] = (),
     file: ClaimFile | None = None,
+    effort: float = 1,
 ) -> Proof | NoProof:
     """A proof that the statement is defined and true wherever its assumptions hold.
 
     The `lemmas` and the `facts` are proved already. A lemma may serve at any values of its
     variables. A fact is a line of the claim's own proof, and keeps the values that the claim's
-    assumptions speak of. The file only lends its definitions to the words of the steps."""
+    assumptions speak of. The file only lends its definitions to the words of the steps. The work is
+    counted, and `effort` scales how much is allowed."""
     try:
         with until(deadline):
-            found = _certificate(Task(statement, (*lemmas, *facts)), len(lemmas), file)
+            found = _certificate(Task(statement, (*lemmas, *facts)), len(lemmas), file, effort)
         if isinstance(found, NoProof):
             return found
         return explained(statement, written(found), lemmas, facts, until=deadline, file=file)
@@ -48,8 +51,10 @@ def prove(
         return NoProof("the claim is nested too deeply for the prover")
 
 
-def _certificate(task: Task, lemmas: int, file: ClaimFile | None) -> Certificate | NoProof:
-    statement, strategy = task.statement, Strategy()
+def _certificate(
+    task: Task, lemmas: int, file: ClaimFile | None, effort: float
+) -> Certificate | NoProof:
+    statement, strategy = task.statement, Strategy(Budget(TOTAL_WORK * min(effort, _MAX_EFFORT)))
     assumed = Case.of(*task.holds.assumptions).formulas
     if assumed and Problem(strategy.context, assumed).refutes((), linear=True):
         return NoProof("the assumptions contradict each other")
@@ -72,11 +77,11 @@ def _argument(
 ) -> Argument | Stuck:
     """Tries each choice of citations briefly, and then in full."""
     stuck = []
-    for effort in dict.fromkeys([min(work, HEAD_START), work] if len(choices) > 1 else [work]):
+    for allowed in dict.fromkeys([min(work, HEAD_START), work] if len(choices) > 1 else [work]):
         stuck.clear()
         for citations in choices:
             cited = [task.cited(citation, goal) for citation in citations]
-            parts = strategy.show(goal.cases(cited), partial(Aim, work=effort))
+            parts = strategy.show(goal.cases(cited), partial(Aim, work=allowed))
             if not isinstance(parts, Stuck):
                 return Argument(citations, parts)
             stuck.append(parts)

@@ -26,11 +26,20 @@ from .proposals import moves
 
 MAX_DEPTH = 14
 MAX_WORK = 1000
+"""For one search. A unit takes about half a millisecond."""
+TOTAL_WORK = 9000
 HEAD_START = 150
 _ATOMS_PER_WORK = 25
 _ROUND_WORK = 3
 _NONLINEAR_WORK = 10
 _EFFORT_PER_WORK = 5000
+
+
+@dataclass
+class Budget:
+    """The work that all searches for one claim may still do."""
+
+    left: float
 
 
 @dataclass(frozen=True)
@@ -80,18 +89,20 @@ class Refutation:
         """One that no lemma ruled out."""
         return next((search.real for search in self._searches if search.real), None)
 
-    def continued(self, pause: float = math.inf) -> Refuted | None:
+    def continued(self, budget: Budget, pause: float = math.inf) -> Refuted | None:
         """Goes on until each search has given up, or has done so much work."""
-        while self._running:
+        while self._running and budget.left > 0:
             search = min(self._running, key=lambda search: search.work)
             if search.work >= pause:
                 break
+            before = search.work
             try:
                 next(self._running[search])
             except StopIteration as stop:
                 if stop.value:
                     return stop.value
                 del self._running[search]
+            budget.left -= search.work - before
         return None
 
 

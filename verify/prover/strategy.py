@@ -8,8 +8,8 @@ from functools import partial
 import z3
 
 from ...symbolic.normal_form.failures import UnsupportedError
-from ...symbolic.normal_form.logic import TRUE, conjunction, negation, zero
-from ...symbolic.normal_form.terms import UNKNOWN, Atom
+from ...symbolic.normal_form.logic import TRUE, conjunction, for_all, negation, nonnegative, zero
+from ...symbolic.normal_form.terms import UNKNOWN, Atom, Poly, opened
 from ..kernel.cases import Case, Part, alternatives, parts_of
 from ..kernel.derivation import Cut, Derivation, Evaluate, Evident, Lemma, Split, Use
 from ..kernel.rules.quantifiers import witness
@@ -18,13 +18,16 @@ from .forward import in_reading_order
 from .guesses import condition_in, guesses
 from .problem import Model
 from .proposals import Have, Plan, Planner, plans
-from .refutation import HEAD_START, Refutation, Refuted, formula_of, lemma_of
+from .refutation import HEAD_START, Budget, Refutation, Refuted, formula_of, lemma_of
 
 _MAX_SPLITS = 3
 _MAX_NAMED = 4
 _MAX_PLANS = 8
 _PLAN_DEPTH = 3
 _PLAN_WORK = 300
+
+type Guess = tuple[Atom, Poly, tuple[Atom, ...]]
+"""An unknown, a value for it, and the conditions of the case."""
 
 
 @dataclass(frozen=True)
@@ -53,9 +56,11 @@ class Stuck:
 class Strategy:
     """Refutes cases one after another, and remembers what it found."""
 
-    def __init__(self, openings: Sequence[Move] = ()) -> None:
-        self.context = z3.Context()
-        self.openings = list(openings)
+    def __init__(self, budget: Budget) -> None:
+        self.context, self._budget = z3.Context(), budget
+        self.openings: list[Move] = []
+        self._right: set[Guess] = set()
+        self._wrong: set[Guess] = set()
         self._refuted: list[Refuted] = []
         self._stuck: dict[tuple[tuple[Atom, ...], int, int], Stuck] = {}
 
@@ -126,29 +131,56 @@ class Strategy:
 
     def _evaluate(self, case: Case, aim: Aim) -> Derivation | Stuck | None:
         """Replaces a maximum or a count whose guessed value can be shown."""
-        brief = partial(Aim, work=min(aim.work, HEAD_START), plan_depth=0, guessing=False)
         for unknown, values in guesses(conjunction(*case.formulas)) if aim.guessing else ():
-            premises = tuple(n for n, x in enumerate(case.formulas) if unknown not in x.inside)
-            trials = {v: _denying(case, zero(unknown.value - v), premises) for v in values}
             for value in sorted(
-                trials, key=lambda v: not all(self._known(c) for _, c in trials[v])
+                values, key=lambda v: (unknown, v, aim.conditions) not in self._right
             ):
-                if not isinstance(parts := self.show(trials[value], brief), Stuck):
-                    rest = self._refute(case.with_value(unknown, value), aim)
-                    stuck = isinstance(rest, Stuck)
-                    return rest if stuck else Evaluate(unknown, value, premises, parts, rest)
+                if (guess := (unknown, value, aim.conditions)) not in self._wrong:
+                    outcome = self._with_value(case, aim, unknown, value)
+                    (self._wrong if outcome is None else self._right).add(guess)
+                    if outcome is not None:
+                        return outcome
         return None
 
+    def _with_value(
+        self, case: Case, aim: Aim, unknown: Atom, value: Poly
+    ) -> Derivation | Stuck | None:
+        brief = partial(Aim, work=min(aim.work, HEAD_START), plan_depth=0, guessing=False)
+
+        def shown(case: Case, goal: Atom) -> tuple[tuple[int, ...], tuple[Derivation, ...] | Stuck]:
+            premises = tuple(n for n, x in enumerate(case.formulas) if unknown not in x.inside)
+            return premises, self.show(_denying(case, goal, premises), brief)
+
+        bound = TRUE
+        if unknown.op == "max":  # That no term is larger is the whole of the work.
+            variables, _, body = opened(unknown)
+            bound = for_all(variables, nonnegative(value - body))
+        premises, parts = shown(case, bound)
+        if isinstance(parts, Stuck):
+            return None
+        bounded = case.assuming(bound) if unknown.op == "max" else case
+        more, exact = shown(bounded, zero(unknown.value - value))
+        if isinstance(exact, Stuck):
+            return None
+        if isinstance(rest := self._refute(bounded.with_value(unknown, value), aim), Stuck):
+            return rest
+        found = Evaluate(unknown, value, more, exact, rest)
+        return Cut(bound, premises, parts, found) if unknown.op == "max" else found
+
     def _search(self, case: Case, aim: Aim) -> Derivation | Stuck:
+        if self._budget.left <= 0:
+            return Stuck(case, aim, None)
         search = Refutation(case.formulas, self.context, aim.work, self.openings)
-        refuted = search.continued(pause=HEAD_START)
+        refuted = search.continued(self._budget, pause=HEAD_START)
         if not refuted and aim.plan_depth and aim.work > HEAD_START:
             inner = replace(aim, work=min(aim.work, _PLAN_WORK), plan_depth=aim.plan_depth - 1)
             for planner, plan in itertools.islice(plans(case.formulas, aim.planners), _MAX_PLANS):
+                if self._budget.left < aim.work:  # The plain search is owed the rest.
+                    break
                 within = replace(inner, planners=(*aim.planners, planner))
                 if (found := self._follow(plan, case, within)) is not None:
                     return found
-        if refuted := refuted or search.continued():
+        if refuted := refuted or search.continued(self._budget):
             self._refuted.append(refuted)
             return self._leaf(case, aim, refuted)
         return Stuck(case, aim, search.model)
