@@ -1,21 +1,21 @@
-"""All extreme equilibria of a game of two players, by vertex enumeration.
+"""All extreme equilibria of a game of two players.
 
 They are the pairs of vertices of the two best-response polytopes in which every action is either
-unused or a best reply (Avis, Rosenberg, Savani and von Stengel, 2010).
+unused or a best reply (Avis, Rosenberg, Savani and von Stengel, 2010). `faces` says where to look.
 """
 
+import itertools
 import math
-from collections.abc import Iterator
+from contextlib import suppress
 
 import numpy as np
+lazy from flint import fmpz_mat
 
-from ....errors import TooLargeError
-from ..factors import Indices, Integers, magnitude
-from ..groups import unfold
+from ..assembly import over_one_denominator
+from ..factors import Integers, magnitude
+from ..solvers.double_description import polyhedron
+from .faces import covering_faces
 from .polymatrix import Weights
-from .vertices import Labels, Polytope, label_keys
-
-_MAX_COMPARISONS = 5 * 10**9
 
 
 def _positive(table: Integers) -> Integers:
@@ -25,49 +25,46 @@ def _positive(table: Integers) -> Integers:
     return table.astype(np.int64 if magnitude(table) < 2**62 else object)
 
 
-def _covering(first: Labels, second: Labels, exactly: int) -> Iterator[tuple[Indices, Indices]]:
-    """Pairs, among them all that have every label between them.
-
-    Vertices with no label to spare must have opposite labels, and are matched by a hash.
-    """
-    plain, others = first.sum(axis=1) == exactly, (~second).sum(axis=1) == exactly
-    keys, left, right = label_keys(first.shape[1]), np.flatnonzero(plain), np.flatnonzero(others)
-    wanted, offered = (np.einsum("vk,k->v", flags, keys) for flags in (first[left], ~second[right]))
-    order = np.argsort(offered)
-    starts, stops = (np.searchsorted(offered[order], wanted, side) for side in ("left", "right"))
-    groups, ranks = unfold(stops - starts)
-    yield left[groups], right[order[starts[groups] + ranks]]
-    if (~plain).sum() * len(second) + (~others).sum() * len(first) > 64 * _MAX_COMPARISONS:
-        raise TooLargeError("The game has too many degenerate vertices to pair.")
-    yield _scanned(first, np.flatnonzero(~plain), second, np.arange(len(second)))
-    yield _scanned(second, np.flatnonzero(~others), first, left)[::-1]
-
-
-def _scanned(few: Labels, chosen: Indices, many: Labels, among: Indices) -> tuple[Indices, Indices]:
-    """For each chosen vertex, those of the others that have all the labels that it lacks."""
-    found = [np.zeros((2, 0), np.int64)]
-    having = np.packbits(np.ascontiguousarray(many[among].T), axis=1) if len(chosen) else many
-    for vertex in chosen.tolist():
-        common = np.bitwise_and.reduce(having[~few[vertex]], axis=0)
-        if common.any():
-            partners = among[np.flatnonzero(np.unpackbits(common, count=len(among)))]
-            found.append(np.stack([np.full(len(partners), vertex), partners]))
-    first, second = np.hstack(found)
-    return first, second
+def _vertices(matrix: list[list[int]], unused: list[bool], tight: list[bool]) -> list[Weights]:
+    """Those other than 0 of the face of {x >= 0 : Cx <= 1} on which these labels are met."""
+    used = [not flag for flag in unused]
+    rows, size = [list(itertools.compress(row, used)) for row in matrix], sum(used)
+    equations, points = list(itertools.compress(rows, tight)), None
+    if len(equations) >= size > 0:
+        with suppress(ZeroDivisionError):  # Unless they are singular, they leave a single point.
+            solution = fmpz_mat(equations[:size]).solve(fmpz_mat(size, 1, [1] * size))
+            tops, bottom = solution.numer_denom()
+            heights, x = (fmpz_mat(rows) * tops).entries(), list(map(int, tops.entries()))
+            fits = min(itertools.compress(heights, tight)) == max(heights) == bottom
+            points = [x] if fits and min(x) >= 0 else []
+    if points is None:
+        signs = np.eye(size, size + 1, dtype=int).tolist()
+        # With the equations first, the polyhedra on the way stay small.
+        below = [[*(-entry for entry in row), 1] for row in rows]
+        both = (
+            [sign * x for x in row] for row in itertools.compress(below, tight) for sign in (1, -1)
+        )
+        face = polyhedron([*both, *signs, *below], size)
+        points = [over_one_denominator(x)[0].tolist() for x in face.vertices] if face else []
+    found = []
+    for point in filter(any, points):
+        divisor, entries = math.gcd(*point), iter(point)
+        found.append(tuple([next(entries) // divisor if flag else 0 for flag in used]))
+    return found
 
 
 def extreme_equilibria(row: Integers, column: Integers) -> set[tuple[Weights, Weights]]:
     """From both players' payoff tables."""
-    height, width = row.shape
-    polytopes = Polytope(_positive(column.T)), Polytope(_positive(row))
-    (first_bases, first), (second_bases, second) = (each.vertices() for each in polytopes)
-    pairs = np.hstack(list(_covering(first, np.roll(second, height, axis=1), height)))
-    points = []
-    for polytope, bases, own in zip(polytopes, (first_bases, second_bases), pairs, strict=True):
-        used, codes = np.unique(own, return_inverse=True)
-        points.append(list(map(polytope.points(bases[used]).__getitem__, codes.tolist())))
-    return {
-        (x[:height], y[:width])
-        for x, y in zip(*points, strict=True)
-        if x and y and not math.sumprod(x, y[width:] + y[:width])
-    }
+    matrices, height = (_positive(column.T), _positive(row)), len(row)
+    listed, known = [matrix.tolist() for matrix in matrices], {}
+
+    def vertices(side: int, met: list[bool]) -> list[Weights]:
+        if (key := (side, bytes(met))) not in known:
+            parts = met[:height], met[height:]
+            known[key] = _vertices(listed[side], parts[side], parts[1 - side])
+        return known[key]
+
+    found = set()
+    for first, second in covering_faces(*matrices).tolist():
+        found.update(itertools.product(vertices(0, first), vertices(1, second)))
+    return found

@@ -22,8 +22,8 @@ lazy from . import bimatrix, polymatrix
 
 _FEW_ACTIONS = 6
 """Up to this many in all, two players' equilibria are found sooner than compiled code is loaded."""
-_MAX_BASES = 2 * 10**13
-"""Of all bases, a random game makes about the square root into vertices."""
+_MAX_BASES = 10**16
+"""The search of a random game grows with a power of its number of bases."""
 _MAX_SUPPORTS = 3**15
 
 type Mixtures = tuple[tuple[Fraction, ...], ...]
@@ -47,10 +47,7 @@ class MixedEquilibria(Shown):
     @cached_property
     def probabilities(self) -> tuple[Mixtures, ...]:
         """For each equilibrium up to the limit and each player, those of its actions in order."""
-        return tuple(
-            tuple(tuple(Fraction(x, total) for x in own) for own in each for total in [sum(own)])
-            for each in self._weights[: self._limit]
-        )
+        return tuple(tuple(map(_normalised, each)) for each in self._weights[: self._limit])
 
     @cached_property
     def equilibria(self) -> tuple[dict[Hashable, dict[Hashable, Fraction]], ...]:
@@ -130,6 +127,11 @@ class MixedEquilibria(Shown):
         return drawing(self.game.network, means, f"Expected actions in equilibrium {number + 1}")
 
 
+def _normalised(weights: Weights) -> tuple[Fraction, ...]:
+    total, zero = sum(weights), Fraction(0)
+    return tuple([Fraction(x, total) if x else zero for x in weights])
+
+
 def _expected(
     game: Game, listed: Sequence[tuple[Weights, ...]]
 ) -> tuple[tuple[Fraction, ...], ...]:
@@ -154,7 +156,11 @@ def _undominated(row: Integers, column: Integers) -> list[Any]:
     for player in itertools.cycle((0, 1)):
         table = (row, column.T)[player][np.ix_(kept[player], kept[1 - player])]
         best = (table == table.max(axis=0)).any(axis=1)
-        left = [k for k, own in enumerate(table) if best[k] or not (table > own).all(axis=1).any()]
+        left = [
+            k
+            for k, sure in enumerate(best.tolist())
+            if sure or not (table > table[k]).all(axis=1).any()
+        ]
         unchanged = unchanged + 1 if len(left) == len(table) else 0
         kept[player] = kept[player][left]
         if unchanged == 2:
@@ -197,18 +203,13 @@ def _solved(game: Game, limit: int | None) -> MixedEquilibria:
             found, infinite = polymatrix.extreme_equilibria(game)
     except TooLargeError as refusal:
         raise TooLargeError(
-            f"{refusal} All mixed equilibria are listed for two players with up to about 22 "
+            f"{refusal} All mixed equilibria are listed for two players with up to about 28 "
             "actions each, or 15 players with two. Pure equilibria reach much further."
         ) from None
 
     def order(each: tuple[Weights, ...]) -> tuple[Any, ...]:
-        unused = tuple(not x for own in each for x in own)
-        return (
-            -sum(unused),
-            unused,
-            [x / total for own in each for total in [sum(own)] for x in own],
-            each,
-        )
+        unused = [not x for own in each for x in own]
+        return -sum(unused), unused, each
 
     return MixedEquilibria(game, infinite, sorted(found, key=order), limit)
 
