@@ -14,8 +14,9 @@ import networkx as nx
 import numpy as np
 from hypothesis import strategies as st
 
+from .arguments import exact
 from .errors import InputError, TooLargeError
-from .numeric.games.assembly import exact, table_game
+from .numeric.games.assembly import table_game
 from .numeric.games.game import Game
 from .symbolic.exact.samples import random_action, random_chances, random_point
 from .symbolic.language.actions import are_continuous, read_actions
@@ -153,7 +154,7 @@ def games(
     @st.composite
     def game(draw: st.DrawFn) -> Game:
         def table(shape: Sequence[int]) -> Any:
-            entries = [exact(draw(numbers), "A payoff") for _ in range(math.prod(shape))]
+            entries = [exact("A payoff", draw(numbers)) for _ in range(math.prod(shape))]
             return np.array(entries, object).reshape(shape)
 
         shape = [draw(sizes) for _ in range(draw(counts))]

@@ -1,30 +1,18 @@
 """Games put together from their parts."""
 
 import math
-import numbers
 from collections.abc import Hashable, Sequence
-from decimal import Decimal
 from fractions import Fraction
 from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from ...arguments import exact
 from ...errors import InputError
 from .factors import Indices, Integers, add_by, compact, integer_type, magnitude, take
 from .game import Game, Lookups
 lazy from ..graphs.readers.weights import exact_weights
-
-
-def exact(number: Any, what: str) -> Fraction:
-    """A user's number as a fraction. A float is read as it prints, so 0.1 is 1/10."""
-    if isinstance(number, numbers.Rational):
-        return Fraction(int(number.numerator), int(number.denominator))
-    if isinstance(number, np.bool_):
-        return Fraction(int(number))
-    if isinstance(number, numbers.Real | Decimal) and math.isfinite(number):
-        return Fraction(str(number))
-    raise InputError(f"{what} must be a finite number, not {number!r}.")
 
 
 def over_one_denominator(values: Sequence[Fraction | int]) -> tuple[Integers, int]:
@@ -140,7 +128,7 @@ def numerators_of(arrays: Sequence[NDArray[Any]]) -> tuple[Integers, int]:
         tops, bottom = exact_weights(np.concatenate(arrays, axis=None), lambda _: "The payoffs")
         return tops.reshape(shape), bottom
     entries = [
-        entry if type(entry) in (int, Fraction) else exact(entry, f"A payoff of player {player}")
+        entry if type(entry) in (int, Fraction) else exact(f"A payoff of player {player}", entry)
         for player, array in enumerate(arrays)
         for entry in array.flat
     ]

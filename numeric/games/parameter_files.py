@@ -167,7 +167,9 @@ def _label(table: Table, row: Row, cell: str, axis: Axis, known: Mapping[str, Ha
             return known.get(str(number), number)
     hint = suggestion(cell, list(known)[:1000]) if len(known) > 0 and not is_number(cell) else ""
     problem = "is not a number" if axis is None else "is no player or action of this game"
-    raise table.error(row.line, f"`{cell}` {problem}. {hint[:200]}".strip())
+    if axis is not None:
+        hint = f"{hint[:200]} For people without ties, give the file as --node-table {table.name}."
+    raise table.error(row.line, f"`{cell}` {problem}. {hint.strip()}".strip())
 
 
 def _numbers(

@@ -2,7 +2,8 @@
 
 import functools
 import os
-from collections.abc import Mapping
+import re
+from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from fractions import Fraction
@@ -17,6 +18,7 @@ from ...symbolic.language import syntax
 from ...symbolic.language.actions import Actions, AnyFinite
 from ...symbolic.language.claim_file import declared, load, loads
 from ...symbolic.language.claims import ClaimFile
+from ...symbolic.language.names import is_built_in
 from ...symbolic.language.tree import Formula, Node, Variable
 from ..graphs.network import Network
 from .actions import ActionSet, Menus, sets_for
@@ -48,9 +50,15 @@ def _coordination() -> ClaimFile:
     return declared(variables, {"U(G, i, a)": COORDINATION}, name="the coordination game")
 
 
-def _claim_file(definition: Definition, parameters: Parameters, welfare: str) -> ClaimFile:
+def _claim_file(
+    definition: Definition, parameters: Parameters, welfare: str, columns: Iterable[str]
+) -> ClaimFile:
     if isinstance(definition, str) and _is_typed(definition):
         text = f"{definition} + {welfare}"
+        heads = {head.casefold() for head in columns}
+        indexed = re.findall(r"(?<![\w.])(\w+)\s*[(\[]", text)
+        own = (x for x in indexed if x.casefold() in heads and x != "a" and not is_built_in(x))
+        parameters = {**dict.fromkeys(own), **parameters}
         sorts = {str(name): sort_of(str(name), value, text) for name, value in parameters.items()}
         return declared({"G": "graph", **sorts}, {"U(G, i, a)": definition}, name="the payoff")
     if definition is None or isinstance(definition, ClaimFile):
@@ -125,11 +133,12 @@ class Payoff:
         parameters: Parameters,
         actions: Any = None,
         welfare: str | None = None,
+        columns: Iterable[str] = (),
     ) -> Payoff:
         """`welfare` is "sum", or a formula. By default it is the file's `W`, if it has one."""
         if not isinstance(parameters, Mapping):
             raise InputError(f"`parameters` is a dict from names to values, not {parameters!r}.")
-        file, world = _claim_file(definition, parameters, welfare or ""), None
+        file, world = _claim_file(definition, parameters, welfare or "", columns), None
         if welfare not in (None, "sum"):
             world = _welfare_formula(file, welfare)
         elif welfare is None and "W" in file.definitions:
@@ -153,8 +162,11 @@ class Payoff:
     def reads_weights(self) -> bool:
         return any(node.op == "weight" for node in self.formula.body.walk())
 
-    def named(self, parameters: Parameters) -> dict[str, Any]:
-        """The parameters under the file's own spelling. Each that `U` reads is there."""
+    def named(self, parameters: Parameters, network: Network) -> dict[str, Any]:
+        """The parameters under the file's own spelling. Each that `U` reads is there.
+
+        One that has a value for each player, and is not set, is the node table's column.
+        """
         named = {syntax.canonical(str(name)): value for name, value in parameters.items()}
         known = {*self.variables, *_parameters(self.welfare), *self.file.indices.values()}
         for name in named.keys() - known:
@@ -162,6 +174,10 @@ class Payoff:
             if name == "N":
                 hint = "N is the number of nodes or, without a graph, --players (players=)."
             raise InputError(f"{self.file.name}: `U` has no parameter `{name}`. {hint}")
+        for name, variable in {**self.variables, **_parameters(self.welfare)}.items():
+            per_player = variable.domain in VECTORS or variable.parameters == ("player",)
+            if per_player and name not in named and (found := column(network, name)):
+                named[name] = found
         _require_set(self.variables, named)
         return named
 
@@ -191,6 +207,14 @@ class Payoff:
         return under(tolerance, game, tidied and tidied.game())
 
 
+def column(network: Network, name: str) -> dict[Any, Any] | None:
+    """The node table's column of this name or, failing that, of the name in another case."""
+    heads = [name] if name in network.attributes else network.attributes
+    for head in (head for head in heads if head.casefold() == name.casefold()):
+        return dict(zip(network.labels, network.attributes[head], strict=True))
+    return None
+
+
 def _require_set(variables: Mapping[str, Variable], named: Parameters, advice: str = "") -> None:
     for name, variable in variables.items():
         if name not in named:
@@ -214,7 +238,7 @@ class Instance:
                 "in `U`, or give --ignore-weights (ignore_weights=True)."
             )
         self.payoff, self.network, self.menus = payoff, network, menus
-        self.parameters = payoff.named(parameters)
+        self.parameters = payoff.named(parameters, network)
         self.sizes = {
             name: whole(f"`{name}`", self.parameters[name], 1, MAX_ENTRIES)
             for name in payoff.file.indices.values()

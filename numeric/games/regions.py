@@ -115,7 +115,6 @@ def regions_of(request: Request, parameter: str, limit: Any) -> Regions:
     name = syntax.canonical(parameter)
     if name in map(syntax.canonical, others):
         raise InputError(f"`{name}` cannot both vary and be set.")
-    payoff.named({**others, name: 0})
     real = name in payoff.variables and payoff.variables[name].domain == "real"
     instance = Instance(payoff, network, Menus((0, 1)), {**others, name: 0})
     if not real or not is_affine_in(lower(payoff.formula, network.nodes, instance.sizes), name):

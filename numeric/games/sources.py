@@ -101,7 +101,8 @@ class Request:
         typed = self.welfare if isinstance(self.welfare, str | None) else "sum"
         parameters = self.parameters or {}
         known = {**parameters, **dict.fromkeys(varied)} if varied else parameters
-        payoff = Payoff.of(self.game, known, self.actions, typed)
+        columns = self.source.attributes if isinstance(self.source, Network) else ()
+        payoff = Payoff.of(self.game, known, self.actions, typed, columns)
         return payoff, network_for(payoff, self.source, self.players, self.ignore_weights)
 
     def built(self) -> Game | QuadraticGame:

@@ -1,11 +1,10 @@
 """Exact values and profiles of a game, as users see them."""
 
 from collections.abc import Hashable, Iterable, Sequence
-from decimal import Decimal
 from fractions import Fraction
 from typing import Any
 
-from ...display import Fact
+from ...display import Fact, number_text
 from ...errors import InputError
 from ..graphs.network import Network
 from .game import Game
@@ -17,8 +16,6 @@ Profile = dict[Hashable, Hashable]
 Number = Fraction | float
 """A float only where the payoffs are irrational."""
 
-SHOWN = 20
-"""How many profiles a text lists, unless it is asked for more."""
 _MAX_SHOWN_PLAYERS = 200
 _LISTED_PLAYERS = 12
 _MAX_COLOURS = 8
@@ -34,14 +31,6 @@ def payoff(game: Game, numerator: Any) -> Number:
     return number(game, Fraction(int(numerator), game.denominator))
 
 
-def number_text(value: Number) -> str:
-    if isinstance(value, float):
-        return f"{value:.12g}"
-    if max(abs(value.numerator), value.denominator) < 10**40:
-        return str(value)
-    return f"about {Decimal(value.numerator) / Decimal(value.denominator):.12g}"
-
-
 def short_text(value: Any) -> str:
     """For a list of many: a fraction if it is short, and otherwise a decimal."""
     return (
@@ -49,10 +38,6 @@ def short_text(value: Any) -> str:
         if not isinstance(value, float) and value.denominator < 10**4
         else f"≈{float(value):.6g}"
     )
-
-
-def count_text(count: int) -> str:
-    return f"{count:,}" if count < 10**60 else f"about {Decimal(count):.6e}"
 
 
 def tuple_text(labels: Iterable[Any]) -> str:
@@ -70,7 +55,7 @@ def players_fact(players: Sequence[Hashable], *, shown: bool = True) -> Fact:
 
 
 def rest_text(count: int) -> list[str]:
-    return [f"and {count_text(count)} more: raise the limit"] if count > 0 else []
+    return [f"and {number_text(count)} more: raise the limit"] if count > 0 else []
 
 
 def drawing(network: Network | None, profiles: Sequence[Profile], title: str) -> NetworkDrawing:

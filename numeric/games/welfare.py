@@ -16,6 +16,7 @@ from .factors import FactorSum, batched, profile_count
 from .game import Game
 from .text import Number, Profile
 from .views import decided
+lazy from . import russian_dolls
 
 _LISTABLE = 2**20
 
@@ -25,8 +26,7 @@ class Maximisers:
     """An extreme value, and the profiles that reach it."""
 
     value: Number
-    count: int | None
-    """None when they are too many to count to the last digit."""
+    count: int
     profiles: tuple[Profile, ...]
     """Some or all of them."""
 
@@ -37,9 +37,7 @@ class Maximisers:
 
     def __str__(self) -> str:
         first = profile_text(self.profiles[0])
-        more = "" if self.count == 1 else " and others"
-        if self.count and self.count > 1:
-            more = f" and {number_text(self.count - 1)} more"
+        more = f" and {number_text(self.count - 1)} more" * (self.count > 1)
         return f"{number_text(self.value)}, at {first}{more}"
 
     @staticmethod
@@ -118,11 +116,16 @@ def _optimum(game: Game, limit: int) -> tuple[int, Maximisers]:
         top = int(table.max())
         places = np.argwhere(decided(top - table, 4 * game.error * len(game.sizes)) == 0)
         return top, Maximisers.of(game, Extreme(top, len(places), places[:limit]))
-    with contextlib.suppress(TooLargeError):
-        from ..learning.gibbs.exact import exact_law
-
-        found = exact_law(welfare_function(game)).optimum
-        value, profiles = display.payoff(game, found.value), (game.labelled(found.profile),)
-        return found.value, Maximisers(value, found.count, profiles)
-    swept = extreme(game, Plan(game, None, "welfare").diagram(), 1, limit)
+    plan = Plan(game, None, "welfare")
+    try:
+        diagram = plan.narrow()
+    except TooLargeError:
+        with contextlib.suppress(TooLargeError):
+            if not game.error and len(game.sizes) <= russian_dolls.MAX_PLAYERS:
+                function = welfare_function(game)
+                count, profiles = russian_dolls.maximisers(function, limit)
+                top = int(function.at(profiles[0]))
+                return top, Maximisers.of(game, Extreme(top, count, profiles))
+        diagram = plan.wide()
+    swept = extreme(game, diagram, 1, limit)
     return swept.value, Maximisers.of(game, swept)

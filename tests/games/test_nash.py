@@ -1,3 +1,4 @@
+import itertools
 import math
 from fractions import Fraction
 from unittest import mock
@@ -11,6 +12,8 @@ from hypothesis import strategies as st
 
 import gameproof
 from gameproof import InputError, TooLargeError, nash_regions
+from gameproof.numeric.games import russian_dolls
+from gameproof.numeric.games.assembly import pairwise_game
 from gameproof.numeric.games.equilibria import enumeration as listing
 from gameproof.numeric.games.equilibria import methods as solving
 from gameproof.numeric.games.equilibria import propagation
@@ -18,6 +21,7 @@ from gameproof.numeric.games.equilibria import sweep as sweeping
 from gameproof.numeric.games.equilibria import sweep_plan as planning
 from gameproof.numeric.games.exact_potential import exact_potential
 from gameproof.numeric.games.groups import distinct_rows
+from gameproof.numeric.games.welfare import welfare_function
 
 
 def by_definition(game):
@@ -242,3 +246,22 @@ def test_equal_rows_are_found_whatever_their_size(spread):
     table[::7, -1] += 1
     places, codes = distinct_rows(table)
     assert (table[places[codes]] == table).all() and len(places) == len(set(rows(table)))
+
+
+@pytest.mark.parametrize(("count", "size"), [(1, 3), (12, 2), (7, 3)])
+def test_russian_dolls_find_every_maximiser(count, size):
+    rng = np.random.default_rng(count)
+    arcs = list(itertools.permutations(range(count), 2))
+    for top in (2, 2, 3, 50):
+        own, tables = (
+            rng.integers(top, size=(count, size)),
+            rng.integers(top, size=(len(arcs), size, size)),
+        )
+        function = welfare_function(
+            pairwise_game(own, arcs, tables * (rng.random((len(arcs), 1, 1)) < 0.2))
+        )
+        table = function.table()
+        ties, profiles = russian_dolls.maximisers(function, 10**4)
+        assert sorted(rows(profiles)) == rows(np.argwhere(table == table.max())) and ties == len(
+            profiles
+        )

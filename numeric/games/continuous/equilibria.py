@@ -32,10 +32,10 @@ lazy from ....charts import Picture
 lazy from ....symbolic.exact import reals
 
 MAX_EXACT = 200
-MAX_BOUNDED = 24
+MAX_BOUNDED = 20
 """The most players with an end to their interval whose cases are all tried."""
 _MAX_EXACT_BITS = 6000
-_LISTED_PLAYERS = 12
+_LISTED_PLAYERS, _NAMED_PLAYERS = 12, 40
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -75,7 +75,13 @@ class ContinuousEquilibria(Shown):
         texts = [short_text(x) for x in point] if len(point) <= 1000 else ()
         if texts and (len(point) <= _LISTED_PLAYERS or len(set(texts)) <= 4):
             return profile_text(dict(zip(self.players, texts, strict=True)))
+        if texts and len(point) <= _NAMED_PLAYERS:
+            return ", ".join(
+                f"{who}: {text}" for who, text in zip(self.players, texts, strict=True)
+            )
         values = np.array(point, float)
+        if np.ptp(values) <= 2 * self.error:
+            return f"everyone plays {values[0]:.6g}"
         ranked = np.argsort(-values, kind="stable").tolist()
         top = ", ".join(f"{self.players[k]} plays {values[k]:.6g}" for k in ranked[:3])
         return f"{top}, down to {values.min():.6g}; the mean is {values.mean():.6g}"
@@ -260,8 +266,8 @@ def _solved(game: QuadraticGame, limit: int) -> ContinuousEquilibria:
         with suppress(TooLargeError):
             return _all(game, limit)
     raise TooLargeError(
-        "The game may have several equilibria: best replies are no contraction, and it is not "
-        f"strictly monotone. All equilibria are listed for up to about {MAX_BOUNDED} players, or "
+        "The game may have several equilibria: it was shown neither to contract nor to be "
+        f"strictly monotone. All equilibria are listed for up to {MAX_BOUNDED} players, or "
         f"{MAX_EXACT} with real actions. Use a smaller network, or weaker interactions."
     )
 

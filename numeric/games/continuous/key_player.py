@@ -5,6 +5,7 @@ lowers the total by x_i c_i / m_ii, where m is the inverse of the matrix of slop
 sums (Ballester, Calvó-Armengol and Zenou, 2006).
 """
 
+import math
 from collections.abc import Hashable
 from dataclasses import dataclass, replace
 from fractions import Fraction
@@ -62,7 +63,7 @@ def key_players(
     if not _stays_inside(game, states):
         if count > _MAX_SOLVED_AGAIN:
             return KeyPlayers(
-                note=f"actions meet their ends, and there are over {_MAX_SOLVED_AGAIN} players"
+                note=f"actions may meet their ends, and there are over {_MAX_SOLVED_AGAIN} players"
             )
         return _best(
             game, x.sum() - np.array([_without(system, k, states) for k in range(count)]), within
@@ -86,10 +87,12 @@ def _among_candidates(game: QuadraticGame, system: Floats, x: Vector) -> KeyPlay
     matrix, count = system.balanced, len(x)
     reach = x * linear_solve(matrix.T.tocsr(), 1 / system.scales) * system.scales
     ceilings, falls = reach * (2 - (matrix * matrix.T).sum(axis=1)), np.zeros(count)
+    # A solve takes about so many times longer than where influence is weak.
+    steps = 1 + int(math.sqrt(x.max() / max(system.sides.max(), 1e-300)) / 2)
     for tried, player in enumerate(np.argsort(-ceilings, kind="stable").tolist()):
         if ceilings[player] < falls.max() * (1 - 1e-9):
             break
-        if tried > max(5, min(200, _SOLVED_ENTRIES // len(game.entries))):
+        if tried > max(2, min(200, _SOLVED_ENTRIES // len(game.entries) // steps)):
             return KeyPlayers(
                 note=f"too many nearly tie. Without `{game.players[falls.argmax()]}` the total "
                 f"falls by {falls.max():.9g}, and no fall exceeds {ceilings[player]:.9g}"

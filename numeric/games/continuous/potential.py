@@ -53,12 +53,15 @@ class QuadraticPotential(Shown):
             value = Fraction(top, times * game.denominator)
             return value / self.weights[names[player]] if self.weights else value
 
-        for i, top in enumerate(game.offsets.tolist()):
-            if top:
-                yield (names[i],), over_weight(top, i)
-        for (i, j), top in zip(game.entries.tolist(), game.slopes.tolist(), strict=True):
-            if i <= j:
-                yield (names[i], names[j]), over_weight(top, i, 1 + (i == j))
+        starts = np.searchsorted(game.entries[:, 0], np.arange(len(names) + 1)).tolist()
+        for i, own in enumerate(itertools.starmap(slice, itertools.pairwise(starts))):
+            if game.offsets[i]:
+                yield (names[i],), over_weight(int(game.offsets[i]), i)
+            for j, top in zip(
+                game.entries[own, 1].tolist(), game.slopes[own].tolist(), strict=True
+            ):
+                if i <= j:
+                    yield (names[i], names[j]), over_weight(top, i, 1 + (i == j))
 
     def __call__(self, profile: Mapping[Hashable, Any] | Sequence[Any]) -> Fraction:
         names = self.game.players
