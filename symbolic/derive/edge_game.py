@@ -31,8 +31,9 @@ def is_zero(expression: Expression) -> bool:
 
 def _factored(coefficient: Expression) -> list[Expression]:
     """Its factors. 1 - 4*theta/N reads better than (N - 4*theta)/N."""
-    scale, whole = sympy.factor(coefficient).as_coeff_Mul()
-    powers = dict(whole.as_powers_dict())
+    product: Expression = sympy.factor(coefficient)
+    scale, whole = product.as_coeff_Mul()
+    powers: dict[Expression, Expression] = dict(whole.as_powers_dict())
     factors = []
     for base, power in powers.items():
         if base.is_Add and power.is_Integer:
@@ -201,7 +202,7 @@ def edge_game(
         return None
     edge = sum(sympy.diff(whole, name) * body for name, body in per_neighbour.items())
     own = whole.xreplace(dict.fromkeys(per_neighbour, sympy.Integer(0)))
-    parts = sympy.Tuple(edge, own).xreplace({sympy.Indexed(profile, player): x})
+    parts: Expression = sympy.Tuple(edge, own).xreplace({sympy.Indexed(profile, player): x})
     if parts.has(sympy.Indexed, player, *per_neighbour, *map(sympy.Symbol, notation.words)):
         return None
     return EdgeGame(notation, graph, profile, actions, x, y, *parts)

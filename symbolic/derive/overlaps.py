@@ -10,7 +10,7 @@ from collections import Counter
 from collections.abc import Iterator
 from fractions import Fraction
 from functools import cache
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import sympy
 from sympy.utilities.iterables import connected_components, multiset_partitions
@@ -97,7 +97,8 @@ def connected_count(pattern: Pattern) -> dict[Pattern, int]:
     Möbius inversion turns it into sums over all maps of the patterns with some nodes merged.
     """
     counts: Counter[Pattern] = Counter()
-    for blocks in multiset_partitions(len(pattern.marks)):
+    partitions: Any = multiset_partitions(len(pattern.marks))
+    for blocks in partitions:
         place = {node: k for k, block in enumerate(blocks) for node in block}
         edges = {(min(place[k], place[m]), max(place[k], place[m])) for k, m in pattern.edges}
         parts = connected_components((range(len(blocks)), edges))
@@ -112,7 +113,7 @@ def connected_count(pattern: Pattern) -> dict[Pattern, int]:
 
 def as_sum(pattern: Pattern, notation: Notation, graph: str) -> tuple[Expression, Expression]:
     """The sum over all maps of a connected pattern, as a number times a quantity of the graph."""
-    match pattern:
+    match pattern.marks, pattern.edges:
         case [[""], []]:
             return N, sympy.Integer(1)
         case [["g"], []]:

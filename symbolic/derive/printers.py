@@ -74,7 +74,7 @@ class _Plain(_Rising, StrPrinter):
         cases = (f"{self._print(x)} if {self._print(test)} else " for x, test in expr.args[:-1])
         return f"({''.join(cases)}{self._print(expr.args[-1][0])})"
 
-    def _print_Exp1(self, expr: Any) -> str:
+    def _print_Exp1(self, expr: Any) -> Any:
         return "exp(1)"
 
     def _print_Abs(self, expr: Any) -> str:
@@ -127,7 +127,7 @@ class _Claims(_Plain):
     def _link(self, factors: list[Any], index: Any, inner: set[Any]) -> tuple[str, Any] | None:
         """Takes out a factor A[centre, index], and gives its graph and the centre."""
         for factor in factors:
-            word = isinstance(factor, sympy.Indexed) and self._notation.words.get(factor.base.name)
+            word = isinstance(factor, sympy.Indexed) and self._notation.words.get(str(factor.base))
             if word and word[0] == "adj":
                 ends = factor.indices
                 for centre, end in [ends] if self._notation.graphs[word[1]] else [ends, ends[::-1]]:

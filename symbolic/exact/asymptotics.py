@@ -38,8 +38,12 @@ def _compare_scales(x: Scale, y: Scale) -> int:
 
 def _collected[T](pairs: Iterable[tuple[T, Any]], order: Any) -> Iterator[tuple[T, Exact]]:
     """From the fastest, with the numbers of equal ones added up, and zeros left out."""
-    key = cmp_to_key(lambda x, y: order(y[0], x[0]))
-    for _, group in itertools.groupby(sorted(pairs, key=key), key):
+    by_order = cmp_to_key(order)
+
+    def key(pair: tuple[T, Any]) -> Any:
+        return by_order(pair[0])
+
+    for _, group in itertools.groupby(sorted(pairs, key=key, reverse=True), key):
         alike = list(group)
         if reals.sign(total := sum(number for _, number in alike)):
             yield alike[0][0], total
@@ -55,6 +59,8 @@ def _raised(growth: Growth, exponent: Exact) -> Growth:
 
 def compare(x: Growth, y: Growth) -> int:
     """Positive if x grows faster than y, and zero if they are the same."""
+    if len(x) == len(y) == 1 and x[0][0] == y[0][0]:
+        return reals.sign(x[0][1] - y[0][1])
     ratio = next(_collected([*x, *_raised(y, -1)], _compare_scales), None)
     return reals.sign(ratio[1]) if ratio else 0
 

@@ -19,7 +19,7 @@ State = tuple[int, ...]
 
 MAX_STATES = 2**17
 MAX_STATES_WITHOUT_POTENTIAL = 512
-MAX_STATES_IN_A_LIMIT = 128
+MAX_STATES_IN_A_LIMIT = 32
 _SQUARE = ((0, 0), (0, 1), (1, 1), (1, 0))
 
 

@@ -23,6 +23,7 @@ Environment = Mapping[str, Any]
 
 MAX_WORK = 2_000_000
 """The turns of all loops in one evaluation, after which no long range or iteration goes on."""
+_NUMBER_COST = 10
 _LONG_RANGES = ("profiles", "subsets", "graphs", "range", "indices", "actions")
 _CHEAP = frozenset({"at", "entry", "adj", "weight", "deg", "member", "reaches", "dist", "switch"})
 
@@ -249,6 +250,7 @@ class Evaluator:
         self, values: str, test: Callable[[Any], Environment | None], start: tuple[Any, ...] = ()
     ) -> Environment | None:
         def continued(x: Any) -> Environment | None:
+            self._spend(_NUMBER_COST * (1 + len(start)) ** 2, f"the range `{values}`")
             if values != "profiles":
                 return test(x)
             full = len(start) + 1 == self.players

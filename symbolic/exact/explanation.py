@@ -1,6 +1,7 @@
 """Why a statement fails at a point: the comparison that is false, and the values of its sides."""
 
 from collections.abc import Iterator
+from contextlib import suppress
 from fractions import Fraction
 from typing import Any
 
@@ -8,6 +9,7 @@ from ..language.tree import Node, Statement
 from . import reals
 from .evaluator import Environment, Evaluator, at_point
 from .failures import Undecided, Undefined
+from .operations import equal
 from .reals import Real
 from .values import Assignment, Graph, number_text, value_text
 
@@ -57,11 +59,27 @@ def _reasons(evaluator: Evaluator, node: Node, env: Environment) -> Iterator[tup
 
 def _distinguished(values: list[Any]) -> list[str]:
     """The values, with enough digits to show a difference between them."""
-    for digits in _DIGITS:
+    try:
+        tied = equal(*values)
+    except Undecided:
+        tied = True
+    for digits in () if tied else _DIGITS:
         texts = [_text(value, digits) for value in values]
         if texts[0] != texts[1]:
             return texts
     return [_text(value, _DIGITS[0]) for value in values]
+
+
+def _simple_fraction(value: Real) -> Fraction | None:
+    """The value, if it is one in disguise, as the sum of a graph's eigenvalues is."""
+    with reals.precision(reals.PRECISIONS[1]):
+        near = float(reals.ball(value))
+    with suppress(Undecided):
+        if abs(near) < 1e9 and not reals.sign(
+            value - (guess := Fraction(near).limit_denominator(1000))
+        ):
+            return guess
+    return None
 
 
 def _text(value: Any, digits: int) -> str:
@@ -69,6 +87,8 @@ def _text(value: Any, digits: int) -> str:
         return f"[{', '.join(_text(entry, digits) for entry in value)}]"
     if isinstance(value, Graph | frozenset):
         return value_text(value)
+    if isinstance(value, Real) and (simple := _simple_fraction(value)) is not None:
+        return str(simple)
     if isinstance(value, Real):
         for ball in reals.tightening(lambda: reals.ball(value)):
             if ball.rel_accuracy_bits() > 4 * digits:

@@ -15,7 +15,6 @@ from collections import defaultdict
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from fractions import Fraction
-from functools import cmp_to_key
 from typing import Any
 
 from . import algebraic, reals
@@ -24,13 +23,12 @@ from .derivatives import derivative_at_zero, exp, fixed, log, power, reciprocal
 from .failures import Undecided, Undefined
 from .functions import Exp, Log
 from .limits import Far
-from .reals import Atom, Exact, Monomial, Probe, Real, Terms
+from .reals import BY_SIZE, Atom, Exact, Monomial, Probe, Real, Terms
 
 _FIRST_TRIES = (0, 1, -1, 2, -2, 10, -10)
 _MAX_DERIVATIVES = 4
 _MAX_GUESSES = 6
 _HALVINGS = 60
-_BY_SIZE = cmp_to_key(lambda x, y: reals.sign(x - y))
 _TOO_GENERAL = "a quantifier over numbers whose comparisons change at points that cannot be listed"
 
 
@@ -44,7 +42,7 @@ class _Cuts:
     def points(self) -> list[Exact]:
         found = (root for each in sorted(self.polynomials) for root in algebraic.real_roots(each))
         distinct = {root.key if isinstance(root, Real) else root: root for root in found}
-        return sorted(distinct.values(), key=_BY_SIZE)
+        return sorted(distinct.values(), key=BY_SIZE)
 
 
 class _Placed(Probe):
@@ -184,7 +182,7 @@ def _runs(whole: bool) -> Iterator[tuple[Exact, Exact]]:
     while len(cuts.polynomials) > known:
         known, roots, cuts.missed = len(cuts.polynomials), cuts.points(), False
         for point in _cells(roots, whole):
-            place = bisect.bisect_left(roots, _BY_SIZE(point), key=_BY_SIZE)
+            place = bisect.bisect_left(roots, BY_SIZE(point), key=BY_SIZE)
             if place < len(roots) and not reals.sign(roots[place] - point):
                 yield point, point
             else:

@@ -12,7 +12,7 @@ from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from fractions import Fraction
-from functools import cache, cached_property
+from functools import cache, cached_property, cmp_to_key
 from typing import Any
 
 import flint
@@ -275,6 +275,13 @@ def sign(number: Exact) -> int:
     if isinstance(number, Real):
         return terms_sign(number.numerator) * terms_sign(number.denominator)
     return (number > 0) - (number < 0)
+
+
+def _order(x: Exact, y: Exact) -> int:
+    return sign(x - y)
+
+
+BY_SIZE = cmp_to_key(_order)
 
 
 def reciprocal(number: Exact) -> Exact:

@@ -3,7 +3,7 @@
 import itertools
 from collections.abc import Iterator
 from fractions import Fraction
-from functools import cmp_to_key, lru_cache
+from functools import lru_cache
 from typing import Any
 
 import flint
@@ -12,9 +12,8 @@ from . import algebraic, matrices, polynomials, reals
 from .derivatives import fixed
 from .failures import Undecided, Undefined
 from .matrices import Matrix
-from .reals import Enclosed, Exact, Probe, Real
+from .reals import BY_SIZE, Enclosed, Exact, Probe, Real
 
-_BY_SIZE = cmp_to_key(lambda x, y: reals.sign(x - y))
 _MAX_ENCLOSED_BITS = 1024
 
 
@@ -46,7 +45,7 @@ def _counted_roots(coefficients: list[Any]) -> Iterator[tuple[Exact, int]]:
 def _real_eigenvalues(matrix: Matrix) -> list[Exact]:
     """From the largest, with multiplicity."""
     roots = _counted_roots(matrices.characteristic(matrix))
-    falling = sorted(roots, key=lambda pair: _BY_SIZE(pair[0]), reverse=True)
+    falling = sorted(roots, key=lambda pair: BY_SIZE(pair[0]), reverse=True)
     return [root for root, count in falling for _ in range(count)]
 
 
@@ -89,7 +88,7 @@ def spectral_radius(matrix: Matrix) -> Exact:
     negative = any(reals.sign(x) < 0 for row in _constant(matrix) for x in row)
     if _is_symmetric(matrix):
         ends = [eigenvalue(matrix, 1), *([-eigenvalue(matrix, len(matrix))] if negative else [])]
-        return max(ends, key=_BY_SIZE)
+        return max(ends, key=BY_SIZE)
     if not negative:
         return _real_eigenvalues(matrix)[0]  # By Perron and Frobenius.
     coefficients = matrices.characteristic(matrix)
@@ -99,4 +98,4 @@ def spectral_radius(matrix: Matrix) -> Exact:
     characteristic = flint.fmpq_poly(list(map(polynomials.fmpq, coefficients)))
     squares = polynomials.of_products(characteristic, characteristic)
     moduli = squares(flint.fmpq_poly([0, 0, 1])).coeffs()
-    return max(algebraic.real_roots(Fraction(int(c.p), int(c.q)) for c in moduli), key=_BY_SIZE)
+    return max(algebraic.real_roots(Fraction(int(c.p), int(c.q)) for c in moduli), key=BY_SIZE)

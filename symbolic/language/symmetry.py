@@ -56,7 +56,7 @@ class _Spaces:
         if op == "apply":
             return self._application(node)
         record = node.primitive
-        labelled = [] if record.anonymous or op in self._watched else [_FIXED]
+        labelled: list[_Space | None] = [] if record.anonymous or op in self._watched else [_FIXED]
         for position, arg in enumerate(args):
             kind = record.kind(position)
             if (

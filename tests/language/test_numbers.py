@@ -1,5 +1,6 @@
 """Ties among algebraic numbers, limits, and quantifiers over the reals."""
 
+from concurrent.futures import ThreadPoolExecutor
 from fractions import Fraction
 
 import flint
@@ -14,6 +15,7 @@ import gameproof
 from gameproof.symbolic.exact import reals
 from gameproof.symbolic.exact.algebraic import as_value
 from gameproof.symbolic.exact.evaluator import evaluate, outcome
+from gameproof.symbolic.exact.explanation import sides
 from gameproof.symbolic.exact.values import Algebraic, Graph
 
 FILE = gameproof.loads("""
@@ -157,4 +159,19 @@ def test_a_computed_number_can_stand_in_a_witness():
     assert value.poly == (1, 0, -10, 0, 1)
     assert decided("y == sqrt(3) - x", point | {"y": value}) == ["holds", "fails"]
     assert as_value(evaluate(FILE.expression("x * sqrt(8)"), point, None)) == 4
-    assert flint.ctx.prec == 53
+
+
+def test_a_side_that_is_a_fraction_in_disguise_is_shown_as_one():
+    statement = FILE.claim("power_sum(1) > power_sum(2) / 3").statement
+    found = sides(statement, at(nx.bull_graph()))
+    assert found == [("power_sum(1)", "0"), ("power_sum(2) / 3", "10/3")]
+
+
+def test_threads_do_not_share_a_precision():
+    def compare(k):
+        return decided(f"log(1 + 10**-{5 * k}) < 10**-{5 * k}")
+
+    before = flint.ctx.prec
+    with ThreadPoolExecutor(4) as pool:
+        assert list(pool.map(compare, range(1, 41))) == [["holds", "fails"]] * 40
+    assert flint.ctx.prec == before

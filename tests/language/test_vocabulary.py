@@ -69,7 +69,12 @@ OWN_SYNTAX = [
         "any(z * z < x for z in reals)",
     ],
     *["sum(f(r) for r in resources)", "sum(k for k in range(0, 3, n))", 'graph6("Bg")'],
-    *["[k * x for k in players]", "[[k - m for m in players] for k in players]", "M @ v", "M**n"],
+    *[
+        "[k * x for k in players]",
+        "[[k - m for m in players] for k in players]",
+        "M @ v",
+        "M**(n - 2)",
+    ],
     *["iterate(step, x, n)", "fixpoint(step, x)", "diff(x * sqrt(x), x)", "mu(G, a, y)"],
     "S == {i}",
     "limit(exp(x * y), y, inf)",

@@ -36,6 +36,7 @@ def test_undefined(says):
         ("all(size(H) >= 0 for H in graphs)", "graphs"),
         ("len(subsets(players)) > 0", "subsets"),
         ("sum(k for k in range(10**30)) > 0", "range"),
+        ("any(x < 0 for y in reals for z in reals for k in integers)", "range"),
     ],
 )
 def test_what_is_too_large_ends_with_the_reason(says, reason):

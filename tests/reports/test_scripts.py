@@ -76,6 +76,7 @@ CONDITIONS = [
     "implies(k > 0, 1/0 > 0) and (1 if k < 0 else 1/0) == sum([1, 2, -2])",
     "nash(G, ones) and not nash(G, a) == (t > 0)",
     "1 / (k + 3) > 0",
+    "unused(exp(t)) + 1 == 2",
     "a[k] == 0",
     "max(j for j in range(k)) > 0",
     "r**2 == 2 and sqrt(8) > 2 * r - 1e-60 and 4**t == 8 and r // 1 == 1",

@@ -11,7 +11,7 @@ import sympy
 
 from ...symbolic.derive import printers
 from ...symbolic.derive.edge_game import EdgeGame
-from ...symbolic.derive.expressions import N
+from ...symbolic.derive.expressions import Expression, N
 from ...symbolic.derive.moments import Moments
 from ...symbolic.derive.overlaps import Pattern
 from ...symbolic.normal_form.failures import UnsupportedError, seconds_left
@@ -67,7 +67,10 @@ class Averages:
         for place, (pattern, ways, mean, count) in enumerate(moments.table(order), 1):
             nodes = [f"$k{k}" for k in range(len(pattern.marks))]
             letters = list(itertools.islice(sheet.notation.letters(), len(nodes)))
-            product = sympy.Mul(*(sympy.Indexed(x, *at) for x, at in _terms(pattern, letters)))
+            entries: list[Expression] = [
+                sympy.Indexed(x, *at) for x, at in _terms(pattern, letters)
+            ]
+            product = sympy.Mul(*entries)
             name, left = printers.one_line(product, sheet.beta), printers.latex(product, sheet.beta)
             terms = [(kind, ", ".join(at)) for kind, at in _terms(pattern, nodes)]
 

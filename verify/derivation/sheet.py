@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from typing import Any
 
 import sympy
 
@@ -88,8 +89,8 @@ class Sheet:
         key, *parameters = re.findall(r"\w+", head)
         by_sympy = isinstance(proposal, sympy.Basic)
         try:
-            expression = proposal if by_sympy else self._proposed(proposal)
-            terms = map(self.claim_text, sympy.Add.make_args(expression))
+            expression: Any = proposal if by_sympy else self._proposed(proposal)
+            terms = map(self.claim_text, expression.args if expression.is_Add else [expression])
             self.examiner.define(key, [self.names[x] for x in parameters], list(terms))
             spelt = (list(map(self._spelt, check)) for check in checks)
             defined = list(map(self._spelt, defined))

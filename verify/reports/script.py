@@ -19,11 +19,13 @@ from ...symbolic.language.actions import AnyFinite, are_continuous
 from ...symbolic.language.claims import Claim
 from ...symbolic.language.constraints import sort_conditions
 from ...symbolic.language.operators import RELATIONS
+from ...symbolic.language.primitives import PRIMITIVES
 from ...symbolic.language.tree import Node, Statement
 from ...terminal import one_line
 from ..verdicts import ResultData
 from .script_translation import Translator, number
 
+_OWN_NAMES = ("N", "actions", "claim_holds")
 _OPENING = '''"""A counterexample, checked in exact arithmetic. Exit status 0 confirms it.
 
 It needs {needs}. Change the values in `claim_holds` to try other cases.
@@ -50,12 +52,14 @@ def witness_script(result: ResultData) -> str:
     claim, witness = result.claim, result.witness
     if witness is None or not isinstance(claim, Claim):
         raise InputError(f"`{result.id}` is {result.verdict}, and has no witness to export.")
-    symbolic = _needs_sympy(claim.statement, witness)
-    parts = _parts("script_rational") | (_parts("script_symbolic") if symbolic else {})
-    translator = Translator(claim, {*parts, "N", "actions", "claim_holds"}, symbolic=symbolic)
-    body = textwrap.indent(_body(claim, witness, translator), "    ")
+    parts = _parts("script_rational")
+    translator = Translator(claim, {*parts, *_OWN_NAMES}, symbolic=False)
+    body = _body(claim, witness, translator)
+    if symbolic := _needs_sympy(claim.statement, witness, translator.operations):
+        parts = parts | _parts("script_symbolic")
+        body = _body(claim, witness, Translator(claim, {*parts, *_OWN_NAMES}, symbolic=True))
     sizes = f"N = {_value(witness['N'])}\nactions = {_actions(claim.statement, witness)}"
-    own = f"{sizes}\n\n\ndef claim_holds():\n{body}"
+    own = f"{sizes}\n\n\ndef claim_holds():\n{textwrap.indent(body, '    ')}"
     used = _used(parts, f"{own}\n{_ENDING}")
     imports = sorted(filter(_is_import, used), key=lambda part: (part.startswith("from"), part))
     vocabulary = [part for part in used if not _is_import(part)]
@@ -133,16 +137,16 @@ def _numbers(value: Value) -> Iterator[Value]:
         yield value
 
 
-def _needs_sympy(statement: Statement, witness: Assignment) -> bool:
-    def is_beyond_fractions(node: Node) -> bool:
-        if node.op == "pow":
-            return build.whole(node.args[1]).op == "whole"
-        infinite = node.op == "profiles" and are_continuous(statement.actions)
-        return infinite or node.op in ("diff", "integers") or not node.primitive.rational
-
+def _needs_sympy(statement: Statement, witness: Assignment, operations: set[str]) -> bool:
+    infinite = {"integers", *["profiles"] * are_continuous(statement.actions)}
+    irrational = {op for op in operations if not PRIMITIVES[op].rational} - {"pow"}
+    if irrational or operations & {"diff", *infinite}:
+        return True
     nodes = (node for top in (statement.says, *statement.given) for node in top.walk())
+    if any(node.op == "pow" and build.whole(node.args[1]).op == "whole" for node in nodes):
+        return True
     numbers = _numbers(tuple(witness.values()))  # pyright: ignore[reportArgumentType]
-    return any(isinstance(x, Algebraic) for x in numbers) or any(map(is_beyond_fractions, nodes))
+    return any(isinstance(x, Algebraic) for x in numbers)
 
 
 @cache

@@ -59,6 +59,7 @@ class Translator:
         self._reserved = {*parts, *dir(builtins), *keyword.kwlist}
         self._functions: dict[tuple[object, ...], str | None] = {}
         self.definitions: list[str] = []
+        self.operations: set[str] = set()
 
     def name(self, word: str) -> str:
         """A user's name, clear of ours. Distinct names stay distinct."""
@@ -144,6 +145,7 @@ class Translator:
         for call in node.calls[skipped_calls:]:
             if code := self._called(call, local):
                 return code
+        self.operations.add(node.op)
         if node.op in REDUCTIONS:
             return self._generator(node, local)
         if node.bound:
