@@ -7,102 +7,26 @@
 and undefinedness are tracked.
 """
 
-import time
-from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field
-from fractions import Fraction
+from collections.abc import Callable, Mapping
 from functools import reduce
-from math import inf
 from typing import Any
 
 import numpy as np
 
 from ...symbolic.language.tree import REDUCTIONS, Node
 from . import chains, functions, generators, iteration, logic, matrices, numbers, scalars, structure
-from .grids import Grid
-from .layout import BATCH, COLUMN, ROW, Array, along, fit, require_room, summed, swapped
+from .layout import COLUMN, ROW, Array, along, fit, summed, swapped
 from .logic import FALSE, TRUE, Flaw, Value, conjunction, negation, worst
 from .numbers import ONE, ZERO, Dual, Exact, Number, negate, primal
-
-STEP_EFFORT = 12_000
-"""What one step costs before it touches any data, in float operations."""
+from .scope import STEP_EFFORT, Scope, Setting
 
 
-class OutOfEffortError(Exception):
-    """A run has used up its allowance."""
-
-
-@dataclass
-class Run:
-    """What all parts of one evaluation share, and what is learnt on the way."""
-
-    players: int
-    actions: tuple[Fraction, ...] | None
-    roots: Sequence[Node]
-    is_total: Callable[[Node], bool] = lambda _: False
-    """Whether a part is known to be defined everywhere."""
-    sizes: Mapping[str, int] = field(default_factory=dict)
-    """How many values each range of the file's `[indices]` has."""
-    grids: Mapping[str, Grid] = field(default_factory=dict)
-    """The functions that are held as tables. The others are members of `functions`."""
-    allowance: float = inf
-    deadline: float = inf
-    watch_labels: bool = False
-    listener: Callable[[Node, list[Value], Value | None], None] | None = None
-    """Told the operands of each comparison, and the operands and value of each operation."""
-    measured: Node | None = None
-    """A comparison whose margin is wanted."""
-
-    margin: Array | None = field(default=None, init=False)
-    """How far apart its sides were when it was last read, as a share of their size."""
-    longest_loop: int = field(default=0, init=False)
-    """The most terms that a generator had, counting those of the generators around it."""
-    effort: int = field(default=0, init=False)
-    """Float operations so far, roughly. Unlike the clock, it is the same on every machine."""
-    rounded: bool = field(default=False, init=False)
-    labels_mattered: bool = field(default=False, init=False)
-    """Whether a result may have depended on the order of players, or of an edge's ends."""
-
+class Run(Setting):
     def scope(self, values: Mapping[str, Number]) -> Scope:
-        return Scope(self, values, ROW - 1, 1, structure.repeated(tuple(self.roots)), {})
-
-    def spend(self, effort: int) -> None:
-        self.effort += effort + STEP_EFFORT
-        if self.effort > self.allowance:
-            raise OutOfEffortError
-        if time.monotonic() > self.deadline:
-            raise TimeoutError
-
-    def leave_unread(self, node: Node) -> None:
-        """Note a part that is not read at every value of its variables, and so is not watched."""
-        if self.watch_labels and structure.may_depend_on_order(node, self.is_total):
-            self.labels_mattered = True
+        return _Reader(self, values, ROW - 1, 1, structure.repeated(tuple(self.roots)), {})
 
 
-@dataclass(frozen=True, slots=True)
-class Scope:
-    """The values of the variables at one place in the tree."""
-
-    run: Run
-    values: Mapping[str, Number]
-    next_axis: int
-    turns: int
-    """How many times a plain loop would come here."""
-    _repeated: frozenset[Node]
-    _kept: dict[Any, tuple[Any, list[Number]]]
-
-    def binding(self, variable: Node, values: Number, count: int = 1) -> Scope:
-        """The scope inside a binder, whose variable has `count` values along `next_axis`."""
-        require_room((1,) * -self.next_axis)
-        inside = {**self.values, variable.value: values}
-        turns = self.turns * count
-        self.run.longest_loop = max(self.run.longest_loop, turns)
-        return Scope(self.run, inside, self.next_axis - 1, turns, self._repeated, self._kept)
-
-    def each_player(self, axis: int) -> Exact:
-        require_room((self.run.players, *[1] * BATCH))
-        return numbers.integers(along(np.arange(self.run.players), axis), self.run.players - 1)
-
+class _Reader(Scope):
     def truth(self, node: Node) -> Array:
         return self._remembered(node, self._truth)
 
@@ -111,27 +35,11 @@ class Scope:
             return Value(self.values[node.value])
         return self._remembered(node, self._value)
 
-    def index(self, node: Node) -> tuple[Array, Flaw]:
-        """A player, as an index that is in range even where the player is undefined."""
-        value = self.value(node)
-        return self.indices(value.data), value.flaw
-
-    def indices(self, players: Number) -> Array:
-        whole = scalars.whole(players)[0].numerator
-        return np.minimum(np.maximum(whole, 0), self.run.players - 1).astype(np.intp)
-
     def _remembered(self, node: Node, compute: Callable[[Node], Any]) -> Any:
         if node not in self._repeated:
             return self._metered(node, compute)
         read = [self.values[name] for name in sorted(node.free)]
         return self.once(node, read, lambda: self._metered(node, compute))
-
-    def once[T](self, name: object, inputs: list[Number], compute: Callable[[], T]) -> T:
-        key = (name, *map(id, inputs))
-        if key not in self._kept:
-            # The inputs are kept too, so that their ids stay theirs.
-            self._kept[key] = compute(), inputs
-        return self._kept[key][0]
 
     def _metered(self, node: Node, compute: Callable[[Node], Any]) -> Any:
         with np.errstate(all="ignore"):
@@ -212,7 +120,7 @@ class Scope:
         elif op == "apply":
             sorted_data = list(zip(data, (arg.sort for arg in args), strict=True))
             result = functions.applied(self.values[node.value], sorted_data, self.run.players)
-            self.run.spend(40 * numbers.effort(result.data) + 20 * STEP_EFFORT)
+            self.run.spend(40 * sum(map(numbers.effort, [result.data, *data])) + 20 * STEP_EFFORT)
         elif op in _ARITHMETIC:
             result = _ARITHMETIC[op](*data)
         else:
@@ -237,7 +145,8 @@ class Scope:
     def _entrywise(self, node: Node) -> Value:
         """A vector, set, matrix or graph that is given by a formula for its entries."""
         *variables, body = node.args
-        scope, axes = self, []
+        scope: Scope = self
+        axes = []
         for variable in variables:
             axes.append(scope.next_axis)
             scope = scope.binding(variable, self.each_player(axes[-1]))
@@ -333,14 +242,14 @@ _ARITHMETIC: dict[str, Callable[..., Number | Value]] = {
     "greatest": _greatest,
     "least": lambda *operands: negate(_greatest(*map(negate, operands))),
 }
-_SPECIAL_FORMS: dict[str, Callable[[Scope, Node], Value]] = {
-    "if": Scope._if,
-    "guard": Scope._guard,
-    **dict.fromkeys(["vector", "set", "matrix", "graph"], Scope._entrywise),
+_SPECIAL_FORMS: dict[str, Callable[[_Reader, Node], Value]] = {
+    "if": _Reader._if,
+    "guard": _Reader._guard,
+    **dict.fromkeys(["vector", "set", "matrix", "graph"], _Reader._entrywise),
     "iterate": iteration.iterate,
     "fixpoint": iteration.fixpoint,
-    "diff": Scope._diff,
-    "limit": Scope._limit,
-    "mu": Scope._mu,
-    **dict.fromkeys(["player", "index", "whole"], Scope._player),
+    "diff": _Reader._diff,
+    "limit": _Reader._limit,
+    "mu": _Reader._mu,
+    **dict.fromkeys(["player", "index", "whole"], _Reader._player),
 }

@@ -2,7 +2,6 @@
 
 from dataclasses import dataclass, replace
 from fractions import Fraction
-from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -11,9 +10,7 @@ from . import logic, numbers, scalars
 from .layout import BATCH, COLUMN, ROW, Array, along, gather, length, lifted, require_room, swapped
 from .logic import FALSE, TRUE, UNDEFINED, Value, conjunction, negation, worst
 from .numbers import ONE, ZERO, Exact, Number, choose, multiply, negate
-
-if TYPE_CHECKING:
-    from .evaluation import Scope
+from .scope import Scope
 
 _OVER_LABELS = ("players", "nbrs", "edges", "profiles", "subsets", "graphs")
 _SOME_INTEGERS = [Fraction(k) for k in (0, 1, -1, 2, -2, 3, 5, -7, 20)]
@@ -21,7 +18,7 @@ _SOME_REALS = [*_SOME_INTEGERS, *(Fraction(k, 8) for k in (4, -4, 1, -1, 2, 6, 7
 
 
 @dataclass(frozen=True)
-class _Loop:
+class Loop:
     """The clauses of a generator, as far as they have been read."""
 
     scope: Scope
@@ -35,11 +32,11 @@ class _Loop:
     sampled: bool = False
     """Whether the axes hold only some values of an infinite range."""
 
-    def binding(self, variable: Node, values: Number, count: int) -> _Loop:
+    def binding(self, variable: Node, values: Number, count: int) -> Loop:
         axes = (*self.axes, (self.scope.next_axis, count))
         return replace(self, scope=self.scope.binding(variable, values, count), axes=axes)
 
-    def keeping(self, test: Array) -> _Loop:
+    def keeping(self, test: Array) -> Loop:
         return replace(self, active=test if self.active is None else conjunction(self.active, test))
 
 
@@ -64,7 +61,7 @@ def _binary_codes(scope: Scope, free: Array) -> tuple[Number, int]:
     return numbers.integers(entries.reshape(shape)), count
 
 
-def _enter(loop: _Loop, clause: Node) -> _Loop:
+def _enter(loop: Loop, clause: Node) -> Loop:
     scope, players = loop.scope, loop.scope.run.players
     if clause.op == "where":
         return loop.keeping(scope.truth(clause.args[0]))
@@ -110,7 +107,7 @@ def _enter(loop: _Loop, clause: Node) -> _Loop:
     return loop.keeping(logic.flawed(logic.sure(joined), graph.flaw))
 
 
-def _integer_range(loop: _Loop, variable: Node, bounds: list[Value]) -> _Loop:
+def _integer_range(loop: Loop, variable: Node, bounds: list[Value]) -> Loop:
     start, stop, step = (scalars.whole(bound.data)[0] for bound in bounds)
     flaw = worst(bound.flaw for bound in bounds)
     span, stride = numbers.aligned(scalars.whole(numbers.subtract(stop, start))[0], step)
@@ -126,8 +123,8 @@ def _integer_range(loop: _Loop, variable: Node, bounds: list[Value]) -> _Loop:
     )
 
 
-def _loop(scope: Scope, node: Node) -> _Loop:
-    loop = _Loop(scope)
+def loop_of(scope: Scope, node: Node) -> Loop:
+    loop = Loop(scope)
     for clause in node.args[1:]:
         loop = _enter(loop, clause)
     if scope.run.watch_labels and (loop.sampled or _in_doubt(loop.active)):
@@ -139,7 +136,7 @@ def _in_doubt(answers: Array | None) -> bool:
     return answers is not None and bool((answers & (answers - 1)).any())
 
 
-def _watch_edges(node: Node, loop: _Loop, body: Value | Array) -> None:
+def _watch_edges(node: Node, loop: Loop, body: Value | Array) -> None:
     """Note it unless each term and filter surely stays when the ends of its edge are exchanged."""
     run, clauses = loop.scope.run, node.args[1:]
     if not loop.edges or not run.watch_labels:
@@ -170,7 +167,7 @@ def _is_symmetric(term: Number | Array, first: int, second: int) -> bool:
 
 def quantified(scope: Scope, node: Node) -> Array:
     """`all`, or `any`, which is its mirror image."""
-    loop = _loop(scope, node)
+    loop = loop_of(scope, node)
     body = loop.scope.truth(node.args[0])
     _watch_edges(node, loop, body)
     answers = body if node.op == "all" else negation(body)
@@ -192,7 +189,7 @@ def quantified(scope: Scope, node: Node) -> Array:
 
 def reduced(scope: Scope, node: Node) -> Value:
     """`sum`, `prod`, `max`, `min`, `mean` or `variance`."""
-    loop = _loop(scope, node)
+    loop = loop_of(scope, node)
     body = loop.scope.value(node.args[0])
     _watch_edges(node, loop, body)
     flaw, counted = body.flaw, None
@@ -221,7 +218,7 @@ def reduced(scope: Scope, node: Node) -> Value:
     return Value(numbers.subtract(mean_square, multiply(mean, mean)), flaw)
 
 
-def _sum(terms: Number, counted: Array | None, loop: _Loop) -> Number:
+def _sum(terms: Number, counted: Array | None, loop: Loop) -> Number:
     if counted is None:
         return numbers.totals(terms, loop.axes)
     if not isinstance(numbers.primal(terms), Exact):
@@ -230,7 +227,7 @@ def _sum(terms: Number, counted: Array | None, loop: _Loop) -> Number:
     return numbers.contract(numbers.integers(counted), terms, loop.axes)
 
 
-def _maximum(terms: Number, counted: Array | None, loop: _Loop) -> Number:
+def _maximum(terms: Number, counted: Array | None, loop: Loop) -> Number:
     if counted is not None:
         lowest = negate(numbers.primal(terms))
         if isinstance(lowest, numbers.Float):

@@ -1,7 +1,6 @@
 """`iterate` and `fixpoint`. A point that has not settled after some steps is left unknown."""
 
 from dataclasses import replace
-from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -9,9 +8,7 @@ from ...symbolic.language.tree import Node
 from . import logic, numbers, scalars
 from .logic import FALSE, TRUE, Value
 from .numbers import Exact, Number
-
-if TYPE_CHECKING:
-    from .evaluation import Scope
+from .scope import Scope
 
 _MOST_ITERATIONS = 400
 _SPARE_STEPS = 12

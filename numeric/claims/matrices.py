@@ -1,7 +1,6 @@
 """The operations on vectors, matrices and graphs. A graph is its adjacency matrix."""
 
 from functools import partial
-from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -12,9 +11,7 @@ from .layout import BATCH, COLUMN, ROW, Array, fit, require_room, swapped
 from .linear_algebra import Square
 from .logic import Value
 from .numbers import ZERO, Number, choose, multiply, picked, total
-
-if TYPE_CHECKING:
-    from .evaluation import Scope
+from .scope import Scope
 
 
 def operation(scope: Scope, node: Node, operands: list[Number]) -> Number | Value:
@@ -143,5 +140,6 @@ def _product(scope: Scope, left_sort: str, right_sort: str, left: Number, right:
     else:
         left, right = _moved(left, COLUMN, spare), _moved(right, ROW, spare)
         result = numbers.contract(left, right, [(spare, players)])
+        scope.run.spend(12 * numbers.effort(result))  # For moving the axes into place, and back.
     scope.run.spend(numbers.effort(result) * (1 + players // 8))
     return result

@@ -6,7 +6,8 @@ from functools import lru_cache
 from math import inf
 
 from ...symbolic.language.primitives import NEVER
-from ...symbolic.language.tree import Node
+from ...symbolic.language.signatures import NUMERIC
+from ...symbolic.language.tree import REDUCTIONS, Node
 
 ORDERINGS = ("lt", "le", "gt", "ge")
 COMPARISONS = ("eq", "ne", *ORDERINGS)
@@ -55,6 +56,7 @@ def may_depend_on_order(node: Node, is_total: Callable[[Node], bool]) -> bool:
 
 _LINEAR = ("add", "sub", "neg", "sum", "mean", "everyone", "vector", "matrix", "diag", "trace")
 _LINEAR += ("transpose", "at", "entry", "switch", "if", "guard")
+_FLAT_OPERATIONS = ("player", "index", "whole", "limit", "mod")
 _BILINEAR = ("mul", "matmul", "outer")
 _PIECEWISE = ("abs", "greatest", "least", "max", "min")
 
@@ -79,3 +81,19 @@ def degree(node: Node, names: frozenset[str], piecewise: bool = False) -> float:
         return inf if degrees[1] else degrees[0]
     branches = node.sort == "condition" or op == "where" or op in _PIECEWISE
     return max(degrees) if op in _LINEAR or (piecewise and branches) else inf
+
+
+@lru_cache(maxsize=4096)
+def movers(node: Node) -> frozenset[str]:
+    """The variables in which a value, or the gap by which a condition fails, can have a slope.
+
+    One that only decides an `if`, a filter, an index or a set has none.
+    """
+    if node.op in ("var", "apply"):
+        return frozenset([node.value] if node.sort in NUMERIC else [])
+    if node.sort not in (*NUMERIC, "condition") or node.op in _FLAT_OPERATIONS:
+        return frozenset()
+    parts = node.args[:1] if node.op in REDUCTIONS else node.args
+    if node.op == "guard" or (node.op == "if" and node.sort != "condition"):
+        parts = parts[1:]
+    return frozenset().union(*map(movers, parts)) & node.free

@@ -8,6 +8,7 @@ from search.claim_grammar import FILES, searched, statement_of
 import gameproof
 from gameproof.verify.search import smallest as searching
 from gameproof.verify.search.hunt.findings import without_figures
+from gameproof.verify.search.options import SearchOptions
 from gameproof.verify.search.problem import prepared
 from gameproof.verify.search.scope_text import numbers_text
 
@@ -164,7 +165,8 @@ def test_an_assumption_on_the_size_loses_no_graph():
 
 
 def test_doubts_at_extreme_values_are_counted_and_block_nothing():
-    found = searched("mu(D, a, beta) < 1", ["N == 2", "theta == 1"], actions="[-1, 0.5, 2]")
+    given, options = ["N == 2", "theta == 1"], SearchOptions(effort=0.1)
+    found = searched("mu(D, a, beta) < 1", given, actions="[-1, 0.5, 2]", options=options)
     assert found.obstacle is None
     assert "were left undecided" in found.scope
 

@@ -9,7 +9,7 @@ from dataclasses import dataclass, replace
 from functools import reduce
 
 from ...errors import InputError
-from ...numeric.claims.evaluation import OutOfEffortError
+from ...numeric.claims.scope import OutOfEffortError
 from ...numeric.claims.sweep import Tally, TooLargePointError, sweep
 from ...symbolic.exact.evaluator import at_point
 from ...symbolic.exact.failures import Undecided, Undefined

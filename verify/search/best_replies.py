@@ -22,6 +22,11 @@ def without_quantified_replies(tree: Node, actions: Actions) -> Node:
     return _rewritten(tree, actions, _of_quadratic)
 
 
+def with_first_order_replies(tree: Node, actions: Actions) -> Node:
+    """Each `nash` as the conditions for a local best reply. That is weaker, so it only proposes."""
+    return _rewritten(tree, actions, _locally)
+
+
 def _rewritten(tree: Node, actions: Actions, rule: Callable[[_Reply], Node | None]) -> Node:
     @cache
     def moved(node: Node) -> Node:
@@ -54,6 +59,18 @@ class _Reply:
         for op, end in zip(("greatest", "least"), self.ends, strict=True):
             target = target if end is None else Node(op, "number", (number(end), target))
         return condition("eq", self.played, target)
+
+
+def _locally(reply: _Reply) -> Node:
+    def slope(body: Callable[[Node], Node], at: Node, name: str) -> Node:
+        step = build.variable(f"{reply.variable.value}#{name}", "real")
+        return Node("diff", "number", (step, body(arithmetic("add", "number", at, step))))
+
+    first = slope(reply.at, reply.played, "t")
+    second = slope(lambda x: slope(reply.at, x, "t"), reply.played, "s")
+    zero = number(0)
+    peaks = condition("or", condition("le", second, zero), condition("ne", first, zero))
+    return condition("and", reply.is_stationary(first), peaks)
 
 
 def _of_quadratic(reply: _Reply) -> Node | None:

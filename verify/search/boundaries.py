@@ -15,10 +15,10 @@ from math import isqrt
 import numpy as np
 
 from ...numeric.claims import numbers, tables
-from ...numeric.claims.evaluation import OutOfEffortError
 from ...numeric.claims.layout import BATCH, TooWideError
 from ...numeric.claims.logic import Value
 from ...numeric.claims.numbers import Exact, Number
+from ...numeric.claims.scope import OutOfEffortError
 from ...numeric.claims.structure import COMPARISONS
 from ...numeric.claims.tables import Table
 from ...symbolic.language.tree import Node

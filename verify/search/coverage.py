@@ -30,6 +30,10 @@ class Covered:
     """Whether the claim seems false at such a point."""
     out_of_order: bool = False
     """Whether the search stopped at a counterexample before all with fewer edges were read."""
+    solved: int = 0
+    """Points that the solver put on the assumptions, and at which the claim holds in floats."""
+    scanned: bool = False
+    """Whether it did so on every graph."""
     rounded: bool = False
     effort: float = 0
     counterexample: Assignment | None = None
@@ -54,12 +58,14 @@ class Covered:
     @property
     def is_tested(self) -> bool:
         """Whether some cases met the assumptions, and most of those were decided."""
-        return bool(self.example) if self.symbolic else self.held >= max(1, self.unsettled)
+        if self.symbolic:
+            return bool(self.example)
+        return self.held >= max(1, self.unsettled) or self.solved > self.unsettled
 
     @property
     def is_unmet(self) -> bool:
         """Whether no point that was tried met the assumptions, though others may."""
-        met = self.held or self.unsettled or self.counterexample or self.undefined
+        met = self.solved or self.held or self.unsettled or self.counterexample or self.undefined
         return not (met or self.vacuous or self.symbolic)
 
     def is_whole(self, problem: Problem) -> bool:

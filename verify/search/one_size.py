@@ -14,7 +14,7 @@ from math import inf
 import numpy as np
 
 from ...numeric.claims import tables
-from ...numeric.claims.evaluation import OutOfEffortError
+from ...numeric.claims.scope import OutOfEffortError
 from ...numeric.claims.structure import ORDERINGS
 from ...numeric.claims.sweep import Tally, TooLargePointError, order, sweep
 from ...numeric.claims.tables import Table

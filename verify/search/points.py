@@ -15,6 +15,7 @@ from ...numeric.claims.layout import BATCH, ROW, TooWideError
 from ...numeric.claims.logic import Value as Batched
 from ...numeric.claims.numbers import Exact
 from ...numeric.claims.tables import Table
+from ...symbolic.exact.algebraic import as_value
 from ...symbolic.exact.evaluator import Outcome, evaluate, explained_outcome
 from ...symbolic.exact.failures import Undecided, Undefined
 from ...symbolic.exact.reals import Real
@@ -28,7 +29,7 @@ def plain(x: Fraction) -> int | Fraction:
     return int(x) if x.denominator == 1 else x
 
 
-def _value(entries: Sequence[int | Fraction], sort: str, players: int) -> Argument:
+def shaped(entries: Sequence[int | Fraction], sort: str, players: int) -> Argument:
     """From a flat list. An entry that is the same throughout may be listed once."""
     if sort == "number":
         return entries[0]
@@ -45,7 +46,7 @@ def _value(entries: Sequence[int | Fraction], sort: str, players: int) -> Argume
 def values_in(problem: Problem, players: int, point: Table, row: int = 0) -> dict[str, Value]:
     """The values in a row, but for functions."""
     return {
-        name: _value(point.entries(name, row), sort_of(domain), players)
+        name: shaped(point.entries(name, row), sort_of(domain), players)
         for name, domain in problem.domains.items()
         if domain != "function" and name in point.columns
     }
@@ -54,7 +55,7 @@ def values_in(problem: Problem, players: int, point: Table, row: int = 0) -> dic
 def on_grid(grid: Grid, entries: Sequence[int | Fraction]) -> FunctionTable:
     def arguments(point: Sequence[list[int | Fraction]]) -> Iterator[Argument]:
         for argument, flat in zip(grid.arguments, point, strict=True):
-            yield _value([plain(Fraction(x)) for x in flat], argument.sort, argument.players)
+            yield shaped([plain(Fraction(x)) for x in flat], argument.sort, argument.players)
 
     rows = zip(grid.points(), entries, strict=True)
     return FunctionTable(tuple((tuple(arguments(point)), y) for point, y in rows if y))
@@ -104,16 +105,14 @@ def completed(problem: Problem, players: int, values: Assignment) -> Assignment:
 def _written(value: Any) -> Any:
     if isinstance(value, tuple):
         return tuple(map(_written, value))
-    if isinstance(value, Real):
-        raise Undecided("a witness cannot state an irrational value of a defined variable")
-    return plain(value) if isinstance(value, Fraction) else value
+    return as_value(value) if isinstance(value, Real | Fraction) else value
 
 
 def _default(problem: Problem, domain: str, players: int) -> Value:
     if domain == "function":
         return FunctionTable(())
     first = problem.actions[0] if problem.actions and domain in ("action", "profile") else 0
-    return _value([plain(Fraction(first))], sort_of(domain), players)
+    return shaped([plain(Fraction(first))], sort_of(domain), players)
 
 
 def _function_tables(problem: Problem, players: int, point: Table) -> dict[str, FunctionTable]:
@@ -159,6 +158,6 @@ def _cells(values: list[Batched], sorts: list[str], players: int) -> Iterator[li
     rows = (map(tuple, array.reshape(len(array), -1).tolist()) for array in kept)
     for cell in dict.fromkeys(zip(*rows, strict=True)):
         yield [
-            _value([plain(Fraction(int(k), x.denominator)) for k in entries], sort, players)
+            shaped([plain(Fraction(int(k), x.denominator)) for k in entries], sort, players)
             for x, entries, sort in zip(exact, cell, sorts, strict=True)
         ]

@@ -8,13 +8,13 @@ from typing import Any
 
 from ...numeric.claims.evaluation import Run
 from ...numeric.claims.grids import Argument, Grid
-from ...numeric.claims.structure import distinct, may_depend_on_order
+from ...numeric.claims.structure import distinct, may_depend_on_order, movers
 from ...symbolic.language.actions import AnyFinite
 from ...symbolic.language.build import may_be_undefined, sort_of
 from ...symbolic.language.constraints import with_plain_sorts
 from ...symbolic.language.symmetry import unlabelled_variables
 from ...symbolic.language.tree import Node, Statement
-from .best_replies import without_quantified_replies
+from .best_replies import with_first_order_replies, without_quantified_replies
 
 _DEFINABLE = ("real", "vector", "matrix", "set", "graph", "digraph")
 _READS_ACTIONS = ("actions", "profiles", "mu", "action", "profile")
@@ -68,6 +68,12 @@ class Problem:
         if isinstance(self.original.actions, AnyFinite):
             statement = replace(statement, actions=tuple(map(Fraction, range(sizes["actions"]))))
         return replace(self, statement=statement, sizes=sizes)
+
+    @cached_property
+    def relaxed(self) -> Problem:
+        """What the solver looks at. The plain evaluator judges its points on the original."""
+        *given, says = (with_first_order_replies(c, self.original.actions) for c in self.conditions)
+        return replace(self, statement=replace(self.statement, says=says, given=tuple(given)))
 
     @cached_property
     def open_sizes(self) -> tuple[str, ...]:
@@ -157,9 +163,11 @@ class Problem:
     @cached_property
     def has_equations(self) -> bool:
         """Whether assumptions tie the parameters down, as `nash` does on real actions."""
-        return bool(self.parameters) and any(
-            node.op == "reals" or (node.op == "eq" and not node.free.isdisjoint(self.parameters))
-            for node in distinct(*self.statement.given)
+        return any(
+            node.op == "reals" or (node.op == "eq" and not movers(node).isdisjoint(self.parameters))
+            for condition in self.statement.given
+            for node in distinct(condition)
+            if not movers(condition).isdisjoint(self.parameters)
         )
 
     @cached_property

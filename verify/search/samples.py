@@ -16,6 +16,7 @@ import numpy as np
 from ...numeric.claims import functions, tables
 from ...numeric.claims.layout import COMFORTABLE, Array
 from ...numeric.claims.numbers import Exact
+from ...numeric.claims.scope import OutOfEffortError
 from ...numeric.claims.sweep import TooLargePointError
 from ...numeric.claims.tables import Table
 from ...symbolic.exact.values import Assignment
@@ -36,6 +37,7 @@ _NEAR = _fractions("1/4 1/16")
 _VERY_NEAR = _fractions("1/1000 1e-30")
 _ENTRY_RANGES = [(-3, 3), (0, 1), (1, 5), (-1, 1), (-5, 5), (0, 3)]
 _FUNCTIONS = 48
+_ADMITTING_EFFORT = 5e7
 _SHARES = 12
 """The denominator of sampled probabilities and matrices."""
 _LONGEST_RANGE = 100
@@ -81,13 +83,17 @@ class Sampler:
         """From `count` rows to a few times that. They need not meet the assumptions."""
         if not self.problem.parameters:
             return tables.NOTHING
-        admitted = {name: self._admitted(table) for name, table in self.lists.items()}
+        admitted = {name: self.admitted(table) for name, table in self.lists.items()}
         return on_equations(self.problem, self.players, self._combined(admitted, self.count))
 
-    def _admitted(self, values: Table) -> Table:
+    def admitted(self, values: Table) -> Table:
         """One variable's values that assumptions on it alone allow, or all if they allow none."""
         given = [each for each in self.problem.statement.given if each.free and each.op != "eq"]
-        (kept,) = narrowed(self.problem.run(self.players), given, [values])[1]
+        run = self.problem.run(self.players, allowance=_ADMITTING_EFFORT)
+        try:
+            (kept,) = narrowed(run, given, [values])[1]
+        except OutOfEffortError:
+            return values
         return kept if len(kept) else values
 
     def scattered(self, admitted: Table, count: int, seed: int) -> Table:
@@ -106,10 +112,10 @@ class Sampler:
 
     @cached_property
     def lists(self) -> dict[str, Table]:
-        lists = {name: self._values(name, []) for name in self.problem.parameters}
+        lists = {name: self.values(name, []) for name in self.problem.parameters}
         others = self._combined(lists, 6).thinned(8) if len(lists) > 1 else tables.NOTHING
         for name in self.problem.named("real", "integer"):
-            lists[name] = self._values(name, self._boundaries(name, others))
+            lists[name] = self.values(name, self._boundaries(name, others))
         return lists
 
     def _boundaries(self, name: str, others: Table) -> list[Fraction]:
@@ -121,7 +127,7 @@ class Sampler:
         found = boundaries(self.problem, self.players, name, [*few, others])
         return [*map(Fraction, hinted), *found]
 
-    def _values(self, name: str, edges: list[Fraction]) -> Table:
+    def values(self, name: str, edges: list[Fraction]) -> Table:
         domain = self.problem.domains[name]
         if name in self.problem.probabilities:
             column = self._probabilities(name)

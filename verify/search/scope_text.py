@@ -62,9 +62,15 @@ class Wording:
     def scope(self, levels: Sequence[Covered]) -> str:
         """Of levels in rising order."""
         tested = [covered for covered in levels if covered.is_tested]
-        doubtful = [covered for covered in levels if covered.open > covered.held]
+        doubtful = [c for c in levels if c.open and not c.is_tested]
         empty = [c for c in levels if not (c.is_tested or c.open or c.undefined)]
-        parts = self.cases(tested)
+        # Where nothing solved the equations, the few cases that meet them are not typical.
+        lucky = [c for c in tested if self.problem.has_equations and not (c.symbolic or c.scanned)]
+        parts = self.cases([covered for covered in tested if covered not in lucky])
+        if lucky:
+            parts.append(
+                ": ".join(filter(None, [self.sizes(lucky), "some solutions of the assumptions"]))
+            )
         if self.problem.parameters and tested:
             parts.append(self._parameters(tested))
         parts += [self.doubts([c for c in tested if c.open]), self.doubts(doubtful)]
@@ -145,6 +151,10 @@ class Wording:
             # Sampled functions that differ elsewhere may agree at an irrational argument.
             counted *= not self.problem.applies_irrationally
             ways.append(f"{'otherwise ' * bool(whole)}sampled{counted}")
+        if solved := [covered for covered in levels if covered.solved and covered not in whole]:
+            points = sum(covered.solved for covered in solved)
+            counted = f"{points:,} point{'s' * (points > 1)}"
+            ways.append(f"solved for in floats{self.sizes(solved, ' at ')} ({counted})")
         return f"{listing(self.problem.parameters)} {', '.join(ways) or 'sampled'}"
 
 

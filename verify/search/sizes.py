@@ -109,6 +109,15 @@ class Sizes:
                     pieces = itertools.pairwise((0, *cuts, rest))
                     yield Size(players, tuple(end - start for start, end in pieces))
 
+    @property
+    def roomy(self) -> list[Size]:
+        """Few players and actions, with enough of every further index for most constructions."""
+        allowed = list(itertools.islice(self.ascending(), 3))
+        most, fewer = allowed[-1:], allowed[-2:][:1]
+        shapes = [(n, k) for counts, k in ((most, 2), (fewer, 3), (most, 3)) for n in counts]
+        names = self._problem.open_sizes
+        return [Size(n, tuple(k if x == "actions" else n * k for x in names)) for n, k in shapes]
+
     def is_scanned(self, players: int) -> bool:
         return players <= _SCANNED
 

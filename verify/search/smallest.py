@@ -23,6 +23,7 @@ from .options import SearchOptions
 from .problem import prepared
 from .sizes import Size
 lazy from .hunt import rounds
+lazy from .hunt.plan import can_hunt
 lazy from .shards import in_shards
 
 LISTED_NODES = 7
@@ -31,18 +32,22 @@ LISTED_NODES = 7
 _QUICK = Budget(usual=1.2e7, most=6e7, rows=40, plain_steps=6_000)
 _QUICK_NODES = 5
 _QUICKLY_SOLVED = 3
-"""Samples seldom meet equations, so even the quick search solves them at so many sizes."""
+"""Where nothing meets an equation, even the quick search asks Z3 at so many sizes."""
 _QUICK_EFFORT = 8e7
 _NEGLIGIBLE_EFFORT = 8e6
 """After a size that cost less, the quick search goes on to the next."""
 _SMALL = Budget(usual=8e7, most=1e9, rows=200, plain_steps=40_000, scatterings=2)
-_LARGEST_LISTED = replace(_SMALL, usual=6e8, most=3.5e9, listed_nodes=9, scatterings=8)
+_LARGEST_LISTED = replace(_SMALL, usual=3e8, most=3.5e9, listed_nodes=9, scatterings=8)
 _ONE_MORE = Budget(usual=1e8, most=4e8, rows=40, plain_steps=20_000, scatterings=2)
 _SAMPLED = Budget(usual=1e7, most=6e7, rows=24, plain_steps=4_000, listed_nodes=0)
 _SUGGESTED = replace(_SAMPLED, most=3e8, plain_steps=20_000)
 _SAMPLING_EFFORT = 4e8
 _SUGGESTED_EFFORT = 8e8
-_COMBINATIONS_EFFORT = 8e8
+_COMBINATIONS_EFFORT = 5e8
+_SCAN_EFFORT = 6e8
+_DESCENT_EFFORT = 2e8
+_DESCENTS = 3
+_DESCENTS_EFFORT = 2e9
 _CONSECUTIVE = 5
 _ALGEBRA_STEPS = 200_000
 _STARVED_STEPS = 1_200_000
@@ -83,8 +88,10 @@ class _Search(Ledger):
         effort, problem = 0, self.problem
         for size in itertools.islice(self.sizes.in_order(), 9 + 6 * len(problem.open_sizes)):
             effort += (last := self.visit(size, _QUICK))
-            if len(self.levels) <= _QUICKLY_SOLVED and problem.has_equations:
-                yield from self._algebra_up_to(size)
+            if problem.has_equations:
+                effort += self.solve(size, "scan", _QUICK.usual)
+                if len(self.levels) <= _QUICKLY_SOLVED and not self.has("example"):
+                    yield from self._algebra_up_to(size)
             reach = _QUICK.listed_nodes if last < _NEGLIGIBLE_EFFORT else _QUICK_NODES
             enough = size.players >= reach or effort > _QUICK_EFFORT
             if self.refuted_at or self.unreachable or (enough and self.has("example")):
@@ -102,14 +109,15 @@ class _Search(Ledger):
             yield from self._listed_sizes(options.max_nodes or inf)
             if options.max_nodes and not self.refuted_at:
                 yield from self._up_to(options.max_nodes, options)
-            # The solvers wait for the listed sizes, because Z3 may ignore its time limit.
-            if self.problem.parameters:
-                yield from self._algebra_up_to(Size(LISTED_NODES))
-            if not self.sizes.all_scanned:
-                yield from self._hunt(rounds.first_round, options)
-            if not self.refuted_at or self.hunted.counterexample:
-                yield from self._sampled_sizes()
-        self.leave_out_players()
+        # The solvers wait for the listed sizes, because Z3 may ignore its time limit.
+        if self.problem.parameters:
+            yield from self._algebra_up_to(None if self.problem.open_sizes else Size(LISTED_NODES))
+            yield from self._descend()
+        if not self.sizes.all_scanned:
+            yield from self._hunt(rounds.first_round, options)
+        if not self.problem.open_sizes and (not self.refuted_at or self.hunted.counterexample):
+            yield from self._sampled_sizes()
+        self.shrink_sizes()
         if self.sizes.all_scanned and not self.refuted_at:
             yield from self.by_algebra(self.sizes.in_order(), _PROOF_STEPS)
             yield from self._hunt(rounds.first_round, options)  # Unless that was a proof.
@@ -118,14 +126,32 @@ class _Search(Ledger):
         if not self.refuted_at:
             yield from self._hunt(rounds.later_rounds, options)
 
+    def _descend(self) -> Iterator[None]:
+        """At a few sizes that are open. A large one holds many smaller counterexamples."""
+        if self.problem.parameters == self.problem.named("real") and can_hunt(
+            self.problem.original
+        ):
+            return
+        listed = itertools.islice(self.sizes.in_order(), LISTED_NODES)
+        sizes = [size for size in listed if not self.is_whole(size)]
+        if self.problem.open_sizes:
+            sizes = [size for size in self.sizes.roomy if not self.is_whole(size)]
+        elif self.problem.graphs:
+            sizes = sizes[:1] + sizes[1:][-2:]
+        work = 0
+        for size in sizes[:_DESCENTS]:
+            work += self.solve(size, "descent", _DESCENT_EFFORT)
+            yield
+            if self.refuted_at or work >= _DESCENTS_EFFORT:
+                return
+
     def _hunt(
         self, hunt: Callable[..., Iterator[Hunted]], options: SearchOptions
     ) -> Iterator[None]:
         """Follow the margin, at the sizes that are open and could give a smaller counterexample."""
         if self.problem.open_sizes:
             return
-        whole = {size.players for size, c in self.levels.items() if c.is_whole(self.problem)}
-        least = next((players for players in self.sizes.ascending() if players not in whole), None)
+        least = next((n for n in self.sizes.ascending() if not self.is_whole(Size(n))), None)
         most = self.refuted_at.players - 1 if self.refuted_at else self.sizes.bound or inf
         if least is None or (self.refuted_at and most <= LISTED_NODES):
             return
@@ -141,17 +167,33 @@ class _Search(Ledger):
         for size in self.sizes.in_order():
             if self.refuted_at or (size.total > total and effort > _COMBINATIONS_EFFORT):
                 return
-            effort, total = effort + self.visit(size, _QUICK), size.total
+            effort += self.visit(size, _QUICK, thorough=self._is_telling())
+            if min(size.others) > 1:
+                effort += self.solve(size, "scan", _QUICK.usual)
+            total = size.total
             yield
+
+    def _is_telling(self) -> bool:
+        """Whether the verdict may hang on the points in doubt at the next size."""
+        decided = sum(c.is_tested and min((c.players, *c.others)) > 1 for c in self.levels.values())
+        return decided < 2 and sum(c.open > c.held for c in self.levels.values()) < 2
 
     def _listed_sizes(self, largest: float) -> Iterator[None]:
         """The smallest sizes, for as long as their cases can be listed."""
-        last = None
+        last, scanning = None, _SCAN_EFFORT / (1 if self.problem.has_equations else 3)
         for players in itertools.takewhile(lambda size: size <= largest, self.sizes.ascending()):
             size = Size(players)
             if budget := self._listing_budget(players, last):
-                self.visit(size, budget)
+                if self.problem.has_equations and players > _QUICK_NODES:
+                    budget = replace(budget, usual=budget.usual / 8, most=budget.most / 8)
+                self.visit(size, budget, thorough=self._is_telling())
             last = self.levels.get(size)
+            if (
+                scanning > 0
+                and budget
+                and (players <= LISTED_NODES or scanning > 0.9 * _SCAN_EFFORT)
+            ):
+                scanning -= self.solve(size, "scan", scanning)
             yield
             if last and last.effort > _COSTLY_EFFORT and self.problem.parameters:
                 yield from self._algebra_up_to(size)
@@ -209,10 +251,14 @@ class _Search(Ledger):
     def _sampled_sizes(self) -> Iterator[None]:
         """Samples at larger sizes: those that the claim suggests, a ladder, then the gaps."""
         following = list(itertools.islice(self._untried(self.sizes.ascending()), _CONSECUTIVE))
-        yield from self._sample(following, _SAMPLED, _SAMPLING_EFFORT / 2)
+        # Samples of parameters seldom meet equations, and the hunt climbs where they only guess.
+        effort = _SAMPLING_EFFORT / (10 if self.problem.has_equations else 1)
+        if self.problem.parameters and can_hunt(self.problem.original):
+            effort /= 2
+        yield from self._sample(following, _SAMPLED, effort / 2)
         yield from self._sample(self.sizes.hinted, _SUGGESTED, _SUGGESTED_EFFORT)
         yield from self._sample(self.sizes.suggested, _SUGGESTED, _SUGGESTED_EFFORT)
-        yield from self._sample(self.sizes.ladder, _SAMPLED, _SAMPLING_EFFORT)
+        yield from self._sample(self.sizes.ladder, _SAMPLED, effort)
         while failing := self.refuted_at:
             tried = self.levels.keys() | self.unreachable
             below = max((size.players for size in tried if size < failing), default=0)
@@ -222,7 +268,7 @@ class _Search(Ledger):
                 break
             self.visit(Size(players), _SUGGESTED)
             yield
-        gaps = _SAMPLING_EFFORT * (2 if self.refuted_at else 0.4)
+        gaps = 2 * _SAMPLING_EFFORT if self.refuted_at else effort / 5
         yield from self._sample(self.sizes.ascending(), _SAMPLED, gaps)
 
     def _untried(self, sizes: Iterable[int]) -> Iterator[int]:

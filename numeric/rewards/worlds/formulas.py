@@ -24,8 +24,9 @@ from ....symbolic.language.claims import ClaimFile
 from ....symbolic.language.syntax import canonical
 from ....symbolic.language.tree import Node, Variable
 from ...claims import numbers
-from ...claims.evaluation import OutOfEffortError, Run
+from ...claims.evaluation import Run
 from ...claims.layout import BATCH, POINT, TooWideError
+from ...claims.scope import OutOfEffortError
 from ...claims.structure import distinct
 from ...games.parameters import VECTORS, Binder
 from ...graphs.read import as_network

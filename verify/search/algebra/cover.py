@@ -11,7 +11,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from ....errors import InternalError
-from ....numeric.claims.evaluation import OutOfEffortError
+from ....numeric.claims.scope import OutOfEffortError
 from ....numeric.claims.sweep import TooLargePointError
 from ....symbolic.exact.evaluator import Outcome
 from ....symbolic.exact.values import Assignment, Value
@@ -26,10 +26,10 @@ from .case_lists import CASE_STEPS, Case, arcs, listed_cases
 from .exponentials import solution as solution_by_roots
 from .grounder import Grounder
 from .terms import Formula, SlowSolverError, Truth, UnsupportedError
-lazy from .z3_query import solve
+lazy from .z3_query import Query
 
 _QUERY_STEPS = 3000
-_SOLVER_STEPS_PER_SECOND = 400_000
+_LEAST_QUERY, _LONGEST_QUERY = 100_000, 2_000_000
 _QUERY_TEXT = 60_000
 _TRANSCENDENTAL = re.compile(r"\((exp|log) ")
 
@@ -51,7 +51,9 @@ def cover(
         cover.is_whole = False
     if not cover.is_whole:
         return cover.found, 0
-    whole = replace(cover.found, sampled=frozenset(), unlabelled=cover.unlabelled)
+    whole = replace(
+        cover.found, sampled=frozenset(), unlabelled=covered.unlabelled | cover.unlabelled
+    )
     return replace(whole, symbolic=cover.step(), is_proved=as_proof), cover.grounder.allowance
 
 
@@ -67,7 +69,6 @@ class _Cover:
         )
         self.players, self.size = covered.players, sizes_text(problem, [covered.size])
         self.grounder = Grounder(problem, self.players, allowance)
-        self.seconds = min(max(allowance / _SOLVER_STEPS_PER_SECOND, 0.3), 2)
         self.obligations: list[Obligation] = []
         self.count, self.isolated_roots = 0, False
         self.is_whole = True
@@ -157,11 +158,14 @@ class _Cover:
         letters, unknowns = self.grounder.letters, self.grounder.unknowns
         if any(_TRANSCENDENTAL.search(terms.text(each)) for each in (goal, *letters.facts)):
             return self._by_roots(goal, outcome)
+        query = Query(letters, goal, self.deadline)
         try:
-            solution = solve(letters, goal, self.seconds, self.deadline)
+            steps = min(max(self.grounder.allowance, _LEAST_QUERY), _LONGEST_QUERY)
+            solution = query.solution(steps, simple=outcome != "holds")
         except SlowSolverError:
             self.found = replace(self.found, late=True)
             raise
+        self.grounder.allowance -= query.steps
         if solution is None:
             if outcome != "holds":
                 name = f"{self.size}: never {'false' if outcome == 'fails' else outcome}"
@@ -180,7 +184,7 @@ class _Cover:
         if (found := solution_by_roots(goal, letter)) is None:
             return None
         if not found[1]:
-            near = f"{names[0]} near {float(found[0]):.12g}"
+            near = f"{names[0]} near {found[0]:.12g}"
             reason = f"it is at an irrational {near}, which no witness can state"
             self.found = replace(self.found, suspected=outcome != "holds", undecided=reason)
             raise UnsupportedError

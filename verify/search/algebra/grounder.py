@@ -18,6 +18,7 @@ from ....symbolic.exact import matrices, operations
 from ....symbolic.exact.chain import Chain, State
 from ....symbolic.exact.evaluator import Evaluator
 from ....symbolic.exact.failures import Undecided, Undefined
+from ....symbolic.exact.reals import Real
 from ....symbolic.exact.values import Graph
 from ....symbolic.language.tree import REDUCTIONS, Node
 from ..problem import Problem
@@ -39,11 +40,15 @@ _TERM_STEPS = 4
 
 
 class Grounder:
-    def __init__(self, problem: Problem, players: int, allowance: int) -> None:
+    def __init__(
+        self, problem: Problem, players: int, allowance: int, free: Sequence[str] | None = None
+    ) -> None:
+        """The `free` parameters become letters: by default all. A case gives the others' values."""
         self.problem, self.players, self.allowance = problem, players, allowance
         self.letters = Letters()
-        self.unknowns = {name: self._unknown(name) for name in problem.parameters}
-        self._symbolic = set(problem.parameters)
+        self.unknowns = {name: self._unknown(name) for name in free or problem.parameters}
+        self._is_pinned = free is not None
+        self._symbolic = set(self.unknowns)
         self._plain = Evaluator(players, problem.actions, problem.sizes)
         self._kept: dict[object, tuple[Grounded, list[Any]]] = {}
         self._potentials: dict[object, tuple[Mapping[State, Any], Counter[Any]]] = {}
@@ -95,6 +100,8 @@ class Grounder:
                 with suppress(Undecided):
                     if is_plain(value := self._plain.value(node, env)):
                         return value, True
+                    if self._is_pinned and isinstance(value, Real):
+                        return self.letters.constant(value), True
             except Undefined:
                 return self._anything(node.sort), False
         value, defined = self._with_letters(node, env)
@@ -178,7 +185,7 @@ class Grounder:
             case "inv", matrix:
                 adjugate, det = self._adjugate(matrix)
                 return scaled(terms.reciprocal(det), adjugate), compared("ne", det, 0)
-            case "apply", *arguments:
+            case "apply", *arguments if node.value in self.unknowns:
                 return self.letters.applied(node.value, tuple(arguments)), True
         raise UnsupportedError
 

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from math import prod
 from typing import Any
 
+from ....symbolic.exact.reals import Real
 from ....symbolic.exact.values import Graph
 from . import terms
 from .terms import Scalar, Term, Truth, UnsupportedError, both, compared, either, negated
@@ -43,13 +44,14 @@ class Letters:
         self.facts: list[Truth] = []
         self.applications: dict[tuple[str, ...], Application] = {}
         self._roots: dict[tuple[str, int], Term] = {}
+        self.constants: dict[str, Real] = {}
         self._with_letters: list[Application] = []
         self._serials = itertools.count()
 
     def unknown(self, *, whole: bool = False) -> Term:
         name = f"v{next(self._serials)}"
         self.sorts[name] = "Int" if whole else "Real"
-        return terms.atom(f"(to_real {name})" if whole else name)
+        return terms.atom(f"(to_real {name})" if whole else name, linear=not whole)
 
     def bound(self, *, whole: bool = False) -> tuple[tuple[str, str], Term]:
         """A letter for a quantifier or a derivative: its declaration, and itself."""
@@ -66,6 +68,12 @@ class Letters:
             is_root = both(compared("ge", root, 0), compared("eq", prod([root] * degree), x))
             self.facts.append(either(compared("lt", x, 0), is_root))
         return self._roots[key]
+
+    def constant(self, number: Real) -> Term:
+        """A letter for an irrational number, of which a solver would know nothing."""
+        letter = self.unknown()
+        self.constants[letter.text] = number
+        return letter
 
     def applied(self, function: str, arguments: tuple[Any, ...]) -> Term:
         """An unknown for each application, equal wherever the arguments are (Ackermann)."""
@@ -93,6 +101,8 @@ class Letters:
         body = "\n".join(assertions)
         if "Int" in self.sorts.values() or "to_real" in body or " Int)" in body:
             logic = "ALL"
+        elif terms.is_linear(goal, *self.facts):
+            logic = "QF_LRA"
         else:
             logic = "NRA" if "(exists" in body else "QF_NRA"
         declarations = (f"(declare-const {name} {sort})" for name, sort in self.sorts.items())

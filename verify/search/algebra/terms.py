@@ -10,6 +10,8 @@ from functools import cached_property
 from math import prod
 
 _MAX_TERMS = 20_000
+_INDICATOR = "indicator"
+_MAX_BITS = 10_000
 _MAX_TEXT = 400_000
 RELATIONS: dict[str, tuple[str, Callable[[Fraction | int], bool]]] = {
     "lt": ("<", lambda gap: gap < 0),
@@ -36,8 +38,10 @@ def _short(text: str) -> str:
 class Atom:
     text: str
     kind: str = field(default="", compare=False)
-    """`reciprocal` or `exp` where the atom is that function of its argument."""
+    """`reciprocal` or `exp` where the atom is that function of its argument. An `_INDICATOR` is 1
+    where the condition that is its text holds, and otherwise 0."""
     argument: Scalar = field(default=0, compare=False)
+    is_linear: bool = field(default=False, compare=False)
 
 
 class Term:
@@ -48,10 +52,7 @@ class Term:
 
     @cached_property
     def text(self) -> str:
-        products = [
-            _applied("*", [text(c)] * (c != 1 or not atoms) + [atom.text for atom in atoms])
-            for atoms, c in sorted(self.coefficients.items())
-        ]
+        products = [_product_text(*monomial) for monomial in sorted(self.coefficients.items())]
         return _short(_applied("+", products))
 
     def __add__(self, other: Scalar) -> Scalar:
@@ -65,7 +66,7 @@ class Term:
         if len(self.coefficients) * len(other.coefficients) > _MAX_TERMS:
             raise UnsupportedError
         return _collected(
-            (tuple(sorted(left + right)), c * d)
+            (_merged(left, right), c * d)
             for left, c in self.coefficients.items()
             for right, d in other.coefficients.items()
         )
@@ -80,6 +81,19 @@ class Term:
 
 
 Scalar = int | Fraction | Term
+
+
+def _merged(left: tuple[Atom, ...], right: tuple[Atom, ...]) -> tuple[Atom, ...]:
+    new = (atom for atom in right if atom.kind != _INDICATOR or atom not in left)
+    return tuple(sorted((*left, *new)))
+
+
+def _product_text(atoms: tuple[Atom, ...], coefficient: Fraction | int) -> str:
+    """Indicators become one `ite` around the rest, so that they leave a linear term linear."""
+    tests = [atom.text for atom in atoms if atom.kind == _INDICATOR]
+    factors = [atom.text for atom in atoms if atom.kind != _INDICATOR]
+    product = _applied("*", [text(coefficient)] * (coefficient != 1 or not factors) + factors)
+    return f"(ite {_applied('and', tests)} {product} 0.0)" if tests else product
 
 
 def monomials(x: Scalar) -> Iterable[tuple[tuple[Atom, ...], Fraction | int]]:
@@ -107,13 +121,15 @@ def text(x: Scalar | Truth) -> str:
         return x.text
     if isinstance(x, bool):
         return str(x).lower()
+    if max(x.numerator.bit_length(), x.denominator.bit_length()) > _MAX_BITS:
+        raise UnsupportedError
     size = f"{abs(x.numerator)}.0"
     size = size if x.denominator == 1 else f"(/ {size} {x.denominator}.0)"
     return f"(- {size})" if x < 0 else size
 
 
-def atom(written: str, kind: str = "", argument: Scalar = 0) -> Term:
-    return Term({(Atom(_short(written), kind, argument),): 1})
+def atom(written: str, kind: str = "", argument: Scalar = 0, *, linear: bool = False) -> Term:
+    return Term({(Atom(_short(written), kind, argument, linear),): 1})
 
 
 def reciprocal(x: Scalar) -> Scalar:
@@ -130,7 +146,7 @@ def exp(x: Scalar) -> Scalar:
 def larger(x: Scalar, y: Scalar) -> Scalar:
     if not isinstance(gap := x - y, Term):
         return x if gap >= 0 else y
-    return atom(f"(let ((x {text(x)}) (y {text(y)})) (ite (< x y) y x))")
+    return atom(f"(let ((x {text(x)}) (y {text(y)})) (ite (< x y) y x))", linear=is_linear(x, y))
 
 
 def chosen(test: Truth, then: Scalar, otherwise: Scalar) -> Scalar:
@@ -138,7 +154,11 @@ def chosen(test: Truth, then: Scalar, otherwise: Scalar) -> Scalar:
         return then if test else otherwise
     if text(then) == text(otherwise):
         return then
-    return atom(f"(ite {test.text} {text(then)} {text(otherwise)})")
+    if not (isinstance(then, Term) or isinstance(otherwise, Term)):
+        return atom(test.text, _INDICATOR, linear=is_linear(test)) * (then - otherwise) + otherwise
+    return atom(
+        f"(ite {test.text} {text(then)} {text(otherwise)})", linear=is_linear(test, then, otherwise)
+    )
 
 
 def slope_at_zero(x: Scalar, letter: str) -> Scalar:
@@ -162,7 +182,7 @@ def _atom_dual(x: Atom, letter: str) -> tuple[Scalar, Scalar]:
         return Term({(x,): 1}), 0
     if x.text == letter:
         return 0, 1
-    if not x.kind:
+    if x.kind not in ("exp", "reciprocal"):
         raise UnsupportedError
     inner, rate = _dual(x.argument, letter)
     if x.kind == "exp":
@@ -187,6 +207,20 @@ class Formula:
 
 
 Truth = bool | Formula
+
+
+def is_linear(*parts: Scalar | Truth) -> bool:
+    """Whether they are piecewise linear in real letters, for which Z3 has a far quicker method."""
+
+    def linear(x: Scalar | Truth) -> bool:
+        if isinstance(x, Formula):
+            return bool(x.op) and is_linear(x.gap, *x.parts)
+        return all(
+            all(atom.is_linear for atom in atoms) and sum(a.kind != _INDICATOR for a in atoms) <= 1
+            for atoms, _ in monomials(x)
+        )
+
+    return all(map(linear, parts))
 
 
 def compared(op: str, x: Scalar, y: Scalar) -> Truth:

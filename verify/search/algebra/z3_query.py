@@ -15,8 +15,11 @@ from . import terms
 from .letters import Letters
 from .terms import SlowSolverError, Term, Truth, UnsupportedError
 
-_WORK_PER_SECOND = 2_000_000
-"""Z3's own count of work, which is the same on every machine. Its clock is only a backstop."""
+_WORK, _LINEAR_WORK = 2, 14
+"""How much of Z3's own count of work, which is the same on every machine, makes one step."""
+_PATIENCE = 4e-6
+"""Seconds a step. Some of Z3's loops count no work, so its clock is a backstop."""
+_WISH_STEPS = 30_000
 _MAX_SIMPLIFIED = 16
 _MAX_DIGITS = 200
 
@@ -76,50 +79,67 @@ def _simpler(value: Number) -> Iterator[Fraction]:
         yield candidate
 
 
-def solve(letters: Letters, goal: Truth, seconds: float, deadline: float) -> Solution | None:
-    """None only if there is no solution. Raises `UnsupportedError` where Z3 does not know."""
-    context, script = z3.Context(), letters.script(goal)
-    assertions = z3.parse_smt2_string(script, ctx=context)
-    logic = script.split()[1].rstrip(")")
+class Query:
+    """One goal, and the work that has gone into it, in steps of about a microsecond."""
 
-    def model_with(extra: list[Any], seconds: float) -> z3.ModelRef | z3.CheckSatResult | None:
-        wait = 4 * seconds
-        while (left := deadline - time.monotonic()) > 0:
+    def __init__(self, letters: Letters, goal: Truth, deadline: float) -> None:
+        self._letters, self._goal, self._deadline = letters, goal, deadline
+        self._context, script = z3.Context(), letters.script(goal)
+        self._assertions = z3.parse_smt2_string(script, ctx=self._context)
+        self._logic = script.split()[1].rstrip(")")
+        self._rate = _LINEAR_WORK if self._logic == "QF_LRA" else _WORK
+        self.steps = 0
+
+    def solution(self, steps: int, *, simple: bool = True) -> Solution | None:
+        """None only if there is no solution. Raises `UnsupportedError` where Z3 does not know."""
+        model = self._model([], steps)
+        if isinstance(model, z3.ModelRef):
+            return self._simplified(model, _MAX_SIMPLIFIED * simple)
+        if model is None:
+            raise SlowSolverError
+        if model != z3.unsat:
+            raise UnsupportedError
+        return None
+
+    def _model(self, extra: list[Any], steps: int) -> z3.ModelRef | z3.CheckSatResult | None:
+        """None if the processor's clock struck."""
+        context, logic = self._context, self._logic
+        wait = patience = _PATIENCE * steps
+        while (left := min(wait, self._deadline - time.monotonic())) > 0:
             solver = z3.Solver(ctx=context) if logic == "ALL" else z3.SolverFor(logic, ctx=context)
-            solver.set(rlimit=int(seconds * _WORK_PER_SECOND), timeout=ceil(1000 * min(left, wait)))
-            solver.add(assertions, *extra)
-            clock, processor = time.monotonic(), time.process_time()
-            if (answer := solver.check()) == z3.sat:
-                return solver.model()
-            timed_out = answer == z3.unknown and time.monotonic() - clock >= 0.9 * min(left, wait)
-            if not timed_out:
-                return answer
-            if time.process_time() - processor >= 3 * seconds:
+            solver.set(rlimit=steps * self._rate, timeout=ceil(1000 * left))
+            solver.add(self._assertions, *extra)
+            clock, processor, before = time.monotonic(), time.process_time(), _work(solver)
+            answer = solver.check()
+            if answer != z3.unknown or time.monotonic() - clock < 0.9 * left:
+                self.steps += (_work(solver) - before) // self._rate
+                return solver.model() if answer == z3.sat else answer
+            if time.process_time() - processor >= 0.75 * patience:
                 return None
             wait *= 4  # The machine is busy, and Z3 did not get its share of the processor.
         raise TimeoutError
 
-    model = model_with([], seconds)
-    if model is None:
-        raise SlowSolverError
-    if not isinstance(model, z3.ModelRef):
-        if model == z3.unsat:
-            return None
-        raise UnsupportedError
-    constants = {
-        name: (z3.Int if sort == "Int" else z3.Real)(name, context)
-        for name, sort in letters.sorts.items()
-    }
-    fixed = []
-    for constant in [c for name, c in constants.items() if name in terms.text(goal)][
-        :_MAX_SIMPLIFIED
-    ]:
-        now = _exact(model.eval(constant, model_completion=True))
-        wishes = [constant == z3.RealVal(str(candidate), context) for candidate in _simpler(now)]
-        for pinned in wishes + [constant > 0] * (isinstance(now, Algebraic) and now.low < 0):
-            if isinstance(found := model_with([*fixed, pinned], 0.05), z3.ModelRef):
-                model = found
-                break
-        if not z3.is_algebraic_value(value := model.eval(constant, model_completion=True)):
-            fixed.append(constant == value)
-    return Solution(model, letters, constants)
+    def _simplified(self, model: z3.ModelRef, count: int) -> Solution:
+        context, written = self._context, terms.text(self._goal)
+        constants = {
+            name: (z3.Int if sort == "Int" else z3.Real)(name, context)
+            for name, sort in self._letters.sorts.items()
+        }
+        fixed, last = [], self.steps + 8 * _WISH_STEPS
+        for constant in [c for name, c in constants.items() if name in written][:count]:
+            now = _exact(model.eval(constant, model_completion=True))
+            wishes = [constant == z3.RealVal(str(simple), context) for simple in _simpler(now)]
+            for pinned in wishes + [constant > 0] * (isinstance(now, Algebraic) and now.low < 0):
+                if self.steps > last:
+                    break
+                if isinstance(found := self._model([*fixed, pinned], _WISH_STEPS), z3.ModelRef):
+                    model = found
+                    break
+            if not z3.is_algebraic_value(value := model.eval(constant, model_completion=True)):
+                fixed.append(constant == value)
+        return Solution(model, self._letters, constants)
+
+
+def _work(solver: z3.Solver) -> int:
+    counts = solver.statistics()
+    return int(counts.get_key_value("rlimit count")) if "rlimit count" in counts.keys() else 0  # noqa: SIM118
