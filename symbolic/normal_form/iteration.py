@@ -9,6 +9,7 @@ from typing import NamedTuple
 from .failures import UnsupportedError
 from .functions import array, as_array, at
 from .logic import FALSE, by_cases, choice, positive, same
+from .sums import total
 from .terms import (
     MATRIX,
     ONE,
@@ -59,6 +60,12 @@ class Iteration(NamedTuple):
             return value
         [k] = fresh([PLAYER], value)
         return array([k], same(at(value, k.value), ONE))
+
+
+def powers_of(matrix: Atom) -> Iteration:
+    state, i, j, k = fresh([MATRIX, PLAYER, PLAYER, PLAYER], matrix)
+    entry = total([k], at(matrix, i.value, k.value) * at(state, k.value, j.value))
+    return Iteration(state, array([i, j], entry), array([i, j], same(i.value, j.value)))
 
 
 def _checked(variables: Sequence[Atom], step: Poly | Atom, start: Poly | Atom) -> Iteration:

@@ -16,7 +16,7 @@ from ..language.tree import REDUCTIONS, Node, Statement, Variable
 from . import calculus, functions, limits, logic, potential
 from .failures import UnsupportedError
 from .functions import array, at, inverse
-from .iteration import Iteration
+from .iteration import Iteration, powers_of
 from .logic import TRUE, conjunction, for_all, indicator, negation, positive, same, zero
 from .spans import Span
 from .sums import total
@@ -349,9 +349,7 @@ def _matrix_power(matrix: Poly, exponent: Poly) -> Poly:
     identity = same(ROW.value, COLUMN.value)
     if exponent.is_constant and 0 <= exponent.constant_term <= _MAX_MATRIX_POWER:
         return reduce(_matmul, [matrix] * int(exponent.constant_term), identity)
-    [state] = fresh([MATRIX], matrix, exponent)
-    step, start = (array([ROW, COLUMN], x) for x in (_matmul(matrix, _as_entry(state)), identity))
-    return _as_entry(Iteration(state, step, start).after(exponent))
+    return _as_entry(powers_of(array([ROW, COLUMN], matrix)).after(exponent))
 
 
 def _trace(matrix: Poly) -> Poly:

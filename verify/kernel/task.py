@@ -9,6 +9,7 @@ from ...symbolic.language import build
 from ...symbolic.language.tree import Statement
 from ...symbolic.normal_form.definedness import Definedness
 from ...symbolic.normal_form.failures import UnsupportedError
+from ...symbolic.normal_form.labels import has_only_labels, with_open_actions
 from ...symbolic.normal_form.logic import conjunction, for_all, implication
 from ...symbolic.normal_form.terms import Atom
 from ...symbolic.normal_form.translation import Translation
@@ -30,6 +31,8 @@ class Task:
     """What there is to prove. The `sources` are statements that are proved already."""
 
     def __init__(self, statement: Statement, sources: Sequence[Statement] = ()) -> None:
+        if has_only_labels(statement):
+            statement, *sources = map(with_open_actions, (statement, *sources))
         self.statement, self.sources = statement, tuple(sources)
         self.translation = Translation(statement.actions, statement.indices)
         *given, says = map(self.translation.formula, (*statement.given, statement.says))

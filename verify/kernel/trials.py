@@ -47,7 +47,7 @@ def failed_lemma(
 ) -> str | None:
     """A lemma and a case in which it is false, or None. The kernel must accept the certificate."""
     with suppress(failures.OutOfTimeError), failures.until(until):
-        _, goals = verified(statement, certificate, (*lemmas, *facts))
+        task, goals = verified(statement, certificate, (*lemmas, *facts))
         stated = {
             formula: lemma.rule
             for goal in goals
@@ -56,7 +56,7 @@ def failed_lemma(
             if lemma.rule != "witness"  # It holds for a suitable value, not for a random one.
         }
         for formula, rule in stated.items():
-            for trial in trials(rule, formula, (statement, *lemmas, *facts), seed):
+            for trial in trials(rule, formula, (task.statement, *task.sources), seed):
                 if not trial.holds:
                     at = ", ".join(f"{name} = {value_text(x)}" for name, x in trial.point.items())
                     return f"the rule `{rule}` states `{trial.lemma}`, which is false at {at}"

@@ -163,7 +163,7 @@ class _Search:
 
     def _depth(self, branch: Branch, move: Move) -> int:
         cost = move.cost + self._taste.surcharges.get(move.lemma, 0)
-        return cost + max((branch.depth[cause] for cause in move.causes), default=0)
+        return max(cost, 0) + max((branch.depth[cause] for cause in move.causes), default=0)
 
     def _branch(self, model: Model) -> Branch:
         branch = Branch(model.true)

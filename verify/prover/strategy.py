@@ -213,8 +213,8 @@ class Strategy:
 
 
 def _has_binders(denial: Atom) -> bool:
-    """Whether it has a quantifier or a sum, other than a count such as a degree."""
-    binders = (part for part in denial.inside if part.bound)
+    """Whether it compares sums or the like, other than counts such as degrees."""
+    binders = (part for part in denial.inside if part.bound and denial.op != "all")
     return any(x.op != "sum" or x.height > 1 or x.sign == UNKNOWN for x in binders)
 
 

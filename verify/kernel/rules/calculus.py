@@ -1,5 +1,7 @@
 """First-order conditions, the mean value theorem, and points that exist by compactness."""
 
+from fractions import Fraction
+
 from ....symbolic.normal_form.calculus import continuous, derivative, smooth
 from ....symbolic.normal_form.functions import at, reads_only_players
 from ....symbolic.normal_form.logic import (
@@ -46,11 +48,17 @@ def _just_beside(comparison: Atom, unknown: Atom, side: int) -> Atom:
 
 
 @rule("mean-value", "By the mean value theorem")
-def mean_value(unknown: Variable, poly: Poly, start: Poly, stop: Poly) -> Atom:
+def mean_value(unknown: Variable, poly: Poly, start: Poly, stop: Poly, second_order: bool) -> Atom:
+    """At second order, this is Taylor's theorem with Lagrange's remainder."""
     require(unknown.kind == "real" and unknown not in start.inside | stop.inside)
     t = unknown.value
     change = substitute(poly, {unknown: stop}) - substitute(poly, {unknown: start})
-    attained = zero(derivative(poly, unknown) * (stop - start) - change)
+    slope, step = derivative(poly, unknown), stop - start
+    if second_order:
+        slope = substitute(slope, {unknown: start}) + derivative(slope, unknown) * step * Fraction(
+            1, 2
+        )
+    attained = zero(slope * step - change)
     facts = []
     for low, high in ((start, stop), (stop, start)):
         closed = conjunction(nonnegative(t - low), nonnegative(high - t))

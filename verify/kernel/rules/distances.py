@@ -2,7 +2,16 @@
 
 from fractions import Fraction
 
-from ....symbolic.normal_form.functions import connected, distance, is_symmetric, link, reaches
+from ....symbolic.normal_form.functions import (
+    at,
+    connected,
+    distance,
+    is_integer,
+    is_symmetric,
+    link,
+    reaches,
+)
+from ....symbolic.normal_form.iteration import powers_of
 from ....symbolic.normal_form.logic import (
     conjunction,
     disjunction,
@@ -122,6 +131,27 @@ def reach_and_links(graph: Array) -> Atom:
     links = total([i, j], link(graph, i.value, j.value)) * share
     reached = total([j], indicator(reaches(graph, i.value, j.value)))
     return for_all([i], nonnegative(links + 1 - reached))
+
+
+@rule("distances", "The powers of a matrix count walks")
+def first_walk(matrix: Array, steps: Poly, source: Poly, target: Poly) -> Atom:
+    """With no negative entry, an entry of the powers is first positive at the distance."""
+    i, j = fresh([PLAYER] * 2, matrix)
+    length, near = distance(matrix, source, target), reaches(matrix, source, target)
+
+    def walks(count: Poly) -> Poly:
+        power = powers_of(matrix).after(count)
+        assert isinstance(power, Atom)
+        return at(power, source, target)
+
+    facts = (
+        nonnegative(walks(steps)),
+        implication(positive(walks(steps)), conjunction(near, nonnegative(steps - length))),
+        implication(near, positive(walks(length))),
+    )
+    signs = for_all([i, j], nonnegative(at(matrix, i.value, j.value)))
+    premise = signs, are_players(source, target), is_integer(steps), nonnegative(steps)
+    return implication(conjunction(*premise), conjunction(*facts))
 
 
 @rule("distances", "A graph is connected when everyone reaches everyone")

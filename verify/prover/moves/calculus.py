@@ -21,7 +21,9 @@ from ....symbolic.normal_form.terms import (
 )
 from ...kernel.rules.calculus import first_order, mean_value
 from ..branch import Branch, Move
-from ..proposals import source
+from ..proposals import Plan, planner, source
+from .premises import use
+from .single_sum import excess_of
 
 _BETWEEN = symbol("#between", REAL)
 
@@ -55,17 +57,18 @@ def _zeros(poly: Poly, unknown: Atom) -> list[Poly]:
     return found
 
 
-@source(3)
-def mean_values(branch: Branch) -> Iterator[Move]:
-    """Compares a curve with its value at a point where it vanishes."""
-    for fact, poly in branch.bounds():
-        for args in _chords(poly) if branch.depth[fact] == 0 else ():
-            yield Move(mean_value, args, (fact,), 3)
+@planner
+def mean_values(formulas: tuple[Atom, ...]) -> Iterator[Plan]:
+    """Compares a curve with its value at a point where it vanishes, by its bend or its slope."""
+    for fact in formulas[:3]:
+        excess = excess_of(fact)
+        for args in _chords(excess)[:2] if excess is not None else ():
+            yield from ((use(mean_value, *args, second_order),) for second_order in (True, False))
 
 
 @remembered
 def _chords(poly: Poly) -> list[tuple[Atom, Poly, Poly, Poly]]:
-    curves = [a for a in poly.atoms if a.op in ("exp", "log", "root")]
+    curves = [a for a in poly.atoms if a.op in ("exp", "log", "root", "inverse")]
     unknowns = [
         v for v in outer_parts(poly) if v.kind == "real" and any(v in a.free for a in curves)
     ]

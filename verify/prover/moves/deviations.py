@@ -19,7 +19,7 @@ from ....symbolic.normal_form.logic import (
     nonnegative,
 )
 from ....symbolic.normal_form.patterns import is_pattern
-from ....symbolic.normal_form.potential import everyone
+from ....symbolic.normal_form.potential import any_action, everyone
 from ....symbolic.normal_form.sums import total
 from ....symbolic.normal_form.terms import (
     NONNEGATIVE,
@@ -66,7 +66,10 @@ def deviations(formulas: tuple[Atom, ...]) -> Iterator[Plan]:
 def _losses(universal: Atom, target: Atom) -> Iterator[tuple[Poly, Plan]]:
     """What the player FIRST loses by deviating to the target, and why that is not negative."""
     (player, *choices), body = opened(universal, target)
-    if player.kind != "player" or len(choices) > 1:
+    if player.kind != "player" or [x.data.domain for x in choices] not in (
+        [],
+        [any_action(target)[0].data.domain],
+    ):
         return
     body, own = substitute(body, {player: FIRST.value}), at(target, FIRST.value)
     if choices and (choices[0].kind == "action" or not choices[0].arity):
@@ -102,7 +105,7 @@ def _multipliers(excess: Poly, loss: Poly, wholes: list[Atom]) -> Iterator[Fract
     """The simplest m for which excess + m * loss has no positive term, as far as was tried."""
     for whole in wholes[:1]:
         excess, loss = (
-            with_weight(gatherings(x)[0], whole) if gatherings(x) else x for x in (excess, loss)
+            with_weight(gatherings(x)[0], whole) if _has_profiles(x) else x for x in (excess, loss)
         )
     terms = [
         {way.variables: way for way in gatherings(x)[::-1] if not way.rest} for x in (excess, loss)
@@ -115,6 +118,10 @@ def _multipliers(excess: Poly, loss: Poly, wholes: list[Atom]) -> Iterator[Fract
         if 0 < low <= high:
             yield low
             return
+
+
+def _has_profiles(poly: Poly) -> bool:
+    return any(factor.op == "sum" and not is_pattern(factor) for factor in poly.atoms)
 
 
 def _samples(*polys: Poly) -> Iterator[tuple[Fraction, ...]]:

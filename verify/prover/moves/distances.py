@@ -3,7 +3,8 @@
 import itertools
 from collections.abc import Iterator
 
-from ....symbolic.normal_form.functions import link, reaches
+from ....symbolic.normal_form.functions import at, connected, link, reaches
+from ....symbolic.normal_form.iteration import Iteration, powers_of
 from ....symbolic.normal_form.logic import (
     FALSE,
     TRUE,
@@ -30,6 +31,7 @@ from ...kernel.rules.distances import (
     along_path,
     connected_by_paths,
     detour,
+    first_walk,
     is_subgraph,
     next_on_path,
     only_new_link,
@@ -76,6 +78,24 @@ def _new_links(smaller: Atom, larger: Atom) -> list[tuple[Poly, Poly]]:
     return [pair for pair in pairs if only_new_link(smaller, larger, *pair) is TRUE][:1]
 
 
+@source(0)
+def walks(branch: Branch) -> Iterator[Move]:
+    for factor in branch.of_kind("iterate"):
+        for matrix in _base_of_power(factor):
+            yield Move(first_walk, (matrix, *factor.args[2:]), (factor,), 0)
+
+
+@remembered
+def _base_of_power(factor: Atom) -> list[Atom]:
+    matrix = Iteration.of(factor).after(ONE)
+    if factor.bound[0].arity != 2 or isinstance(matrix, Poly):
+        return []
+    power = powers_of(matrix).after(factor.args[2])
+    return (
+        [matrix] if isinstance(power, Atom) and at(power, *factor.args[3:]) == factor.value else []
+    )
+
+
 @source(1)
 def paths(branch: Branch) -> Iterator[Move]:
     for length in branch.words("dist"):
@@ -107,20 +127,21 @@ def path_inductions(formulas: tuple[Atom, ...]) -> Iterator[Plan]:
 @planner
 def two_steps(formulas: tuple[Atom, ...]) -> Iterator[Plan]:
     """Bounds a sum over distances by taking all who are not neighbours to be two steps away."""
-    if len({part.args[0] for part in formulas[0].inside if part.word == "dist"}) != 1:
+    lengths = (part for part in sorted(formulas[0].inside, key=rank_of) if part.word == "dist")
+    graphs = dict.fromkeys(length.args[0] for length in lengths)
+    if len(graphs) > 1 and players_in(*graphs):
         return
     steps: list[Have | Move] = []
     for pattern in filter(is_pattern, outer_parts(formulas[0])):
         variables, body = opened(pattern)
         found = [a for a in outer_parts(body) if a.word == "dist"]
-        if len(found) != 1 or not all(v in found[0].free for v in variables):
-            continue
-        error = body - _within_two_steps(body, found[0])
-        for sign in (1, -1) if error else ():
-            bound = for_all(variables, nonnegative(-error * sign))
-            steps += [Have(bound, optional=True)]
-            steps += [use(termwise, variables, error * sign)]
-        steps += _counts_of_reach(found[0].args[0]) if error else []
+        if len(found) == 1 and all(v in found[0].free for v in variables):
+            error = body - _within_two_steps(body, found[0])
+            for sign in (1, -1) if error else ():
+                steps += [Have(for_all(variables, nonnegative(-error * sign)), optional=True)]
+                steps += [use(termwise, variables, error * sign)]
+    for graph in (graph for graph in graphs if graph.free <= formulas[0].free):
+        steps += _counts_of_reach(graph, connected(graph) in formulas)
     yield from [tuple(steps)] if steps else []
 
 
@@ -135,11 +156,11 @@ def _within_two_steps(body: Poly, length: Atom) -> Poly:
     return itself * at[0] + linked * at[1] + (near - itself - linked) * at[2] + beyond
 
 
-def _counts_of_reach(graph: Atom) -> list[Move]:
+def _counts_of_reach(graph: Atom, is_connected: bool) -> list[Move]:
+    """Bounds on the number of pairs with a path."""
     [i], each = opened(reach_and_links(graph))
-    near = indicator(reaches(graph, FIRST.value, SECOND.value))
-    return [
-        use(reach_and_links, graph),
-        use(summation, (i,), each, 0, ONE),
-        use(termwise, (FIRST, SECOND), near - 1),
-    ]
+    near = reaches(graph, FIRST.value, SECOND.value)
+    found = [use(reach_and_links, graph), use(summation, (i,), each, 0, ONE)]
+    found += [use(termwise, (FIRST, SECOND), indicator(near) - 1)]
+    everyone = [use(connected_by_paths, graph), use(termwise, (FIRST, SECOND), 1 - indicator(near))]
+    return found + everyone * is_connected

@@ -190,6 +190,8 @@ def _numbers(branch: Branch, universal: Atom, variable: Atom) -> Iterator[Candid
     for factor in branch.factors:
         if factor.kind == variable.kind or (factor.op == "at" and variable.kind == "real"):
             yield factor.value, (factor,), 2
+        elif factor.word == "dist" and variable.kind == "integer" and not patterns:
+            yield factor.value, (factor,), 1
 
 
 @remembered

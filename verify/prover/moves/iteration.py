@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from ....symbolic.normal_form.functions import at
 from ....symbolic.normal_form.iteration import Iteration
-from ....symbolic.normal_form.logic import for_all, nonnegative
+from ....symbolic.normal_form.logic import conjunction, for_all, nonnegative
 from ....symbolic.normal_form.terms import (
     ZERO,
     Atom,
@@ -19,7 +19,7 @@ from ...kernel.rules.induction import induction
 from ...kernel.rules.iteration import comes_to_rest, invariant, next_iterate
 from ..branch import Branch, Move
 from ..proposals import Have, Plan, planner, source
-from .premises import general_goals, rewritten, use, with_premises
+from .premises import general_goal, rewritten, use, with_premises
 from .ranges import STEP
 from .single_sum import INDICES, is_over_players
 
@@ -82,7 +82,8 @@ def _inherited(formulas: tuple[Atom, ...], iteration: Iteration) -> Iterator[Ato
             about = (
                 x for x in formulas if variable in x.free and is_over_players(x) and not _runs(x)
             )
-            yield from (substitute(x, {variable: as_argument(state)}) for x in about)
+            each = [substitute(x, {variable: as_argument(state)}) for x in about]
+            yield from dict.fromkeys([*each, conjunction(*each)] if each else [])
     gap = entry(as_argument(state)) - entry(start)
     yield for_all(indices, nonnegative(gap))
     if state.kind != "profile":
@@ -93,7 +94,7 @@ def _inherited(formulas: tuple[Atom, ...], iteration: Iteration) -> Iterator[Ato
 @planner
 def invariants(formulas: tuple[Atom, ...]) -> Iterator[Plan]:
     """Tries the goal as an invariant, after what the iterates may inherit from their start."""
-    runs, goal = _runs(*formulas), next(general_goals(formulas))
+    runs, goal = _runs(*formulas), general_goal(formulas)
     if not runs or any(variable.data.witness_of and _is_step(variable) for variable in goal.free):
         return
     known: list[Have | Move] = []
@@ -103,7 +104,14 @@ def invariants(formulas: tuple[Atom, ...]) -> Iterator[Plan]:
         for statement in _inherited(formulas, iteration):
             last = substitute(statement, {iteration.state: iteration.after(steps)})
             if last not in formulas:
-                plan = with_premises(formulas, invariant, *iteration, steps, statement)
+                plan = with_premises(
+                    formulas,
+                    invariant,
+                    *iteration,
+                    steps,
+                    statement,
+                    without=tuple(filter(_runs, formulas)),
+                )
                 known.append(Have(last, optional=True, by=plan))
     attempts: list[Plan] = []
     for run in _runs(goal):

@@ -52,6 +52,25 @@ def matched_instances(branch: Branch) -> Iterator[Move]:
             yield Move(instance, (universal, values), (universal, *causes), 1)
 
 
+@source(0)
+def signs_of_entries(branch: Branch) -> Iterator[Move]:
+    """What is assumed of every entry of a matrix holds of those that have come up."""
+    for universal in branch.universals():
+        if (entry := _only_entry(universal)) is not None:
+            for factor in (x for x in branch.of_kind("at") if x.args[0] is entry.args[0]):
+                places = dict(zip(entry.args[1:], factor.args[1:], strict=True))
+                values = tuple(places[variable.value] for variable in universal.bound)
+                yield Move(instance, (universal, values), (universal, factor), 0)
+
+
+@remembered
+def _only_entry(universal: Atom) -> Atom | None:
+    entries = [part for part in universal.inside if part.op == "at"]
+    if len(entries) != 1 or len(universal.bound) != 2:
+        return None
+    return entries[0] if {*entries[0].args[1:]} == {v.value for v in universal.bound} else None
+
+
 def _compares_indices(fact: Atom) -> bool:
     core = fact.args[0] if fact.op == "not" else fact
     return core.op == "zero" and all(factor.is_index for factor in core.args[0].atoms)

@@ -1,8 +1,8 @@
 """What planners share: showing a lemma's premises first, and rewriting under binders."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 
-from ....symbolic.normal_form.logic import conjuncts, negation
+from ....symbolic.normal_form.logic import conjuncts, for_all, negation
 from ....symbolic.normal_form.terms import (
     Atom,
     Poly,
@@ -19,17 +19,25 @@ def use(lemma: Callable[..., Atom], *args: object) -> Move:
     return Move(lemma, args, (), 0)
 
 
-def with_premises(formulas: tuple[Atom, ...], lemma: Callable[..., Atom], *args: object) -> Plan:
+def with_premises(
+    formulas: tuple[Atom, ...],
+    lemma: Callable[..., Atom],
+    *args: object,
+    without: tuple[Atom, ...] = (),
+) -> Plan:
     """Shows all that a lemma assumes, and then states it."""
     *premises, _ = conjuncts(negation(lemma(*args))) or [None]
     wanted = (x for x in premises if x not in formulas and x is not None)
-    return (*(Have(premise) for premise in wanted), use(lemma, *args))
+    return (*(Have(premise, without=without) for premise in wanted), use(lemma, *args))
 
 
-def general_goals(formulas: tuple[Atom, ...]) -> Iterator[Atom]:
-    """The goal as it was before its variables got witnesses, and then as it is."""
+def general_goal(formulas: tuple[Atom, ...]) -> Atom:
+    """The goal as it was before its variables got witnesses, and for all players of whom
+    nothing is assumed."""
     origins = (variable.data.witness_of for variable in sorted(formulas[0].free, key=rank_of))
-    yield from dict.fromkeys([*filter(None, origins), negation(formulas[0])])
+    goal = next(filter(None, origins), negation(formulas[0]))
+    assumed = frozenset().union(*(formula.free for formula in formulas[1:]))
+    return for_all([v for v in sorted(goal.free - assumed, key=rank_of) if v.is_index], goal)
 
 
 def rewritten[Term: (Poly, Atom)](target: Term, change: Callable[[Atom], Poly | None]) -> Term:

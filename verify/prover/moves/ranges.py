@@ -21,7 +21,8 @@ from ....symbolic.normal_form.terms import (
 )
 from ...kernel.rules.induction import induction, termwise_in_range
 from ..branch import Branch, Move
-from ..proposals import source
+from ..proposals import Plan, planner, source
+from .premises import with_premises
 
 STEP = symbol("#step", INTEGER)
 
@@ -32,6 +33,13 @@ def inductions(branch: Branch) -> Iterator[Move]:
     for fact in branch.facts:
         for args in _inductions(fact) if branch.depth[fact] == 0 else ():
             yield Move(induction, args, (fact,), 2)
+
+
+@planner
+def induction_plans(formulas: tuple[Atom, ...]) -> Iterator[Plan]:
+    """The same, with the step as a goal of its own."""
+    for args in _inductions(formulas[0])[:2]:
+        yield with_premises(formulas, induction, *args)
 
 
 @remembered

@@ -86,11 +86,15 @@ def with_weight(way: Gathered, whole: Atom) -> Poly:
 
 
 def with_diagonal(way: Gathered) -> Poly | None:
-    """The summand of a sum over pairs, with N * N in the rest as 1 and N as [i = j]."""
-    powers = way.rest.powers_of(N.atoms[0])
-    if way.variables != (FIRST, SECOND) or not {*powers} <= {1, 2}:
+    """The summand of a sum over pairs, with what is summed over single players on the diagonal."""
+    if way.variables != (FIRST, SECOND):
         return None
-    return way.summand + powers.get(2, ZERO) + powers.get(1, ZERO) * same(FIRST.value, SECOND.value)
+    _, own, rest = _gathered(way.rest, (FIRST,), partial(_through_one, terms_of=_from_centres))
+    powers = rest.powers_of(N.atoms[0])
+    if not {*powers} <= {1, 2}:
+        return None
+    diagonal = (own + powers.get(1, ZERO)) * same(FIRST.value, SECOND.value)
+    return way.summand + powers.get(2, ZERO) + diagonal
 
 
 def evenly(way: Gathered, wholes: Sequence[Atom]) -> Poly:

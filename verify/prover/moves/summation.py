@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 from ....symbolic.normal_form.logic import indicator
+from ....symbolic.normal_form.sums import total
 from ....symbolic.normal_form.terms import (
     ONE,
     Atom,
@@ -13,13 +14,14 @@ from ....symbolic.normal_form.terms import (
     substitute,
     term,
 )
+from ...kernel.rules.quantifiers import instance
 from ...kernel.rules.sums import bounds, summation
 from ..branch import Branch, Move
 from ..proposals import source
 from .single_sum import any_profile, from_each_index, indices_for
 
 
-@source(1)
+@source(0)
 def summed_facts(branch: Branch) -> Iterator[Move]:
     """Sums each fact about all players, with weights that bring up the sums of the branch."""
     patterns = branch.of_kind("sum")
@@ -30,7 +32,34 @@ def summed_facts(branch: Branch) -> Iterator[Move]:
             for pattern in patterns if len(variables) == 1 else ():
                 for weight in _weights(*variables, summand, pattern):
                     args = variables, fact, position, weight
-                    yield Move(summation, args, (universal, pattern), 3, True)
+                    cost = 0 if _is_comparison(branch, *variables, summand, weight) else 3
+                    yield Move(summation, args, (universal, pattern), cost, True)
+
+
+def _is_comparison(branch: Branch, index: Atom, summand: Poly, weight: Poly) -> bool:
+    """Whether a weighted sum only compares sums that have come up, by weights such as those of a
+    graph, a stochastic matrix or a distribution."""
+    plain = all(
+        a.boolean or a.op in ("apply", "prod") or (a.op == "at" and a.args[0].arity == 2)
+        for a in weight.atoms
+    )
+    return plain and all(x in branch.depth for x in _new_sums(index, summand, weight))
+
+
+@remembered
+def _new_sums(index: Atom, summand: Poly, weight: Poly) -> list[Atom]:
+    found = (a for a in total([index], summand * weight).atoms if a.op == "sum")
+    return [a for a in found if a not in total([index], weight).atoms]
+
+
+@source(1)
+def partial_sums(branch: Branch) -> Iterator[Move]:
+    """Fixes one of two indices in a fact, so that it can be summed over the other."""
+    for universal in branch.universals():
+        if len(universal.bound) == 2 and all(v.kind == "index" for v in universal.bound):
+            for index in (x for x in branch.indices if x.is_index and not branch.depth[x]):
+                for values in ((None, index), (index, None)):
+                    yield Move(instance, (universal, values), (universal, index), 1)
 
 
 @remembered

@@ -36,7 +36,10 @@ def one_term(formulas: tuple[Atom, ...]) -> Iterator[Plan]:
     excess = goal.args[0] if goal.op == "zero" else excess_of(formulas[0])
     if excess is None:
         return
-    for way in sorted(gatherings(excess), key=lambda way: has_sums(way.rest))[:_MAX_WAYS]:
+    for way in sorted(
+        gatherings(excess),
+        key=lambda way: has_sums(way.rest) and not any(a.op == "max" for a in way.summand.atoms),
+    )[:_MAX_WAYS]:
         named = players_in(excess)[:MAX_NAMED] if way.variables == (FIRST,) else ()
         wholes = list(normalisers(formulas))
         if named and way.rest:
