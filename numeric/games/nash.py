@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 from ...arguments import whole
 from ...display import SHOWN, Column, Fact, Part, Shown, Table, number_text, profile_text
 from ...errors import InputError, TooLargeError
+from ..graphs.readers.assembly import EDGE_LIMIT
 from .equilibria.methods import Listed, Swept, is_strict, solve
 from .exact_potential import has_exact_potential
 from .factors import MAX_ENTRIES, profile_count
@@ -25,6 +26,7 @@ lazy from .continuous.equilibria import ContinuousEquilibria, continuous_equilib
 lazy from .mixed.correlated import CorrelatedEquilibria, correlated_equilibria
 lazy from .mixed.equilibria import MixedEquilibria, mixed_equilibria
 
+MAX_EDGES = 4_000_000
 _DEFAULT_LIMIT = 1000
 _DEFAULT_ACTIONS = 10**6
 _ALWAYS_JUDGED = 2**16
@@ -237,4 +239,5 @@ def nash(
     3
     """
     request = Request.of(source, game, options)
-    return solved(request, limit=limit, mixed=mixed, correlated=correlated)
+    with EDGE_LIMIT.set(MAX_EDGES):
+        return solved(request, limit=limit, mixed=mixed, correlated=correlated)

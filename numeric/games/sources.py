@@ -14,9 +14,10 @@ from ...files import StrPath, read_text
 from ...symbolic.language.claims import ClaimFile
 from ..graphs.network import MAX_NODES, Network
 from ..graphs.read import as_network
+from ..graphs.readers.assembly import EDGE_LIMIT, check_size
 from .assembly import integer_table_game, numerators_of
 from .deferred import Deferred
-from .factors import require_table
+from .factors import MAX_ENTRIES, require_table
 from .game import Game
 from .near_ties import tidied_tables, under
 from .payoff import Definition, Parameters, Payoff
@@ -28,6 +29,7 @@ lazy from .tables import aligned, payoff_table
 
 type Players = int | Sequence[Hashable] | None
 
+MAX_GAME_EDGES = MAX_ENTRIES // 2
 _TABLE_SUFFIXES = (".csv", ".tsv", ".txt", ".xlsx", ".xlsm", ".xls", ".xlsb", ".ods")
 
 
@@ -241,7 +243,9 @@ def network_for(payoff: Payoff, source: Any, players: Players, ignore_weights: b
         _refuse_extras("A graph", players=players)
         if isinstance(source, list | tuple | np.ndarray) and np.asarray(source, object).ndim > 2:
             raise InputError("These look like payoff arrays. Give them as `game(payoffs=...)`.")
-        network = as_network(source)
+        with EDGE_LIMIT.set(min(EDGE_LIMIT.get(), MAX_GAME_EDGES)):
+            network = as_network(source)
+            check_size("The graph", network.nodes, network.size)
         return replace(network, numerators=None, denominator=1) if ignore_weights else network
     if payoff.graph is not None:
         raise InputError(

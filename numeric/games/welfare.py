@@ -11,12 +11,12 @@ from ...display import Fact, Part, Shown, number_text, profile_text
 from ...errors import TooLargeError
 from . import text as display
 from .equilibria.methods import Extreme, extreme
-from .equilibria.sweep_plan import Plan
 from .factors import FactorSum, batched, profile_count
 from .game import Game
 from .text import Number, Profile
 from .views import decided
 lazy from . import russian_dolls
+lazy from .equilibria.sweep_plan import Plan
 
 _LISTABLE = 2**20
 

@@ -133,6 +133,9 @@ def read_family(text: str) -> Draft:
     if name in _CLASSICS:
         if arguments:
             raise InputError(f"{text}: `{name}` takes no size.")
+        if name == "petersen":  # The commonest example need not wait for NetworkX to load.
+            ends = [(k, (k + 1) % 5, k, k + 5, k + 5, (k + 2) % 5 + 5) for k in range(5)]
+            return Draft(range(10), np.reshape(ends, (-1, 2)), lambda _: text, directed=False)
         graph = getattr(nx, _CLASSICS[name])()
         for _, _, data in graph.edges(data=True):
             data.clear()

@@ -3,8 +3,8 @@
 import math
 
 import numpy as np
-from numpy.random import Generator
 from numpy.typing import NDArray
+lazy from numpy.random import Generator
 
 from ...errors import InputError
 from .readers.assembly import as_pairs, check_size

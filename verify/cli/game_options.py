@@ -12,11 +12,12 @@ from ...arguments import exact
 from ...display import Fact, Part, Shown
 from ...errors import InputError, TooLargeError
 from ...numeric.games.game import Game
-from ...numeric.games.parameter_sweep import MAX_POINTS, Sweep, swept
-from ...numeric.games.sources import GameOptions, Request
+from ...numeric.games.sources import MAX_GAME_EDGES, GameOptions, Request
 from ...numeric.graphs.network import Network, counted
+from ...numeric.graphs.readers.assembly import EDGE_LIMIT
 from . import graph_options
 from .delivery import deliver
+lazy from ...numeric.games.parameter_sweep import MAX_POINTS, Sweep, swept
 
 
 def add_payoff_options(parser: argparse.ArgumentParser) -> None:
@@ -169,7 +170,8 @@ def read_request(arguments: argparse.Namespace, *, varies: bool = False) -> Requ
         return Request(request.finite(), asks_welfare=request.asks_welfare)
     if request.source is None:
         return request
-    return replace(request, source=graph_options.read(arguments, request.source))
+    with EDGE_LIMIT.set(min(EDGE_LIMIT.get(), MAX_GAME_EDGES)):
+        return replace(request, source=graph_options.read(arguments, request.source))
 
 
 def context(request: Request) -> list[Part]:

@@ -4,8 +4,9 @@ import argparse
 import sys
 
 from ...display import Shown
-from ...numeric.games.nash import Equilibria, solved
+from ...numeric.games.nash import MAX_EDGES, Equilibria, solved
 from ...numeric.games.sources import Request
+from ...numeric.graphs.readers.assembly import EDGE_LIMIT
 from .delivery import add_outputs
 from .game_options import add_game_options, answer
 lazy from ...numeric.games.regions import Regions, regions_of
@@ -72,4 +73,5 @@ def run(arguments: argparse.Namespace) -> int:
             request, limit=arguments.limit, mixed=arguments.mixed, correlated=arguments.correlated
         )
 
-    return answer(arguments, compute, varies=arguments.vary is not None)
+    with EDGE_LIMIT.set(MAX_EDGES):
+        return answer(arguments, compute, varies=arguments.vary is not None)

@@ -13,12 +13,12 @@ from ..game import Game, Lookups
 from ..groups import unfold
 from .columns import Column
 from .expression import PLAYER, Expression
-from .loads import Tables, lookups
 from .ratios import Ratios, ratios, times
 from .rows import Rows, Setting, require_rows
 from .scalars import Undefined
 from .terms import terms
 lazy from .approximation import rounded
+lazy from .loads import Tables, lookups
 
 
 @dataclass

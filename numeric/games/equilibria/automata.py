@@ -6,9 +6,8 @@ An objective is paid out as early as it is certain, so that what is already earn
 """
 
 from collections.abc import Callable, Hashable
-from dataclasses import dataclass
 from operator import itemgetter
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -23,8 +22,7 @@ REJECTED = -1
 Moves = tuple[NDArray[Any], ...]
 
 
-@dataclass(frozen=True, eq=False)
-class Automaton:
+class Automaton(NamedTuple):
     members: list[int]
     """The players that it reads, in order."""
     moves: Moves

@@ -15,6 +15,8 @@ from ..views import decided
 from .automata import REJECTED
 from .enumeration import in_order
 
+_NARROW = 8
+
 
 @dataclass(frozen=True, eq=False)
 class Diagram:
@@ -27,13 +29,22 @@ class Diagram:
     @cached_property
     def _counted(self) -> tuple[int, list[NDArray[np.bool_]]]:
         """The number of paths, and in each layer the steps that lie on one."""
-        counts: Integers = np.ones(1, np.int64)
-        useful = []
+        counts: Any = [1]
+        useful, known = [], {}
         for layer in reversed(self.layers):
-            counts = counts.astype(integer_type(magnitude(counts) * layer.shape[1]), copy=False)
-            onward = np.append(counts, 0)[layer]
-            useful.append(onward > 0)
-            counts = onward.sum(axis=1)
+            if len(layer) > _NARROW or len(counts) > _NARROW:
+                counts = np.array(counts, object) if isinstance(counts, list) else counts
+                counts = counts.astype(integer_type(magnitude(counts) * layer.shape[1]), copy=False)
+                onward = np.append(counts, 0)[layer]
+                useful.append(onward > 0)
+                counts = onward.sum(axis=1)
+                continue
+            # A long chain has very many narrow layers, which lists pass sooner than arrays.
+            counts = [*map(int, counts), 0]
+            if (case := (id(layer), *map(bool, counts))) not in known:
+                known[case] = np.array(case[1:])[layer], layer.tolist()
+            useful.append(known[case][0])
+            counts = [sum(map(counts.__getitem__, row)) for row in known[case][1]]
         return int(counts[0]), useful[::-1]
 
     @property
@@ -42,11 +53,17 @@ class Diagram:
 
     def first(self, limit: int) -> NDArray[Any]:
         """Up to `limit` of the profiles, one a row."""
-        nodes, trail = np.zeros(min(limit, 1), np.int64), []
+        nodes, trail, known = np.zeros(min(limit, 1), np.int32), [], {}
         for layer, useful in zip(self.layers, self._counted[1], strict=True):
-            parents, actions = (each[:limit] for each in np.nonzero(useful[nodes]))
-            nodes = layer[nodes[parents], actions]
-            trail.append((parents.astype(np.int32), actions.astype(np.int16)))
+            if (case := (id(useful), nodes.tobytes())) not in known:
+                parents, actions = (each[:limit] for each in np.nonzero(useful[nodes]))
+                known[case] = (
+                    layer[nodes[parents], actions],
+                    parents.astype(np.int32),
+                    actions.astype(np.int16),
+                )
+            nodes, *step = known[case]
+            trail.append(step)
         profiles = np.zeros((len(self.order), len(nodes)), np.int16)
         rows: Any = np.arange(len(nodes))
         for player, (parents, actions) in zip(self.order[::-1], trail[::-1], strict=True):

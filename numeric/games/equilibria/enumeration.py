@@ -28,7 +28,10 @@ def strict_replies(options: Integers, error: int) -> NDArray[np.bool_]:
 
 def in_order(columns: NDArray[Any]) -> NDArray[Any]:
     """Profiles that are given as columns, as sorted rows."""
-    return columns.T[np.lexsort(columns[::-1])]
+    rows = np.ascontiguousarray(columns.T, ">u4" if columns.itemsize > 1 else "u1")
+    return columns.T[
+        np.argsort(rows.view(f"S{rows.shape[1] * rows.itemsize}")[:, 0], kind="stable")
+    ]
 
 
 def _require_listable(found: int, players: int) -> None:

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from functools import cached_property, partial
+from functools import cache, cached_property, partial
 from typing import Any
 
 import numpy as np
@@ -10,12 +10,13 @@ from numpy.typing import NDArray
 
 from ....errors import TooLargeError
 from ..exact_potential import path_gains_at
-from ..factors import MAX_ENTRIES, Integers, profile_count
+from ..factors import MAX_ENTRIES, Integers, add_by, profile_count
 from ..game import Game
 from ..views import decided
-from .diagram import Diagram
 from .enumeration import best_replies, by_backtracking, from_tables, strict_replies
-from .sweep_plan import Objective, Plan
+lazy from .diagram import Diagram
+lazy from .propagation import Search
+lazy from .sweep_plan import Objective, Plan
 
 MAX_PLAYERS = 200_000
 MAX_LINKS = 1_000_000
@@ -24,6 +25,7 @@ _SHORT_SEARCH_SECONDS = 10
 _MAX_SEARCHED_ACTIONS = 4000
 _FEW_PROFILES = 2**20
 _FEW_ACTIONS = 4
+_SPARSE_DEGREE = 3
 
 
 @dataclass(frozen=True, eq=False)
@@ -37,6 +39,14 @@ class Extreme:
 
 def is_strict(game: Game, profiles: NDArray[Any]) -> NDArray[np.bool_]:
     strict = np.ones(len(profiles), bool)
+    if game.lookups is None and len(profiles) < len(game.sizes):
+        (paid, others), arcs = game.arcs.T, np.arange(len(game.arcs))
+        for row, profile in enumerate(profiles):
+            options = game.own + add_by(paid, game.tables[arcs, :, profile[others]], len(profile))
+            lacking = np.arange(options.shape[1]) >= game.sizes[:, None]
+            options[lacking] = options.min() - 1 - 2 * game.error
+            strict[row] = strict_replies(options, game.error).any(axis=1).all()
+        return strict
     for player in range(len(game.sizes)):
         rows = np.flatnonzero(strict)
         if not len(rows):
@@ -58,6 +68,8 @@ class Listed:
     game: Game
     method: str
     profiles: NDArray[Any]
+    tied: bool = True
+    """False if it is known that no player ever has two best replies."""
 
     @property
     def count(self) -> int:
@@ -65,7 +77,7 @@ class Listed:
 
     @cached_property
     def strict_count(self) -> int:
-        return int(self._each(partial(is_strict, self.game)).sum())
+        return int(self._each(partial(is_strict, self.game)).sum()) if self.tied else self.count
 
     def first(self, limit: int) -> NDArray[Any]:
         return self.profiles[:limit]
@@ -159,16 +171,15 @@ def _methods(game: Game) -> Iterator[Callable[[], Listed | Swept]]:
     def swept(diagram: Callable[[], Diagram]) -> Listed | Swept:
         found = Swept(game, diagram(), plan.tied)
         few = found.count * count <= _FEW_PROFILES
-        return Listed(game, found.method, found.first(found.count)) if few else found
+        return Listed(game, found.method, found.first(found.count), plan.tied) if few else found
 
     yield partial(swept, plan.narrow)
     if game.lookups is None and size < 16 and count * size <= _MAX_SEARCHED_ACTIONS:
-        from .propagation import Search
-
-        search = Search(game)
-        yield lambda: Listed(game, "propagation", search.run(_SHORT_SEARCH_SECONDS))
+        search = cache(lambda: Search(game))
+        if len(game.arcs) > _SPARSE_DEGREE * count:
+            yield lambda: Listed(game, "propagation", search().run(_SHORT_SEARCH_SECONDS))
         yield partial(swept, plan.wide)
-        yield lambda: Listed(game, "propagation", search.run(_LONG_SEARCH_SECONDS))
+        yield lambda: Listed(game, "propagation", search().run(_LONG_SEARCH_SECONDS))
     elif count < 32 and profile_count(game.sizes) <= MAX_ENTRIES:
         yield lambda: Listed(game, "tables", from_tables(game))
     else:

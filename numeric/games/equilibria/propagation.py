@@ -9,10 +9,10 @@ then checked exactly.
 from functools import cached_property
 from typing import Any, NamedTuple
 
-import numba
 import numpy as np
 from numpy.typing import NDArray
 
+from ....compiled import kernel
 from ....errors import TooLargeError
 from ..factors import Indices, add_by, magnitude
 from ..game import Game
@@ -54,7 +54,7 @@ class _Stack(NamedTuple):
     queue: Indices
 
 
-@numba.njit(cache=True, inline="always")
+@kernel(inline="always")
 def _lowest(mask: int) -> int:
     action = 0
     while not mask >> action & 1:
@@ -62,7 +62,7 @@ def _lowest(mask: int) -> int:
     return action
 
 
-@numba.njit(cache=True)
+@kernel
 def _descend(p: _Problem, s: _Stack, depth: int, action: int) -> bool:
     """Fills the next row with all that follows from an action. False if that is a contradiction."""
     slacks, allowed, settled = s.slacks[depth + 1], s.allowed[depth + 1], s.settled[depth + 1]
@@ -117,7 +117,7 @@ def _descend(p: _Problem, s: _Stack, depth: int, action: int) -> bool:
     return True
 
 
-@numba.njit(cache=True)
+@kernel
 def _choose(s: _Stack, depth: int) -> bool:
     """Picks the free player whose choice is most nearly settled. False if all are fixed."""
     best, score = -1, -1.0
@@ -128,7 +128,7 @@ def _choose(s: _Stack, depth: int) -> bool:
     return best >= 0
 
 
-@numba.njit(cache=True)
+@kernel
 def _search(p: _Problem, s: _Stack, depth: int, found: NDArray[np.int8]) -> tuple[int, int]:
     """Goes on from a depth until it has visited enough. Depth -1 is the end."""
     count = visits = 0
@@ -147,7 +147,7 @@ def _search(p: _Problem, s: _Stack, depth: int, found: NDArray[np.int8]) -> tupl
     return depth, count
 
 
-@numba.njit(cache=True)
+@kernel
 def _probe(p: _Problem, s: _Stack, draws: NDArray[np.float64]) -> float:
     """One random descent's estimate of the number of visits."""
     depth, width, visits, living = 0, 1.0, 0.0, np.empty(p.choices + 1, np.int64)

@@ -4,7 +4,7 @@ import contextlib
 import itertools
 from collections.abc import Callable, Iterator
 from functools import cached_property, partial
-from typing import Literal
+from typing import Any, Literal
 
 import numpy as np
 from numpy.typing import NDArray
@@ -75,16 +75,35 @@ class Plan:
         return self._sweep(careful_order(self._neighbours, self._order), _WIDE)
 
     def _sweep(self, order: list[int], max_width: int) -> Diagram:
-        compiler, started = Compiler(self.game, order), set()
+        compiler, started, known = Compiler(self.game, order), set(), {}
 
         def automata(first: int) -> Iterator[Automaton]:
             for player in (first, *self._neighbours[first]):
                 if player not in started:
                     started.add(player)
-                    yield from self._automata(compiler, player)
+                    yield from self._like_others(compiler, player, known)
 
         boundaries = np.array(list(separations(self._neighbours, order)))
         return sweep(order, boundaries, self.game.sizes, automata, max_width)
+
+    def _like_others(
+        self, compiler: Compiler, player: int, known: dict[Any, list[Automaton]]
+    ) -> list[Automaton]:
+        """In a pairwise game, players with equal payoffs and places share their condition."""
+        game = self.game
+        if game.lookups or self.objective or game.own.dtype == object:
+            return list(self._automata(compiler, player))
+        arcs = slice(game.arc_starts[player], game.arc_starts[player + 1])
+        read = [player, *game.arcs[arcs, 1].tolist()]
+        in_order = compiler.ranks[read].argsort()
+        case = game.own[player].tobytes(), game.tables[arcs].tobytes(), in_order.tobytes()
+        if case not in known:
+            places = {member: k for k, member in enumerate(read)}
+            made = self._automata(compiler, player)
+            known[case] = [
+                each._replace(members=[places[k] for k in each.members]) for each in made
+            ]
+        return [Automaton([read[k] for k in each.members], *each[1:]) for each in known[case]]
 
     def _judged(self, replies: Replies, options: Integers) -> NDArray[np.bool_]:
         passed = replies(options, self.game.error)

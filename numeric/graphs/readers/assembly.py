@@ -6,6 +6,7 @@ what has one meaning is done and noted, and what has two is refused until an opt
 
 import math
 from collections.abc import Hashable, Sequence
+from contextvars import ContextVar
 from dataclasses import dataclass, field
 from fractions import Fraction
 from typing import Any
@@ -72,12 +73,21 @@ class Draft:
             self.pairs[len(arcs) :] = self.pairs[len(arcs) :, ::-1]
 
 
+EDGE_LIMIT = ContextVar("EDGE_LIMIT", default=MAX_EDGES)
+"""A caller that cannot use a graph past some size sets this, so that none is built in vain."""
+
+
 def check_size(name: str, nodes: int, edges: float = 0) -> None:
     """Refuse a graph by its stated size, before memory is taken."""
     if nodes > MAX_NODES or edges > MAX_EDGES:
         raise TooLargeError(
             f"{name}: this is past the limit of {MAX_NODES:,} nodes and {MAX_EDGES:,} edges. "
             "Take a smaller graph."
+        )
+    if edges > (limit := EDGE_LIMIT.get()):
+        raise TooLargeError(
+            f"{name}: has {edges:,.0f} edges, and this analysis takes at most {limit:,}. Take a "
+            "smaller or sparser graph."
         )
 
 
