@@ -6,7 +6,7 @@ The network game has an exact potential if the two-player game V has one, φ. It
 
 import itertools
 from collections import defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -62,18 +62,37 @@ def _terms(expression: Expression, *variables: Expression) -> list[tuple[Express
 class EdgeGame:
     notation: Notation
     graph: str
-    profile: Expression
     actions: Sequence[Expression]
     """Empty unless they are a finite list."""
+    profile: Expression
+    i: Expression
+    j: Expression
     x: Expression
     y: Expression
     edge: Expression
-    """V(x, y): what a player who plays x gets from a neighbour who plays y."""
+    """V(x, y): what player i, who plays x, gets from the neighbour j, who plays y."""
     own: Expression
     """h(x): what it gets besides."""
+    is_partial: bool
+    """Whether V may be undefined for players who are not neighbours."""
 
     def at(self, function: Expression, *arguments: Expression) -> Expression:
         return function.xreplace(dict(zip((self.x, self.y), arguments, strict=False)))
+
+    @property
+    def is_uniform(self) -> bool:
+        """Whether V and h are the same for all players, and on all graphs."""
+        of_graph = map(sympy.Symbol, self.notation.words)
+        return not sympy.Tuple(self.edge, self.own).has(self.i, self.j, *of_graph)
+
+    def _mirrored(self, function: Expression) -> Expression:
+        """The same for the neighbour."""
+        return function.xreplace({self.x: self.y, self.y: self.x, self.i: self.j, self.j: self.i})
+
+    def _at_players(self, function: Expression, k: Expression, m: Expression) -> Expression:
+        return function.xreplace(
+            {self.i: k, self.j: m, self.x: self.plays(k), self.y: self.plays(m)}
+        )
 
     def plays(self, player: Expression) -> Expression:
         return sympy.Indexed(self.profile, player)
@@ -102,41 +121,50 @@ class EdgeGame:
         ]
         return one if any(value.has(sympy.zoo, sympy.nan) for value in values) else zero
 
-    def _between(self, function: Expression, i: Expression, j: Expression) -> Expression:
+    def _between(self, function: Expression) -> Expression:
         """A term of U_i - U_j that reads both actions is there only if they are neighbours."""
-        at_players = {self.x: self.plays(i), self.y: self.plays(j)}
-        link = self.notation.of_graph("adj", self.graph, i, j)
-        return link * sympy.factor(function).xreplace(at_players)
+        return self._on_edge(sympy.factor(function), self.i, self.j)
 
-    def cross_derivative(self, i: Expression, j: Expression) -> Expression | None:
+    def _on_edge(self, function: Expression, k: Expression, m: Expression) -> Expression:
+        link, value = (
+            self.notation.of_graph("adj", self.graph, k, m),
+            self._at_players(function, k, m),
+        )
+        return (
+            sympy.Piecewise((value, sympy.Eq(link, 1)), (0, True))
+            if self.is_partial
+            else link * value
+        )
+
+    def cross_derivative(self) -> Expression | None:
         rough = sympy.Tuple(self.edge, self.own).atoms(*_NOT_SMOOTH)
         if any(part.has(self.x, self.y) for part in rough):
             return None
-        gap = self.edge - self.at(self.edge, self.y, self.x)
-        return self._between(sympy.diff(gap, self.x, self.y), i, j)
+        gap = self.edge - self._mirrored(self.edge)
+        return self._between(sympy.diff(gap, self.x, self.y))
 
     @cached_property
     def _path(self) -> Expression:
         """The two players' gains, as first one leaves the origin and then the other."""
         edge, x, y, origin = self.edge, self.x, self.y, self.origin
-        first = self.at(edge, y, origin) - self.at(edge, origin, origin)
+        first = self._mirrored(self.at(edge, x, origin) - self.at(edge, origin, origin))
         return first + self.at(edge, x, y) - self.at(edge, origin, y)
 
     @cached_property
     def _cycle(self) -> Expression:
-        gap = self._path - self.at(self._path, self.y, self.x)
-        pairs = itertools.combinations(self.actions, 2) if self.actions else [(self.x, self.y)]
+        gap = self._path - self._mirrored(self._path)
+        pairs = itertools.product(self.actions, repeat=2) if self.actions else [(self.x, self.y)]
         return sympy.Integer(0) if all(is_zero(self.at(gap, *pair)) for pair in pairs) else gap
 
-    def four_cycle(self, i: Expression, j: Expression) -> Expression:
-        return self._between(self._cycle, i, j)
+    def four_cycle(self) -> Expression:
+        return self._between(self._cycle)
 
     @cached_property
     def edge_potential(self) -> Expression | None:
         """φ(x, y), if it makes no difference who moves first."""
         if self._cycle != 0:
             return None
-        return self.tidied((self._path + self.at(self._path, self.y, self.x)) / 2)
+        return self.tidied((self._path + self._mirrored(self._path)) / 2)
 
     @cached_property
     def own_potential(self) -> Expression:
@@ -145,19 +173,20 @@ class EdgeGame:
     def potential(self) -> Expression:
         k, m = itertools.islice(self.notation.letters(), 2)
         of_graph, everyone = self.notation.of_graph, (k, 0, N - 1)
+        first, second = (self.i, self.x), (self.j, self.y)
 
         def over_players(part: Expression, weight: Expression = 1) -> Expression:
-            return sympy.Sum(weight * self.at(part, self.plays(k)), everyone)
+            return sympy.Sum(weight * self._at_players(part, k, m), everyone)
 
         terms = [
             (c * N, sympy.Integer(1)) if part == 1 else (c, over_players(part))
-            for c, part in _terms(self.own_potential, self.x)
+            for c, part in _terms(self.own_potential, *first)
         ]
-        for c, part in _terms(self.edge_potential, self.x, self.y):
-            if part.has(self.x) and part.has(self.y):
-                body = of_graph("adj", self.graph, k, m) * self.at(part, *map(self.plays, (k, m)))
+        for c, part in _terms(self.edge_potential, *first, *second):
+            if self.is_partial or (part.has(*first) and part.has(*second)):
+                body = self._on_edge(part, k, m)
                 terms.append((c, sympy.Sum(body, (m, k + 1, N - 1), everyone)))
-            elif not part.has(self.y):  # A term in y alone is the mirror image of one in x.
+            elif not part.has(*second):  # The neighbour's own terms are mirror images of these.
                 by_degree = over_players(part, of_graph("deg", self.graph, k))
                 terms.append((c, of_graph("size", self.graph) if part == 1 else by_degree))
         return collected(terms)
@@ -166,43 +195,46 @@ class EdgeGame:
 def edge_game(
     payoff: Expression,
     notation: Notation,
-    player: Expression,
-    profile: Expression,
     actions: Sequence[Expression],
-    x: Expression,
-    y: Expression,
+    letters: Sequence[Expression],
 ) -> EdgeGame | None:
-    """The edge's game, if the payoff is pairwise, and the same for all, on one undirected graph."""
+    """The edge's game, if the payoff is pairwise on one undirected graph.
+
+    `letters` are the symbols for the profile, the two players and their two actions.
+    """
     if list(notation.graphs.values()) != [False] or payoff.has(Typed):
         return None
-    [graph] = notation.graphs
-    degree, counted = notation.of_graph("deg", graph, player), sympy.Dummy()
-    per_neighbour: dict[Expression, Expression] = {counted: sympy.Integer(1)}
-    replaced: dict[Expression, Expression] = {degree: counted}
-    for total in sorted(payoff.atoms(sympy.Sum), key=sympy.default_sort_key):
-        (j, *ends), body = total.limits[0], total.function
+    [graph], (profile, i, j, x, y) = notation.graphs, letters
+    zero, one = sympy.Integer(0), sympy.Integer(1)
+    link = notation.of_graph("adj", graph, i, j)
+    apart = {
+        sympy.KroneckerDelta(i, j): zero,
+        sympy.Ne(j, i): sympy.true,
+        sympy.Ne(i, j): sympy.true,
+    }
+    per_neighbour: dict[Expression, Expression] = {}
+    sums: dict[Expression, Expression] = {}
+    for total in payoff.atoms(sympy.Sum):
+        (index, *ends), body = total.limits[0], total.function
         if len(total.limits) > 1 or ends != [0, N - 1] or body.has(sympy.Sum):
             return None
-        link, same = notation.of_graph("adj", graph, player, j), sympy.KroneckerDelta(player, j)
-        apart: Mapping[Expression, Expression] = {
-            same: sympy.Integer(0),
-            sympy.Ne(j, player): sympy.true,
-            sympy.Ne(player, j): sympy.true,
-        }
-        if not is_zero(body.xreplace({**apart, link: sympy.Integer(0)})):
+        body = body.xreplace({notation.of_graph("adj", graph, i, index): link}).xreplace({index: j})
+        if not is_zero(body.xreplace({**apart, link: zero})):
             return None
-        per_neighbour[name := sympy.Dummy()] = body.xreplace(
-            {**apart, link: sympy.Integer(1), sympy.Indexed(profile, j): y}
-        )
-        if per_neighbour[name].has(j):
-            return None
-        replaced[total] = name + body.xreplace({link: sympy.Integer(0)}).xreplace({j: player})
-    whole = payoff.xreplace(replaced)
-    if any(part.has(*per_neighbour) for part in whole.atoms(*_NOT_SMOOTH)):
-        return None
-    edge = sum(sympy.diff(whole, name) * body for name, body in per_neighbour.items())
-    own = whole.xreplace(dict.fromkeys(per_neighbour, sympy.Integer(0)))
-    parts: Expression = sympy.Tuple(edge, own).xreplace({sympy.Indexed(profile, player): x})
-    if parts.has(sympy.Indexed, player, *per_neighbour, *map(sympy.Symbol, notation.words)):
-        return None
-    return EdgeGame(notation, graph, profile, actions, x, y, *parts)
+        name = sympy.Dummy()
+        per_neighbour[name] = body.xreplace({**apart, link: one, sympy.Indexed(profile, j): y})
+        sums[total] = name + body.xreplace({link: zero}).xreplace({j: i})
+    whole, counted = payoff.xreplace(sums), sympy.Dummy()
+    per_neighbour[counted] = one
+    # The degree is a sum of ones over the neighbours, or else a weight of the player's own.
+    for linear in (whole.xreplace({notation.of_graph("deg", graph, i): counted}), whole):
+        if any(part.has(*per_neighbour) for part in linear.atoms(*_NOT_SMOOTH)):
+            continue
+        edge = sum(sympy.diff(linear, name) * body for name, body in per_neighbour.items())
+        own = linear.xreplace(dict.fromkeys(per_neighbour, zero))
+        parts: Expression = sympy.Tuple(edge, own).xreplace({sympy.Indexed(profile, i): x})
+        if not parts.has(profile, *per_neighbour):
+            edge, own = parts
+            is_partial = any(total.has(sympy.Piecewise) for total in sums) and edge.has(i, j)
+            return EdgeGame(notation, graph, actions, profile, i, j, x, y, edge, own, is_partial)
+    return None

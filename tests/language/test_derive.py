@@ -129,6 +129,13 @@ def test_sympy_derives_a_pairwise_game_without_the_normal_form(monkeypatch):
     assert "mean of r_kl^2" in str(derivation)
 
 
+def test_a_pairwise_game_whose_players_differ():
+    payoff = "w(i, i) * log(a[i]) - sum(w(i, j) * w(j, i) * abs(a[i] - a[j]) for j in nbrs(G, i))"
+    potential = derive(game(payoff, '"(0, inf)"')).lines()[-1]
+    assert potential.by_sympy
+    assert potential.text == "Σ_k(w(k, k)*log(a_k)) - Σ_{k<l}(w(k, l)*w(l, k)*abs(a_k - a_l)*A_kl)"
+
+
 def test_a_slip_in_the_derivation_is_withheld(monkeypatch):
     right = Moments.moment
     monkeypatch.setattr(Moments, "moment", lambda self, k: right(self, k) + (k - 1) / N)
@@ -150,7 +157,12 @@ def test_a_slip_in_the_derivation_is_withheld(monkeypatch):
         ("a[i] * t**deg(G, i)", "potential", "Σ_k(t^d_k*a_k)"),
         ("a[i] * sum(c(0, k) for k in range(-n, 2))", "payoff", "Σ_{-n≤k<2}(c(0, k))"),
         ("a[i] * (t / deg(G, i) if deg(G, i) > 0 else 1)", "payoff", "(t/d_i if d_i > 0 else 1)"),
-        ("a[i] * (A(G) @ a)[i] / deg(G, i)", "four_cycle", "A_ij*a_i*a_j/d_i"),
+        ("a[i] * (A(G) @ a)[i] / deg(G, i)", "four_cycle", "A_ij*a_i*a_j/(d_i*d_j)"),
+        (
+            "sum(a[i] * a[j] / deg(G, j) for j in nbrs(G, i))",
+            "cross_derivative",
+            "if A_ij == 1 else 0",
+        ),
     ],
 )
 def test_a_formula_is_right_or_withheld(payoff, key, expected):

@@ -34,6 +34,7 @@ worth = "function(set)"
 "heavy(b)" = "1"
 "revenue(P, x)" = "diff(P * x, x)"
 cube = "x**3"
+"ignore(y)" = "0"
 "partial(y, z)" = "diff(y * z, y)"
 """)
 POINT = {
@@ -86,6 +87,7 @@ HOLDING = [
     "stochastically_stable(ones) and not stochastically_stable(a)",
     "sum(price(q) for q in resources) == 7 and price(r) == 5 and len(resources) == 2",
     "diff(cube, x, x) == 6 == diff(diff(cube, x), x) and limit(diff(cube, x), x, 2) == 12",
+    "ignore(len(resources)) == 0",
     "revenue(10 - x, x) == 10 - 2 * x and partial(x + 0, x) == x",
     "all(diff(k * x, x) == k for k in [x, 2]) and all(limit(k, x, inf) == k for k in [x])",
 ]

@@ -92,6 +92,7 @@ CONDITIONS = [
     "all(x * x - 2 * t * x + 3 > 0 for x in reals)",
     "any(x * x == 2 and x < 0 for x in reals) and not any(x * x == 2 for x in integers)",
     "all(abs(x - 1000) + max(x, 0) >= 1000 for x in reals)",
+    "all(log(x * j) < 1 for j in [1, 2] for x in reals if x < 5 for m in players)",
     "any(50 < x * x < 51 for x in reals) and t not in integers",
 ]
 

@@ -37,7 +37,7 @@ _PARTS = {
 class Averages:
     def __init__(self, sheet: Sheet, game: EdgeGame | None) -> None:
         self._sheet = sheet
-        self._game = game if game and game.edge_potential is not None else None
+        self._game = game if game and game.is_uniform and game.edge_potential is not None else None
 
     @cached_property
     def exist(self) -> bool:

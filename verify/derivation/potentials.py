@@ -19,7 +19,7 @@ _MOVED = "switch({a}, {i}, {x})"
 class Potentials:
     def __init__(self, sheet: Sheet) -> None:
         self._sheet = sheet
-        self._i, self._j, self._a = (sympy.Symbol(sheet.names[letter]) for letter in "ija")
+        self._i, self._a = (sympy.Symbol(sheet.names[letter]) for letter in "ia")
         self._first = (*sheet.actions, sympy.Integer(0))[0]
         self.game: EdgeGame | None = None
 
@@ -53,19 +53,21 @@ class Potentials:
     def _edge_game(self) -> EdgeGame | None:
         """The edge's game, once the payoff is confirmed to be its sum."""
         sheet, typed = self._sheet, self._as_typed
-        x, y = (sympy.Symbol(sheet.names[letter]) for letter in "xy")
-        if typed is None:
+        letters = [sympy.Symbol(sheet.names[letter]) for letter in "aijxy"]
+        if typed is None or not (game := edge_game(typed, sheet.notation, sheet.actions, letters)):
             return None
-        if not (game := edge_game(typed, sheet.notation, self._i, self._a, sheet.actions, x, y)):
-            return None
+        _, i, j, x, y = letters
         sheet.examiner.define("own_payoff", [str(x)], [sheet.claim_text(game.own)])
         check = (
             "$U({i}, {a})",
-            "$own_payoff({a}[{i}]) + sum($edge_payoff({a}[{i}], {a}[$k])"
+            "$own_payoff({a}[{i}]) + sum($edge_payoff({i}, $k, {a}[{i}], {a}[$k])"
             f" for $k in nbrs({game.graph}, {{i}}))",
         )
         title = f"what playing {x} gets from a neighbour who plays {y}"
-        if sheet.add("edge_payoff(x, y)", title, f"V({x}, {y})", game.edge, check).withheld:
+        title = (
+            title if game.is_uniform else f"what {i} gets by {x} from a neighbour {j} who plays {y}"
+        )
+        if sheet.add("edge_payoff(i, j, x, y)", title, f"V({x}, {y})", game.edge, check).withheld:
             del sheet.lines["edge_payoff"]
             return None
         if game.own != 0:
@@ -74,7 +76,7 @@ class Potentials:
 
     def _cross_derivative(self) -> None:
         sheet = self._sheet
-        found = self.game and self.game.cross_derivative(self._i, self._j)
+        found = self.game and self.game.cross_derivative()
         try:
             text = sheet.forms.cross_derivative() if found is None else ""
         except UnsupportedError:
@@ -94,7 +96,7 @@ class Potentials:
             return f"($U({{i}}, {profile}) - $U({{j}}, {profile}))"
 
         sheet, source = self._sheet, f"{gap()} - {gap('i')} - {gap('j')} + {gap('i', 'j')}"
-        found = self.game.four_cycle(self._i, self._j) if self.game else sheet.forms.four_cycle
+        found = self.game.four_cycle() if self.game else sheet.forms.four_cycle
         left, check = r"\Delta_i \Delta_j (U_i - U_j)", (source, "$four_cycle", "{i} != {j}")
         sheet.add("four_cycle", "four-cycle condition, i ≠ j", left, found, check)
 
@@ -111,8 +113,10 @@ class Potentials:
     def _pairwise_potential(self, game: EdgeGame) -> None:
         origin, left = game.origin, rf"\phi({game.x}, {game.y})"
         path = (
-            f"$edge_payoff({{y}}, {origin}) - $edge_payoff({origin}, {origin})"
-            f" + $edge_payoff({{x}}, {{y}}) - $edge_payoff({origin}, {{y}})"
+            f"$edge_payoff({{j}}, {{i}}, {{y}}, {origin})"
+            f" - $edge_payoff({{j}}, {{i}}, {origin}, {origin})"
+            " + $edge_payoff({i}, {j}, {x}, {y})"
+            f" - $edge_payoff({{i}}, {{j}}, {origin}, {{y}})"
         )
         title, check = "potential of one edge", (path, "$edge_potential({x}, {y})")
         self._sheet.add("edge_potential(x, y)", title, left, game.edge_potential, check)

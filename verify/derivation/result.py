@@ -121,6 +121,8 @@ class Derivation(Shown):
             remarks.append(f"The potential needs: {'; '.join(self.assumptions)}.")
         if lines:
             by = "sympy, from the edge's game" if self._is_pairwise else "the normal form"
+            if self._is_pairwise and not all(line.by_sympy for line in lines):
+                by += ", and by the normal form"
             remarks.append(f"Derived by {by}, and read back by the exact evaluator.")
             unproved = [line.title for line in lines if not line.is_proved]
             but = f" but: {'; '.join(unproved)}" if unproved else ""

@@ -8,9 +8,10 @@ This module is read as text, and its parts replace those of `script_rational` by
 """
 
 import itertools
+import math
 import operator
 from collections import namedtuple
-from functools import cache, cmp_to_key
+from functools import cache, cmp_to_key, reduce
 
 import sympy
 from sympy import Rational as Q
@@ -220,6 +221,19 @@ def reals(whole_only=False):
     require(not doubts, "a quantifier cannot be decided")
 
 
+def over_numbers(quantifier, condition, numbers):
+    """`all` or `any`. One number that settles it is enough, even if another has no value."""
+    settles, problem = quantifier is any, None
+    for x in numbers:
+        try:
+            if bool(condition(x)) == settles:
+                return settles
+        except ArithmeticError as error:
+            problem = error
+    require(problem is None, problem)
+    return not settles
+
+
 def integers():
     return reals(whole_only=True)
 
@@ -243,17 +257,23 @@ def mu(U, wanted, beta):
     gaps = (potential[b] - potential[a] - pay[i, b] + pay[i, a] for i, a, b in moves)
     if all(gap == 0 or sympy.expand(gap) == 0 for gap in gaps):
         weights = [sympy.exp(beta * potential[a]) for a in states]
+        total = sympy.Add(*weights)
     else:
-        weights = chain_weights(states, moves, {key: beta * u for key, u in pay.items()})
+        total, *weights = chain_weights(states, moves, {key: beta * u for key, u in pay.items()})
     found = [w for a, w in zip(states, weights, strict=True) if compare(a, "eq", wanted)]
     require(found, "`mu` off the profiles")
-    return found[0] / sympy.Add(*weights)
+    return found[0] / total
 
 
 def chain_weights(states, moves, exponents):
-    """Without an exact potential, solve the chain by taking its states out one by one."""
+    """Without an exact potential, the sum of the states' weights, and each weight.
+
+    The chain is solved by taking its states out one by one.
+    """
     step, z = sympy.gcd_list(list(map(sympy.expand, exponents.values()))) or 1, sympy.Dummy()
     powers = [sympy.cancel(x / sympy.sympify(step)) for x in exponents.values()]
+    scale = math.lcm(*(k.q for k in powers if k.is_Rational))
+    step, powers = step / sympy.Integer(scale), [k * scale for k in powers]
     field, values = sfield([z**k if k.is_Integer else sympy.exp(k * step) for k in powers])
     odds = dict(zip(exponents, values, strict=True))
     rate = dict.fromkeys(itertools.product(states, repeat=2), field.zero)
@@ -268,4 +288,6 @@ def chain_weights(states, moves, exponents):
     weights = [field.one]
     for k, b in list(enumerate(states))[1:]:
         weights.append(sum(w * rate[a, b] for w, a in zip(weights, states[:k], strict=True)))
-    return [w.as_expr().subs(z, sympy.exp(step)) for w in weights]
+    common = reduce(lambda p, q: p.lcm(q), (w.denom for w in weights))
+    scaled = [w.numer * (common // w.denom) for w in weights]
+    return [w.as_expr().subs(z, sympy.exp(step)) for w in (sum(scaled), *scaled)]

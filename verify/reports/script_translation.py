@@ -55,7 +55,7 @@ class Translator:
 
     def __init__(self, claim: Claim, parts: Collection[str], *, symbolic: bool) -> None:
         self._file, self._parts, self._symbolic = claim.file, parts, symbolic
-        self._variables = claim.statement.variables
+        self._variables = {*claim.statement.variables, *claim.statement.sizes}
         self._reserved = {*parts, *dir(builtins), *keyword.kwlist}
         self._functions: dict[tuple[object, ...], str | None] = {}
         self.definitions: list[str] = []
@@ -131,7 +131,9 @@ class Translator:
 
     def _called(self, call: Call, local: Locals) -> str | None:
         values = [argument for argument in call.arguments if isinstance(argument, Node)]
-        if any(value.free - {*local, *self._variables} for value in values):
+        # An argument that is never read may name what the witness has no value for.
+        ranges = {x.value for value in values for x in value.walk() if x.op in ("index", "indices")}
+        if ranges.union(*(value.free for value in values)) - {*local, *self._variables}:
             return None
         if call.name in _SET_SIGNS and values[0].sort == "set":
             return f"({f' {call.name} '.join(self._codes(values, local))})"
@@ -206,9 +208,24 @@ class Translator:
             return f"graph_where(lambda {', '.join(names)}: {body}, {node.sort == 'digraph'})"
         return f"{node.op}({', '.join([f'lambda {", ".join(names)}: {body}', *others])})"
 
+    def _over_numbers(self, node: Node, place: int, local: Locals) -> str:
+        """An `all` or `any` from its clause at this place on, whose range is infinite."""
+        (values, variable), later = node.args[place].args, node.args[place + 1 :]
+        tests = [x.args[0] for x in itertools.takewhile(lambda x: x.op == "where", later)]
+        rest = later[len(tests) :]
+        body = Node(node.op, "condition", (node.args[0], *rest)) if rest else node.args[0]
+        for test in reversed(tests):
+            body = build.condition("implies" if node.op == "all" else "and", test, body)
+        function = f"lambda {local[variable.value]}: {self._code(body, local)}"
+        return f"over_numbers({node.op}, {function}, {self._code(values, local)})"
+
     def _generator(self, node: Node, local: Locals) -> str:
         inner, clauses = self._binding(node.bound, node, local), []
-        for clause in node.args[1:]:
+        infinite = ("reals", "integers", *["profiles"] * are_continuous(self._file.actions))
+        for place, clause in enumerate(node.args[1:], 1):
+            if clause.args[0].op in infinite:
+                term = self._over_numbers(node, place, inner)
+                return f"{node.op}({term} {' '.join(clauses)})" if clauses else term
             values, *variables = self._codes(clause.args, inner)
             clauses.append(
                 f"for {', '.join(variables)} in {values}" if variables else f"if {values}"
