@@ -1,4 +1,4 @@
-"""All pure equilibria of a game on a graph, against Z3 with a hand-written QF_FD encoding."""
+"""Pure equilibria against Z3 in QF_FD, mixed ones against QuantEcon, and whole commands."""
 
 import itertools
 import random
@@ -142,4 +142,92 @@ JOBS = [
     job("N = 20, three actions", lambda: graph(20, 100), ours_three_actions, z3_three_actions),
     job("N = 20, best shot", lambda: graph(20, 100), ours_best_shot, z3_best_shot),
     job("N = 30, 220 edges", lambda: graph(30, 220), ours_coordination, z3_coordination),
+]
+
+
+def tables(size):
+    rng = random.Random(size)
+    return [[[rng.random() for _ in range(size)] for _ in range(size)] for _ in range(2)]
+
+
+def _sorted_rows(found):
+    return sorted([round(float(p), 7) for own in each for p in own] for each in found)
+
+
+def ours_mixed(given):
+    import numpy as np
+
+    import gameproof
+
+    payoffs = list(np.array(given))
+    return lambda: _sorted_rows(gameproof.nash(payoffs=payoffs, mixed=True).probabilities)
+
+
+def quantecon_mixed(given):
+    import numpy as np
+    from quantecon import game_theory
+
+    payoffs = np.stack(given, axis=-1)
+    return lambda: _sorted_rows(game_theory.vertex_enumeration(game_theory.NormalFormGame(payoffs)))
+
+
+def ours_command(words):
+    import subprocess
+    import sys
+
+    return lambda: subprocess.run([sys.executable, *words], capture_output=True).returncode
+
+
+def numpy_import(_):
+    return ours_command(["-c", "import numpy"])
+
+
+def command(name, *words, **options):
+    return Job(name, build=lambda: ["-m", "gameproof", *words], ours=ours_command, **options)
+
+
+MAJORITY = "sum(1 for j in nbrs(G, i) if a[j] == a[i])"
+EFFORT = "a[i] - a[i]**2/2 + a[i] * sum(a[j] for j in nbrs(G, i)) / 100"
+
+JOBS += [
+    *(
+        Job(
+            f"mixed equilibria, {size} x {size}",
+            build=lambda size=size: tables(size),
+            ours=ours_mixed,
+            peers=(Peer("QuantEcon", quantecon_mixed, module="quantecon", goal=2),),
+        )
+        for size in (10, 15)
+    ),
+    command(
+        "`nash petersen`, the whole command",
+        "nash",
+        "petersen",
+        "--set",
+        "theta=4",
+        peers=(Peer("import numpy", numpy_import, goal=0.5),),
+    ),
+    command("`nash path:100000`", "nash", "path:100000", "--set", "theta=0.45*N"),
+    command("`nash complete:5000`, refused", "nash", "complete:5000", "--set", "theta=1"),
+    command("`potential complete:9000`, refused", "potential", "complete:9000", "--set", "theta=1"),
+    command(
+        "efforts and key player, N = 100,000",
+        "nash",
+        "scale-free:100000,2",
+        "--game",
+        EFFORT,
+        "--actions",
+        "[0, inf)",
+    ),
+    *(
+        command(
+            f"majority, {degree}-regular, N = 100",
+            "nash",
+            f"regular:100,{degree}",
+            "--game",
+            MAJORITY,
+            long=True,
+        )
+        for degree in (3, 4)
+    ),
 ]

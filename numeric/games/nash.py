@@ -26,7 +26,7 @@ lazy from .continuous.equilibria import ContinuousEquilibria, continuous_equilib
 lazy from .mixed.correlated import CorrelatedEquilibria, correlated_equilibria
 lazy from .mixed.equilibria import MixedEquilibria, mixed_equilibria
 
-MAX_EDGES = 4_000_000
+MAX_EDGES = 2_000_000
 _DEFAULT_LIMIT = 1000
 _DEFAULT_ACTIONS = 10**6
 _ALWAYS_JUDGED = 2**16

@@ -5,6 +5,7 @@ import numbers
 import os
 from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass, replace
+from fractions import Fraction
 from typing import Any, TypedDict, Unpack
 
 import numpy as np
@@ -15,13 +16,13 @@ from ...symbolic.language.claims import ClaimFile
 from ..graphs.network import MAX_NODES, Network
 from ..graphs.read import as_network
 from ..graphs.readers.assembly import EDGE_LIMIT, check_size
-from .assembly import integer_table_game, numerators_of
+from .assembly import integer_table_game, numerators_of, over_one_denominator
 from .deferred import Deferred
 from .factors import MAX_ENTRIES, require_table
 from .game import Game
 from .near_ties import tidied_tables, under
 from .payoff import Definition, Parameters, Payoff
-from .rounding import read_tolerance
+from .rounding import read_tolerance, rounding, simple_fractions
 lazy from ...outputs import check_output, write_output
 lazy from . import nfg
 lazy from .continuous.quadratic import QuadraticGame, quadratic_game
@@ -235,7 +236,13 @@ def _welfare_table(played: Game, welfare: Callable[[tuple[Any, ...]], Any] | Any
         table = np.array(values, object).reshape(played.sizes)
     else:
         table = aligned(welfare, played.actions, "The welfare")
-    return integer_table_game(*numerators_of([table]), played.players, played.actions)
+    tops, denominator = numerators_of([table])
+    printed = (Fraction(int(top), denominator) for top in tops.flat)
+    if (doubts := rounding(table)).any() and (meant := simple_fractions(printed, doubts.flat)):
+        tops, denominator = over_one_denominator(meant)
+    return integer_table_game(
+        tops.reshape(1, *table.shape), denominator, played.players, played.actions
+    )
 
 
 def network_for(payoff: Payoff, source: Any, players: Players, ignore_weights: bool) -> Network:

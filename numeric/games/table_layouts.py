@@ -10,6 +10,7 @@ import numbers
 import re
 from collections.abc import Hashable, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any, NoReturn
 
 import numpy as np
@@ -63,8 +64,15 @@ class Grid:
             raise InputError(f"{self.name}: holds no payoffs.")
         width = max(len(cells) for _, cells in rows)
         rows = [(line, [*cells, *[""] * (width - len(cells))]) for line, cells in rows]
-        used = [k for k in range(width) if any(_filled(cells[k]) for _, cells in rows)]
+        body = rows[1:] if len(rows) > 2 else rows
+        used = [k for k in range(width) if any(_filled(cells[k]) for _, cells in body)]
         return [(line, [cells[k] for k in used]) for line, cells in rows]
+
+    @cached_property
+    def _has_decimal_commas(self) -> bool:
+        cells = (cell for _, cells in self.rows for cell in cells if isinstance(cell, str))
+        parts = (part for cell in cells if "," in cell for part in re.split(r"[;|]|,?\s+", cell))
+        return any("," in part and _is_number(part) for part in parts)
 
     def number(self, line: int, cell: Any) -> Any:
         if not _is_number(cell):
@@ -76,6 +84,8 @@ class Grid:
             return cell
         if re.fullmatch(r"[-+−]?[1-9]\d{0,2},\d{3}", cell):
             self.refuse(line, f"the comma in `{cell}` may mark decimals or thousands. Use a point.")
+        if re.fullmatch(r"[-+−]?[1-9]\d{0,2}\.\d{3}", cell) and self._has_decimal_commas:
+            self.refuse(line, f"the point in `{cell}` may mark thousands, as commas mark decimals.")
         text = cell.replace("−", "-").replace(",", ".")
         # So many digits were printed from a float, and carry its rounding.
         printed = len(text) > 16 and "/" not in text and repr(float(text)) == text
@@ -226,6 +236,16 @@ def _list(grid: Grid, rows: Cells) -> PayoffTable | None:
     columns = [k for k in columns if k not in world or len(columns) % 2 == 0]
     count, world = len(columns) // 2, [k for k in world if k not in columns]
     paid = [k for k in columns if _PAYOFF_WORD.search(header[k])]
+    cores = _cores(header)
+    owners = [k for k in columns if k not in paid and cores[k] in {cores[own] for own in paid}]
+    if len(owners) == len(paid) > 1 and all(cores[k] for k in paid):
+        # The header says whose each payoff is, so any other column is a remark.
+        world = [
+            k
+            for k in range(len(header))
+            if header[k].casefold() in ("welfare", "w") and k not in owners
+        ][-1:]
+        columns, count = sorted(owners + paid), len(paid)
     sure = len(paid) == count
     paid = paid if sure else columns[count:]
     acting = [k for k in columns if k not in paid]
@@ -233,7 +253,7 @@ def _list(grid: Grid, rows: Cells) -> PayoffTable | None:
         not body
         or count < 2
         or len(acting) != count
-        or not all(_is_number(body[0][1][k]) for k in paid)
+        or not (sure or all(_is_number(body[0][1][k]) for k in paid))
     ):
         return None
     if not all(isinstance(cells[k], Hashable) for _, cells in body for k in acting):
@@ -262,11 +282,15 @@ def _list(grid: Grid, rows: Cells) -> PayoffTable | None:
     return PayoffTable(arrays[:count], players, list(map(_typed, actions)), *arrays[count:])
 
 
+def _cores(header: list[str]) -> list[str]:
+    """Each heading without words such as "payoff of", which leaves a player's name."""
+    plain = (name.casefold().replace("_", " ") for name in header)
+    return [_FILLERS.sub("", _PAYOFF_WORD.sub("", name)) for name in plain]
+
+
 def _in_players_order(header: list[str], acting: list[int], paid: list[int]) -> list[int]:
     """Payoff columns that name their players may come in any order."""
-    cores = [
-        _FILLERS.sub("", _PAYOFF_WORD.sub("", name.casefold().replace("_", " "))) for name in header
-    ]
+    cores = _cores(header)
     owners = {cores[k]: k for k in paid}
     named = len(owners) == len(paid) and owners.keys() == {cores[k] for k in acting}
     return [owners[cores[k]] for k in acting] if named else paid

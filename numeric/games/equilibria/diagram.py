@@ -4,7 +4,7 @@ Paths are counted, listed and optimised layer by layer, however many there are.
 """
 
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, reduce
 from typing import Any
 
 import numpy as np
@@ -35,9 +35,9 @@ class Diagram:
             if len(layer) > _NARROW or len(counts) > _NARROW:
                 counts = np.array(counts, object) if isinstance(counts, list) else counts
                 counts = counts.astype(integer_type(magnitude(counts) * layer.shape[1]), copy=False)
-                onward = np.append(counts, 0)[layer]
+                onward = np.append(counts, 0).take(layer)
                 useful.append(onward > 0)
-                counts = onward.sum(axis=1)
+                counts = reduce(np.add, onward.T)
                 continue
             # A long chain has very many narrow layers, which lists pass sooner than arrays.
             counts = [*map(int, counts), 0]
