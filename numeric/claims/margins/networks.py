@@ -70,7 +70,10 @@ def _irregularity(graph: Matrix) -> Array:
 
 def _oddness(graph: Matrix) -> Array:
     """The share of links whose ends a walk of even length joins."""
-    links = _undirected(graph)
+    links, own = _undirected(graph), np.eye(graph.partition.count, dtype=np.float32)
+    # A linked pair with no other neighbours is one edge, and no odd cycle.
+    lone_pairs = (graph.partition.sizes == 2) & ((links * (1 - own)).sum(-1) == 0)
+    links = links * (1 - own * lone_pairs[..., None])
     return _share_of_blocks(_closure(np.minimum(links @ links, 1)) * links > 0, graph)
 
 

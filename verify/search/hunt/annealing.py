@@ -19,11 +19,9 @@ from .findings import Hunted
 from .graph_moves import log_uniform
 from .moves import Space, moved
 
-_TRIBES = 4
 PLAIN_GAUGE = Gauge(tie=1e-12)
 _MOVE_WORK = 500_000
-_STEP_WORK = 2.5e6
-_LARGEST_BATCH = 128
+_SMALLEST_BATCH, _LARGEST_BATCH = 8, 384
 _TIE = 1e-9
 _MOST_PLAYERS = 20_000
 """Beyond this, a failure in floats is as likely to come from rounding."""
@@ -56,20 +54,20 @@ class Terrain:
 class Walk:
     """Candidates of one form and one number of classes. A failure may have `most` players."""
 
-    def __init__(self, terrain: Terrain, form: Form, classes: int, most: int) -> None:
+    def __init__(self, terrain: Terrain, form: Form, classes: int, most: int, work: float) -> None:
         self.terrain, self.form, self.classes, self.most = terrain, form, classes, most
         self.failing: Candidates | None = None
         self.beyond: Candidates | None = None
         """The smallest candidate that failed with too many players."""
         self.undefined: Candidates | None = None
         """The smallest candidate that met the assumptions and gave the conclusion no value."""
-        self.distance = np.inf
-        """From a failure, on a scale that all walks share."""
-        self._count = self._batch()
-        tribe = np.arange(self._count) % _TRIBES
+        count = self._batch(work)
+        self._tribes = max(4, count // 24)
+        self._count = count - count % self._tribes
+        tribe = np.arange(self._count) % self._tribes
 
         def spread(low: float, high: float) -> Array:
-            return terrain.rng.permutation(np.geomspace(low, high, _TRIBES))[tribe]
+            return terrain.rng.permutation(np.geomspace(low, high, self._tribes))[tribe]
 
         # Equality cases, such as regular graphs, would trap the walk if a tie counted as near.
         self._gauge = Gauge(tie=spread(0.1, 100), stretch=spread(0.02, 1.5))
@@ -80,12 +78,14 @@ class Walk:
         self.found = self.fresh()
         self._costs = self._cost(self.found)
 
-    def _batch(self) -> int:
-        """How many candidates to read at once, so that a walk still takes many steps."""
+    def _batch(self, work: float) -> int:
+        """How many candidates to read at once, so that the work still buys enough steps."""
         sample = self.fresh(1)
         one, few = (self.terrain.read(sample.repeated(count)).work for count in (1, 3))
-        affordable = max(_STEP_WORK, one) / (max(few - one, 1) / 2)
-        return _TRIBES * int(np.clip(affordable, _TRIBES, _LARGEST_BATCH) // _TRIBES)
+        # Degrees settle in a few steps, while links change one at a time.
+        steps = 28 if self.form is Form.EQUITABLE else 50
+        affordable = max(work / steps - one, one) / (max(few - one, 1) / 2)
+        return int(np.clip(affordable, _SMALLEST_BATCH, _LARGEST_BATCH))
 
     def fresh(self, count: int = 0) -> Candidates:
         rng, fewest = self.terrain.rng, min(4 * self.classes, self.most)
@@ -118,21 +118,26 @@ class Walk:
 
     def adopt(self, new: Candidates, share: float) -> None:
         """This share of the tribes take these candidates, and the rest keep to their own."""
-        self._replace(np.arange(len(new)) % _TRIBES < share * _TRIBES, new, self._cost(new))
+        self._replace(
+            np.arange(len(new)) % self._tribes < share * self._tribes, new, self._cost(new)
+        )
 
     def go(self, work: float) -> None:
         """Until this work is spent, or the claim fails."""
         end, count, rng = self.terrain.work + work, self._count, self.terrain.rng
         while self.failing is None and self.terrain.work < end:
             self.offer(self.terrain.moved(self.found))
-            rivals = (np.arange(count) + _TRIBES * rng.integers(1, count, count)) % count
+            rivals = (np.arange(count) + self._tribes * rng.integers(1, count, count)) % count
             costs = self._costs[rivals]
             beaten = (costs < self._costs) & (rng.random(count) < 0.4)
             self._replace(beaten, self.found.rows(rivals), costs)
         self._last = self.terrain.read(self.found)
+
+    def distance(self, thrift: float) -> float:
+        """From a failure, on a scale that all walks share. Players count with this exponent."""
         margin, shortfall = self._last.margin, self._last.shortfall
         margin = np.where(abs(margin) > _TIE, np.arctanh(margin.clip(0, 0.999)), FLAT)
-        self.distance = ((margin + shortfall + (shortfall > 0)) * self.found.players**0.75).min()
+        return ((margin + shortfall + (shortfall > 0)) * self.found.players**thrift).min()
 
     def nearness(self) -> Hunted:
         """What the walk's last candidates show, without those that stand for no one network."""

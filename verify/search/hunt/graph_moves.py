@@ -69,8 +69,12 @@ def start_equitable(found: Candidates, rng: Generator) -> None:
         sizes[:, child] = sizes[rows, parent] * down
         sizes[:, :child] *= up[:, None]
     _with_degrees(found, name, degrees, sizes)
+    # Dense networks start from classes of one size, between which every degree is possible.
+    dense = rng.random(count) < 0.15
+    found.sizes[dense] = log_uniform(rng, 2.0, 24.0, (count, 1)).astype(int)[dense]
     more = np.triu(rng.random(degrees.shape) < 0.4 * rng.random((count, 1, 1)) - 0.1)
     more = more * rng.random(degrees.shape) ** 2
+    more[dense], degrees[dense] = np.triu(rng.uniform(-0.5, 1.5, more.shape)).clip(0, 1)[dense], 0
     found.values[name][:] = np.where(degrees > 0, found.values[name], np.maximum(more, more.mT))
 
 
@@ -206,7 +210,9 @@ def grown(found: Candidates, classes: int, rng: Generator) -> Candidates:
 
 def align(found: Candidates, rng: Generator) -> None:
     """One graph takes over some of another's links and gaps."""
-    taker, giver = (found.values[name] for name in rng.permutation(found.named(*GRAPHS))[:2])
+    first, second = rng.permutation(found.named(*GRAPHS))[:2]
+    taker, giver = found.values[first], found.values[second]
+    giver = np.maximum(giver, giver.mT) if found.domains[first] == "graph" else giver
     chosen = rng.random(found.sizes.shape) < 2 * rng.random((len(found), 1))
     taker[:] = np.where(chosen[:, :, None] & chosen[:, None], giver, taker)
 

@@ -24,7 +24,8 @@ from .moves import Space
 _SURVEY_WORK = 0.9e9
 _PURSUIT_WORK = 0.12e9
 _SHRINKING_WORK = 1.2e9
-_MOST_PURSUITS = 12
+_MOST_PURSUITS = 9
+_TIGHT = 0.03
 _PATIENCE = 3
 """So many pursuits in a row may bring no progress."""
 _PROGRESS = 0.9
@@ -110,19 +111,27 @@ class Hunt:
                 self._take(leg, work * leg.share / sum(x.share for x in route), *earlier[-1:])
 
     def _pursue(self, work: float) -> None:
-        """Give the walks that came nearest one more class, for as long as that helps."""
+        """Give the walks that came nearest one more class, for as long as that helps.
+
+        A claim that is nearly tight earns fresh walks too, since its near misses trap the old ones.
+        """
         idle, waiting = 0, list(self._walks)
-        for _ in range(_MOST_PURSUITS):
-            if self._smallest is not None or not waiting or idle >= _PATIENCE:
+        for turn in range(_MOST_PURSUITS):
+            if self._smallest is not None or not waiting:
                 return
-            waiting.remove(best := min(waiting, key=lambda walk: walk.distance))
-            form, classes = best.found.form, min(best.found.classes + 1, self.most, MOST_CLASSES)
-            walk = self._take(Leg(form, classes), work, best.found)
-            if walk and walk.distance < _PROGRESS * best.distance:
-                waiting.append(walk)
-                idle = 0
-            else:
-                idle += 1
+            thrift = 1.25 if turn % 2 else 0.5
+            best = min(waiting, key=lambda walk: walk.distance(thrift))
+            if best.distance(0.75) < _TIGHT and turn % 3:
+                route = [leg for leg in self._legs(0) if leg.form is best.form][-2:]
+                self._take(route[turn % len(route)], work)
+            elif idle < _PATIENCE:
+                waiting.remove(best)
+                classes = min(best.classes + 1, self.most, MOST_CLASSES)
+                walk = self._take(Leg(best.form, classes), work, best.found)
+                if walk and walk.distance(thrift) < _PROGRESS * best.distance(thrift):
+                    waiting, idle = [*waiting, walk], 0
+                else:
+                    idle += 1
 
     def _take(self, leg: Leg, work: float, *starts: Candidates, afresh: bool = True) -> Walk | None:
         """None if the claim cannot be read on such networks."""
@@ -130,7 +139,7 @@ class Hunt:
         if self._is_over:
             return None
         with suppress(UnreadError, np.linalg.LinAlgError):
-            walk = Walk(terrain, leg.form, leg.classes, self.most)
+            walk = Walk(terrain, leg.form, leg.classes, self.most, work)
             while afresh and not walk.failing and terrain.work < end - 0.87 * work:
                 walk.offer(walk.fresh())
             for start in starts:
@@ -138,7 +147,7 @@ class Hunt:
                 walk.adopt(grown, 0.5 if afresh else 1.0)
             walk.go(end - terrain.work)
             if walk.failing:
-                self._keep(shrinking.descent(terrain, walk.failing, len(walk.found), work))
+                self._keep(shrinking.descent(terrain, walk.failing, len(walk.found), 3 * work))
                 return None
             self._walks.append(walk)
             return walk

@@ -24,7 +24,7 @@ from .candidates import GRAPHS, Candidates
 _LARGEST_DENOMINATOR = 10**9
 _STEP = Fraction(1, 2**24)
 _REPLAY_STEPS = 2_000_000
-_MOST_IRRATIONALS = 10
+_MOST_IRRATIONALS = 14
 
 
 def most_players(statement: Statement) -> int:
