@@ -82,7 +82,7 @@ class FoldingWriter(ReadableWriter):
 
     def comparison(self, poly: Poly, sign: str) -> str:
         def compared(form: Poly) -> str:
-            common = min(dict(monomial).get(N.atoms[0], 0) for monomial in form.terms)
+            common = min((dict(monomial).get(N.atoms[0], 0) for monomial in form.terms), default=0)
             form *= term([(N.atoms[0], -common)]) if common > 0 else ONE
             return ReadableWriter.comparison(self, form, sign)
 
