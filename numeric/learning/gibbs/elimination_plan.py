@@ -57,7 +57,8 @@ class Plan:
         self.seconds = tree.seconds if tree else self.seconds
         self._scopes, self._whole_sizes = scopes, sizes
         self.sizes = sliced_sizes(sizes, self.sliced) if self.sliced else sizes
-        self.steps = schedule(scopes, self.players, self.sizes, self._path, fuse=True)
+        fuse = 2**12 if maximiser_known else 2**8  # Only sums of products have a fast kernel.
+        self.steps = schedule(scopes, self.players, self.sizes, self._path, fuse=fuse)
         lengths = [math.prod(map(self.sizes.__getitem__, scope)) for scope in scopes]
         ends = itertools.accumulate(lengths, initial=0)
         self.places = list(itertools.starmap(slice, itertools.pairwise(ends)))
@@ -68,7 +69,7 @@ class Plan:
         """For arithmetic in which a product costs as much as a pass over a table."""
         if self._path:
             return self.steps
-        return schedule(self._scopes, self.players, self.sizes, fuse=False)
+        return schedule(self._scopes, self.players, self.sizes, fuse=0)
 
     @property
     def products(self) -> int:

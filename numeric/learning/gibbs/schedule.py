@@ -99,11 +99,12 @@ def schedule(
     sizes: Sequence[int],
     path: Iterable[Sequence[int]] = (),
     *,
-    fuse: bool,
+    fuse: int,
 ) -> list[Step]:
     """The products of `path` come first, and whoever is left is summed out in `order`.
 
-    With `fuse`, a step takes several players where it can: fewer passes, but more products.
+    A step takes several players while its small table has at most `fuse` entries. That makes
+    fewer passes, but more products.
     """
     planner = _Planner(scopes, order, sizes)
     for tables in path:
@@ -113,7 +114,7 @@ def schedule(
         while player in planner.readers:
             large, small = planner.tables_of(player)
             if fuse:
-                small = planner.fused(large, small, order[turn + 1 : turn + _MAX_FUSED])
+                small = planner.fused(large, small, order[turn + 1 : turn + _MAX_FUSED], fuse)
             planner.contract(large, small)
     return planner.steps
 
@@ -137,10 +138,10 @@ class _Planner:
         first, second = min(pairs, key=self._product_entries)
         return second, [first]
 
-    def fused(self, large: int, small: list[int], followers: Sequence[int]) -> list[int]:
+    def fused(self, large: int, small: list[int], followers: Sequence[int], most: int) -> list[int]:
         scope = self.scopes[large]
         entries = self._entries(scope)
-        room = min(max(entries // _MAX_SMALL, _MAX_SMALL), 16 * _MAX_SMALL)
+        room = min(max(entries // _MAX_SMALL, _MAX_SMALL), most)
         for follower in followers if entries > _MAX_SMALL else ():
             if follower not in scope:
                 break
