@@ -35,7 +35,7 @@ def least_log_mass(potential: EdgePotential, nodes: int, edges: int, beta: Fract
         marginal = joint.sum(axis=0)
         information = 2 * _entropy(marginal) - _entropy(joint)
         alone = _entropy(marginal) + marginal @ node
-        return nodes * alone + edges * (float((joint * edge).sum()) - information)
+        return nodes * float(alone) + edges * (float((joint * edge).sum()) - information)
 
     best = 0.0
     for field in -30.0 * (1 - np.eye(potential.actions)):

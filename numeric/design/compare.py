@@ -12,7 +12,7 @@ from typing import Any, ClassVar, Literal, Unpack
 
 import numpy as np
 
-from ...display import Part, Shown, Table
+from ...display import Fact, Part, Shown, Table
 from ...errors import InputError
 from ..games.game import Game
 from ..games.payoff import Definition
@@ -109,6 +109,10 @@ class Comparison(Shown):
         return [
             Table("stretches", list(map(asdict, self.stretches))),
             Table("crossings", crossings),
+            Fact("winner_at_small_beta", self.stretches[0].winner),
+            Fact("winner_at_large_beta", self.stretches[-1].winner),
+            Fact("crossing_count", len(crossings)),
+            Fact("first_crossing", self.stretches[0].end),
             *map(self._sentence, self.stretches),
         ]
 

@@ -45,7 +45,9 @@ def potential_on_graphs(
     def on(nodes: int, edges: Indices) -> FactorSum:
         return potential_of(payoff.on(Network(range(nodes), edges), parameters))
 
-    return LabelledPotential(len(payoff.formula.actions or ()), on)
+    if not isinstance(actions := payoff.formula.actions, tuple):
+        raise InputError("A design needs a finite list of actions. Give one with --actions.")
+    return LabelledPotential(len(actions), on)
 
 
 def edge_potential(

@@ -10,6 +10,7 @@ from .inputs import is_list, read_betas
 
 def several_betas[**P, Result](function: Callable[P, Result]) -> Callable[P, Result]:
     """With a list for `beta`, the function gives a `Sweep` of its results."""
+    wrapped: Any = function
     names = function.__code__.co_varnames[: function.__code__.co_argcount]
     place = names.index("beta") if "beta" in names else None
 
@@ -21,7 +22,7 @@ def several_betas[**P, Result](function: Callable[P, Result]) -> Callable[P, Res
         def at(beta: Any) -> Any:
             given: Any = [beta if k == place else each for k, each in enumerate(arguments)]
             named: Any = options if by_place else options | {"beta": beta}
-            return function(*given, **named)
+            return wrapped(*given, **named)
 
         if not is_list(betas):
             return at(betas)

@@ -185,7 +185,7 @@ class LearningTime(Shown):
         yield f"    {from_log(self.log_expected_time('random'))} from a random start"
         for name, start in ("the worst start, ", self._worst), ("", self._start):
             if start is not None:
-                steps = from_log(self._log_times[*start])
+                steps = from_log(float(self._log_times[*start]))
                 yield f"    {steps} from {name}{short_profile(self.game, start)}"
 
 

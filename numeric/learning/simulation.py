@@ -87,7 +87,9 @@ def simulate(
     at_random = isinstance(start, str) and start == "random"
     given = [] if start is None or at_random else [read_profile(played, start)] * chains
     choice = Moves(played.actions, sizes, number, read_moves(played, moves))
-    setting = _on_tables(played, choice) if tabulated else _on_function(played, choice)
+    setting = (
+        _on_tables(played, choice) if isinstance(played, Game) else _on_function(played, choice)
+    )
     target = setting.maximiser
     if start is None and beta is not None:
         given = list(setting.far_apart()[: max(chains - 1, target is not None)])
@@ -138,7 +140,8 @@ def _played(
     if utility is not None and not of_world:
         raise InputError("`utility` says what a world's agents are paid, and this is no world.")
     if not (of_world or isinstance(source, PayoffFunction) or callable(source)):
-        return finite_game(source, game, **options)
+        played = finite_game(source, game, **options)
+        return played.tidied or played  # Floats that differ only by rounding are equal.
     extras: dict[str, Any] = {"game": game, **options}
     if of_world:
         source = of_world

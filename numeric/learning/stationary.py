@@ -14,9 +14,11 @@ from ...terminal import Progress
 from ..games.factors import Indices
 from ..games.game import Game
 from ..games.payoff import Definition
+from ..games.rounding import NearTieError
 from ..games.sources import GameOptions, finite_game
 from ..games.text import Profile
 from .betas import several_betas
+from .game_potential import GamePotential
 from .gibbs.law import Floats
 from .inputs import MAX_STEPS, read_beta, read_betas, read_chance, read_profile
 from .stationary_solver import BetaMin, Interval, Solved, Solver
@@ -330,7 +332,10 @@ def stationary(
     steps = None if steps is None else whole("steps", steps, 1000, MAX_STEPS)
     seed, played = whole("seed", seed, 0), finite_game(source, game, **options)
     asked = [read_profile(played, profile) for profile in profiles]
-    solver = Solver(played, method, seed, steps, progress)
+    solver = Solver(played.tidied or played, method, seed, steps, progress)
     solved = solver.solve(beta)
+    printed = played.tidied and solved.maximisers and GamePotential(played)
+    if printed and printed.exists and printed.law().optimum.count != solved.maximisers:
+        raise NearTieError.about("how many maximisers there are")
     least = BetaMin(None, reason="no delta was given") if delta is None else solver.beta_min(delta)
     return Stationary(beta, delta, solver, solved, least, asked, marginals)

@@ -208,7 +208,7 @@ class Simulation(Shown):
         if self._with_marginals:
             facts["players"] = list(game.players)
             facts["marginals"] = by_player(game, self.marginal_array)
-        return [*map(Fact, facts, facts.values(), strict=True), *self._shown()]
+        return [*self._shown(), *map(Fact, facts, facts.values(), strict=True)]
 
     def _shown(self) -> Iterator[Part]:
         rule = f" of {self.rule} learning" * (self.rule != RULES[0])

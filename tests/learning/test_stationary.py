@@ -1,6 +1,7 @@
 import math
 import subprocess
 import sys
+from functools import partial
 
 import mpmath
 import networkx as nx
@@ -222,3 +223,15 @@ def test_the_command_marks_an_estimate(cli):
     assert (found["method"], found["exact"]) == ("sampling", False)
     low, high = found["results"][0]["log_z_interval"]
     assert low < found["results"][0]["log_z"] < high
+
+
+def test_the_rounding_of_floats_hides_no_potential_and_decides_no_tie():
+    world = np.array([[0.1, 0.2], [0.3, 0.7]])
+    law = gameproof.stationary(beta=2, payoffs=[world - world[0], world - world[:, [0]]])
+    assert law.p_optimum == pytest.approx(math.exp(1.4) / np.exp(2 * world).sum())
+    tied = [np.diag([0.1 + 0.2, 0.3])] * 2
+    for analyse in partial(gameproof.stationary, beta=1), gameproof.stochastically_stable:
+        with pytest.raises(gameproof.InputError, match="tolerance"):
+            analyse(payoffs=tied)
+    counts = [gameproof.stationary(beta=1, payoffs=tied, tolerance=t).maximisers for t in (0, 1e-9)]
+    assert counts == [1, 2]

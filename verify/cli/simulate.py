@@ -5,6 +5,7 @@ from collections.abc import Callable
 from typing import Any
 
 from ...display import Shown
+from ...errors import InputError
 from ...numeric.learning.dynamics.moves import RULES
 from ...numeric.learning.simulation import simulate
 from ...numeric.learning.trajectories import Simulation
@@ -13,6 +14,8 @@ from .beta_option import add_beta, settle_beta, swept_names, swept_option
 from .delivery import add_outputs, deliver
 from .game_options import add_game_options, answer, over_sweep
 lazy from .world_options import read_world
+
+_FOR_WORLDS = "resources", "nights", "capacity", "absent"
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -36,7 +39,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--marginals", action="store_true", help="add each player's shares of time")
     world = parser.add_argument_group("a world in place of GRAPH, as in `gameproof rewards`")
     world.add_argument("--utility", metavar="U", help="what its agents are paid, such as wl0")
-    for name in "resources", "nights", "capacity", "absent":
+    for name in _FOR_WORLDS:
         world.add_argument(f"--{name}", metavar=name[0].upper())
     add_outputs(parser, Simulation)
 
@@ -52,6 +55,8 @@ def run(arguments: argparse.Namespace) -> int:
             return simulate(build(), progress=advance, **options)
 
     if not arguments.utility and "utility" not in swept_names(arguments):
+        for name in filter(vars(arguments).get, _FOR_WORLDS):
+            raise InputError(f"--{name} is for a world, which needs --utility too.")
         return answer(arguments, lambda request: simulated(request.finite, request.parameters))
 
     def in_world(given: dict[str, Any]) -> Shown:

@@ -39,7 +39,8 @@ def gap_and_mixing_time(
     roots = np.exp(log_law / 2)
     if roots.min() < 1e-150:
         return None
-    symmetric = matrix.sqrt().multiply(matrix.sqrt().T).tocsr()
+    halves = matrix.power(0.5)
+    symmetric = halves.multiply(halves.T).tocsr()
     first, second = (_slowest(symmetric, roots, seed) for seed in range(2))
     gap = float(first.gaps[0])
     if gap < _MIN_GAP or first.residuals[0] > 1e-10 or abs(second.gaps[0] / gap - 1) > 1e-12:

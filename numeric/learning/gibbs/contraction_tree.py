@@ -27,8 +27,10 @@ _TRIAL_SECONDS, _STEP_SECONDS = 5e-6, 3e-5
 """For each table: in one greedy trial, and to plan and start its product."""
 _PATIENCE = 0.4
 _MAX_BATCH = 16
+_PROMISING = 5
+"""A tree with this many times the fewest products may still be the quickest."""
 _WORTH_SEARCHING, _WORTH_IMPROVING = 0.06, 1.5
-_HOPE = 5
+_HOPE = 1.5
 """The factor by which improving a tree may lower its cost. The first trial may be off by 10^4."""
 _MAX_SLICED = 12
 
@@ -57,14 +59,15 @@ def find_tree(
     names = {i: chr(0x10000 + k) for k, i in enumerate(dict.fromkeys(itertools.chain(*scopes)))}
     inputs = [[names[i] for i in scope] for scope in scopes]
     lengths = {name: sizes[i] for i, name in names.items()}
-    best, spent, batch = Tree((), math.inf, 0), 0.0, 1
+    best, least, spent, batch = Tree((), math.inf, 0), math.inf, 0.0, 1
     while spent < _search_seconds(best.seconds, limit):
         path, digits = cotengrust.optimize_random_greedy_track_flops(
             inputs, [], lengths, batch, seed=round(spent / trial_seconds), use_ssa=True
         )
         if not digits < math.log10(limit / product_seconds) + 4:
             break
-        if 10**digits * product_seconds < best.seconds:
+        if 10**digits < least * _PROMISING:
+            least = min(least, 10**digits)
             found = _regrouped(path, scopes, sizes, product_seconds)
             best = min(best, found, key=lambda tree: tree.seconds)
         spent, batch = spent + (batch + 2) * trial_seconds, min(4 * batch, _MAX_BATCH)
@@ -150,7 +153,8 @@ def _regrouped(
             waiting += node.parts
     numbers = {id(node): k for k, node in enumerate(reversed(inner), len(scopes))}
     steps = [
-        [numbers.get(id(part), part.number) for part in node.parts] for node in reversed(inner)
+        [numbers[id(part)] if part.parts else part.number for part in node.parts]
+        for node in reversed(inner)
     ]
     seconds = sum(node.seconds for node in nodes.values()) + len(steps) * _STEP_SECONDS
     return Tree(steps, seconds, max(node.entries for node in inner))

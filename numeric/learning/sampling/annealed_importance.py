@@ -139,7 +139,7 @@ class Sampling:
         cooled, thawed = _log_mean(self._cooled(beta)), _log_mean(self._thawed(beta))
         lead, (floor, elsewhere) = cooled - thawed, self.bounds.mean_field(beta)
 
-        def shares(chain: int) -> Floats:
+        def shares(chain: int) -> Indices:
             generator, (_, start) = self._generator(2, chain), self._coolings[beta][chain]
             if floor > max(cooled, thawed) + _OUTWEIGHED:
                 start = elsewhere

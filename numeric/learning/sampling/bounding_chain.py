@@ -75,12 +75,12 @@ class BoundingChain:
         return share_interval(surely, possibly, self._affordable)
 
     def probability_interval(self, profile: Indices) -> tuple[float, float]:
-        surely, possibly = np.zeros((2, 1), np.int64)
+        surely = possibly = 0
         for sets in self._draws(self._affordable, 3):
             held = sets[:, np.arange(len(profile)), profile].all(axis=1)
             surely += np.count_nonzero(sets[held].sum(axis=(1, 2)) == len(profile))
             possibly += np.count_nonzero(held)
-        low, high = share_interval(surely, possibly, self._affordable)
+        low, high = share_interval(np.array([surely]), np.array([possibly]), self._affordable)
         return low.item(), high.item()
 
     @property
