@@ -54,7 +54,8 @@ def _proposals(
     proposals: dict[Correction, None] = {}
     until, task = judge.left(_PROPOSING_SHARE), "verify.prover.repair:corrections"
     with suppress(Stopped, CrashError):
-        for proposal in judge.stream(until, task, claim.statement, witness, until):
+        taken = (*claim.file.variables, *claim.file.definitions)
+        for proposal in judge.stream(until, task, claim.statement, witness, until, taken):
             proposals[proposal] = None
     for proposal in list(proposals)[:_CANDIDATES]:
         try:

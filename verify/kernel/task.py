@@ -10,7 +10,7 @@ from ...symbolic.language.tree import Statement
 from ...symbolic.normal_form.definedness import Definedness
 from ...symbolic.normal_form.failures import UnsupportedError
 from ...symbolic.normal_form.labels import has_only_labels, with_open_actions
-from ...symbolic.normal_form.logic import conjunction, for_all, implication
+from ...symbolic.normal_form.logic import conjunction, conjuncts, for_all, implication
 from ...symbolic.normal_form.terms import Atom
 from ...symbolic.normal_form.translation import Translation
 from .cases import Case, Part, denial, parts_of
@@ -20,6 +20,8 @@ from .derivation import Citation
 class Goal(NamedTuple):
     assumptions: tuple[Atom, ...]
     formula: Atom
+    established: tuple[Atom, ...] = ()
+    """What an earlier goal has shown under these assumptions."""
 
     def cases(self, cited: Sequence[Atom] = ()) -> Iterator[tuple[Part, Case]]:
         """The goal follows if each case is contradictory."""
@@ -38,7 +40,8 @@ class Task:
         *given, says = map(self.translation.formula, (*statement.given, statement.says))
         sorts = _sorts(statement, self.translation)
         self.defined = Goal(sorts, _defined(statement, self.translation))
-        self.holds = Goal((*given, *sorts), says)
+        established = conjuncts(Definedness(self.translation)(statement.says))
+        self.holds = Goal((*given, *sorts), says, established)
 
     @cached_property
     def readable_sources(self) -> dict[int, Atom]:
@@ -58,12 +61,14 @@ class Task:
         nodes = (node for part in (*source.given, source.says) for node in part.walk())
         # Such a normal form is right only on conditions that a proof by exhaustion does not show.
         if any(node in translation.needs or node.op == "diff" for node in nodes):
-            given.append(_defined(source, translation))
+            defined = Definedness(translation)
+            given += conjuncts(conjunction(defined.in_turn(source.given), defined(source.says)))
         variables = [
             translation.symbol(build.variable(name, source.variables[name].domain))
             for name in dict.fromkeys(citation.over)
         ]
-        left = [x for x in given if x not in goal.assumptions or not x.free.isdisjoint(variables)]
+        known = {*goal.assumptions, *goal.established}
+        left = [x for x in given if x not in known or not x.free.isdisjoint(variables)]
         return for_all(variables, implication(conjunction(*left), says))
 
 

@@ -68,8 +68,8 @@ def _steps(
 ) -> tuple[Step, ...]:
     page = Page(task, file)
     for formula, citation in (*defined.citations.items(), *holds.citations.items()):
-        kind = "the lemma " if citation.source < lemmas else "the line "
-        page.cited.setdefault(formula, [kind, typed(task.sources[citation.source].says)])
+        kind = " (a lemma)" if citation.source < lemmas else " (an earlier line)"
+        page.cited.setdefault(formula, [typed(task.sources[citation.source].says), kind])
     _definedness(page, defined)
     _claim(page, holds)
     return tuple(page.steps)
@@ -294,17 +294,26 @@ def _node(page: Page, node: Checked, place: Place) -> None:
         case Split():
             _split(page, node, place)
         case Use(lemma):
-            _node(page, node.below[0], _use(page, node, lemma, place))
+            place, [rest] = _use(page, node, lemma, place), node.below
+            reached = (
+                place.part.conclusion in disjuncts(node.formulas[0]) and RULES[lemma.rule].words
+            )
+            if reached and isinstance(rest.step, Evident) and not place.denying:
+                page.amend([since(page.reasons(rest.used, place)), "."])
+            else:
+                _node(page, rest, place)
         case _:
             _cut(page, node, place)
 
 
 def _use(page: Page, node: Checked, lemma: Lemma, place: Place) -> Place:
     [formula], universal = node.formulas, lemma.arguments[0]
+    denial = negation(place.part.conclusion)
     if lemma.rule != "witness" or not isinstance(universal, Atom):
         if RULES[lemma.rule].words or lemma.rule.startswith("instance"):
             # Premises that are known go without saying.
-            options = [x for x in disjuncts(formula) if negation(x) not in node.case.origins]
+            known = [x for x, origins in node.case.origins.items() if denial not in origins]
+            options = [x for x in disjuncts(formula) if negation(x) not in known]
             gives = disjunction(*options) if options else formula
             said = page.stated(gives, place)
             words = [lead_in(page, place, lemma, gives), said, "."]
@@ -314,7 +323,7 @@ def _use(page: Page, node: Checked, lemma: Lemma, place: Place) -> Place:
     if all(x.free.isdisjoint(witnesses(universal)) for x in spoken):
         return place
     origins = node.case.origins.get(negation(universal), frozenset())
-    if (denial := negation(place.part.conclusion)) in origins:
+    if denial in origins:
         place = suppose_the_contrary(page, place, denial)
     said = page.chosen(universal, substitute(formula, {universal: FALSE}), place)
     reasons = page.reasons(origins, place)

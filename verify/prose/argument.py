@@ -230,7 +230,7 @@ class _Argument:
         if place.denying or self._denial not in leaf.used:
             page.say("solver", ["This is impossible", since(reasons), "."], place, leaf)
         elif self._has_reached(goal, form, reasons):
-            page.amend([", which is ", place.name, "."] if place.name else ".", leaf)
+            page.amend([". That is ", place.name, "."] if place.name else ".", leaf)
         elif form and self._said and (factor := multiplier(self._said[-1], form)):
             words = ["Multiplying by ", Math(page.writer(place.known).poly(factor)), " gives "]
             ending = [place.name or "what is to be shown", since(reasons), "."]

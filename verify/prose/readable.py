@@ -1,5 +1,6 @@
 """Prints normal forms as a paper would: factored if that is shorter, with plain conditions."""
 
+import itertools
 import re
 from collections.abc import Collection, Sequence
 from fractions import Fraction
@@ -8,7 +9,7 @@ from typing import override
 from ...symbolic.normal_form.factors import denominator_power, factors
 from ...symbolic.normal_form.logic import negation, nonnegative, positive, zero
 from ...symbolic.normal_form.notation import Group, groups, is_coefficient
-from ...symbolic.normal_form.terms import ONE, ZERO, Atom, N, Poly, atom, substitute, term
+from ...symbolic.normal_form.terms import ONE, ZERO, Atom, N, Poly, add, atom, substitute, term
 from ...symbolic.normal_form.text import Writer, quotient, signed_sum
 from ..kernel.cases import fixed_by
 
@@ -33,12 +34,16 @@ class ReadableWriter(Writer):
 
     @override
     def is_nonnegative(self, poly: Poly) -> bool:
-        signs = (nonnegative(poly), negation(nonnegative(-poly)))
-        return any(sign in self._known for sign in signs) or super().is_nonnegative(poly)
+        bounds = (
+            negation(x).args[0] * -1 if x.op == "not" else x.args[0]
+            for x in self._known
+            if "positive" in (x.op, negation(x).op)
+        )
+        return any(map(super().is_nonnegative, (poly, *(poly - bound for bound in bounds))))
 
     @override
     def poly(self, poly: Poly) -> str:
-        text = super().poly(poly := self._with_maxima(poly))
+        text = super().poly(poly := self._with_maxima(self._with_ranges(poly)))
         return min(text, self._factored(poly) or text, key=len)
 
     @override
@@ -50,7 +55,7 @@ class ReadableWriter(Writer):
     def comparison(self, poly: Poly, sign: str) -> str:
         if len(poly.atoms) == 1 and poly.atoms[0].boolean and (text := self._choice(poly, sign)):
             return text
-        poly = self._with_maxima(poly)
+        poly = self._with_maxima(self._with_ranges(poly))
         powers = poly.powers_of(N.atoms[0])
         linear = {*powers} == {0, 1} and not is_coefficient(poly)
         if linear and not powers[0].free.isdisjoint(self.per_player):
@@ -143,8 +148,38 @@ class ReadableWriter(Writer):
                 return f"sum(1{text[len(term) + 4 : -1]} if {term[6:-8]})"
         return text
 
+    def _with_ranges(self, poly: Poly) -> Poly:
+        """The normal form has a sum from a to b as one to b less one to a."""
+        sums = [factor for factor in poly.atoms if factor.op == "prefix"]
+        for upper, lower in itertools.permutations(sums, 2):
+            (body, stop), (other, start), scale = (
+                upper.args,
+                lower.args,
+                poly.powers_of(upper).get(1),
+            )
+            paired = scale and body == other and poly.powers_of(lower).get(1) == -scale
+            if (
+                scale
+                and paired
+                and self.is_nonnegative((stop - start) * (1 / (stop - start).content))
+            ):
+                with self.binding(upper.bound):
+                    ends = f"{self.poly(start)}, {self.poly(stop)}"
+                    text = (
+                        f"sum({self.poly(body)} for {self.name(upper.bound[0])} in range({ends}))"
+                    )
+                return self._with_ranges(
+                    poly + scale * (written(text).value - upper.value + lower.value)
+                )
+        return poly
+
     def _with_maxima(self, poly: Poly) -> Poly:
-        """Writes x times the indicator of x > 0 as max(0, x)."""
+        """Writes x times the indicator of x > 0 as max(0, x), and -max(-x) as min(x)."""
+        for largest in (a for a in poly.atoms if a.op == "max" and a.args[1]):
+            if all(c < 0 for _, c in largest.args[1].items):
+                turned = atom("max", largest.args[0], -largest.args[1], bound=largest.bound)
+                least = -written(f"min{self._atom(turned)[3:]}").value
+                poly = add(part * least**n for n, part in poly.powers_of(largest).items())
         for switch in poly.atoms:
             if switch.op == "holds" and switch.args[0].op == "positive":
                 x, powers = switch.args[0].args[0], poly.powers_of(switch)

@@ -1,8 +1,20 @@
 """What to settle before a case is searched: a condition to split on, and values worth guessing."""
 
 from collections.abc import Iterator
+from typing import NamedTuple
 
-from ...symbolic.normal_form.logic import TRUE, conjuncts, negation, positive, zero
+from ...symbolic.normal_form.functions import equal
+from ...symbolic.normal_form.logic import (
+    TRUE,
+    conjunction,
+    conjuncts,
+    for_all,
+    implication,
+    negation,
+    nonnegative,
+    positive,
+    zero,
+)
 from ...symbolic.normal_form.patterns import is_pattern
 from ...symbolic.normal_form.potential import everyone
 from ...symbolic.normal_form.terms import (
@@ -10,9 +22,10 @@ from ...symbolic.normal_form.terms import (
     Atom,
     N,
     Poly,
+    add,
     constant,
+    opened,
     outer_parts,
-    rank_of,
     substitute,
 )
 from ..kernel.rules.signs import simplified
@@ -50,23 +63,42 @@ def _is_scalar(formula: Atom) -> bool:
     return all(part.op in ("symbol", "N", "positive", "zero", "inverse") for part in formula.inside)
 
 
-def guesses(formula: Atom) -> Iterator[tuple[Atom, list[Poly]]]:
+class Guess(NamedTuple):
+    unknown: Atom
+    value: Poly
+    reason: Atom = TRUE
+    """What to show first, after which the value is plain."""
+
+
+def guesses(formula: Atom) -> Iterator[Guess]:
     """Values that would make a formula much simpler, and are worth trying to prove first.
 
-    A maximum over all profiles may be at a constant one. A product over the players may have no
-    factor that is 0 or negative."""
-    parts = [part for part in sorted(formula.inside, key=rank_of) if part.free <= formula.free]
+    A maximum over all profiles may be at a constant one, and only constant ones may reach it. A
+    product over the players may have no factor that is 0 or negative."""
+    parts = outer_parts(formula)
     for part in parts:
-        if part.op == "max" and part.args[0] is TRUE:
-            [profile, *_] = part.bound
-            profiles = [everyone(constant(action)) for action in profile.data.domain.actions]
-            yield part, list({substitute(part.args[1], {profile: p}): None for p in profiles})
+        if part.op not in ("max", "sum") or not part.bound[0].data.domain.actions:
+            continue
+        [profile, *others], *test, body = opened(part)
+        constants = [everyone(constant(action)) for action in profile.data.domain.actions]
+        values = [substitute(body, {profile: each}) for each in constants]
+        if test == [TRUE] and not others:
+            for value in dict.fromkeys(values):
+                yield Guess(part, value, for_all([profile], nonnegative(value - body)))
+        elif _counts_ties(part) and not any(x.op == "max" for x in part.inside):
+            mixed = conjunction(*(negation(equal(profile, each)) for each in constants))
+            yield Guess(part, add(values), for_all([profile], implication(mixed, zero(body))))
     tested = [part.args[0] for part in parts if part.op in ("floor", "holds")]
     if any(part.op == "exp" and any(map(_sums_logarithms, part.args[0].atoms)) for part in parts):
         for part in filter(is_pattern, parts):
             counts = all(factor.op == "holds" for factor in part.args[0].atoms)
             if counts and any(part in test.inside for test in tested):
-                yield part, [ZERO, N]
+                yield from (Guess(part, ZERO), Guess(part, N))
+
+
+def _counts_ties(part: Atom) -> bool:
+    mark = part.args[0].as_atom if part.op == "sum" else None
+    return mark is not None and mark.op == "holds" and mark.args[0].op == "zero"
 
 
 def _sums_logarithms(factor: Atom) -> bool:

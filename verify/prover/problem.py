@@ -73,11 +73,17 @@ class Problem:
         return self._solve(Script(linear=False), everything, boost=boost).answer == "unsat"
 
     def core(
-        self, formulas: Sequence[Atom], assumed: Sequence[Atom] = (), *, linear: bool
+        self,
+        formulas: Sequence[Atom],
+        assumed: Sequence[Atom] = (),
+        *,
+        linear: bool,
+        least: bool = True,
     ) -> list[Atom] | None:
-        """Few of some further formulas that cannot hold as well, if the solver finds that."""
+        """Few of some further formulas that cannot hold as well, if the solver finds that.
+        With `least`, it spends some more work so that none can be spared."""
         switches = [*map(self._switch, formulas)]
-        self._solver.set("core.minimize", len(formulas) <= _MAX_MINIMISED)
+        self._solver.set("core.minimize", least and len(formulas) <= _MAX_MINIMISED)
         if self._linear_answer(assumed, switches) == "unsat":
             core = {str(switch) for switch in self._solver.unsat_core()}
             return [formula for formula in formulas if self._switches[formula][0] in core]
@@ -91,7 +97,7 @@ class Problem:
         # The method for polynomials gives cores that are too large, and at times too small.
         if len(fewer) < len(formulas) and not self.refutes([*assumed, *fewer], linear=False):
             fewer = list(formulas)
-        for formula in reversed(fewer) if len(fewer) <= _MAX_THINNED else ():
+        for formula in reversed(fewer) if least and len(fewer) <= _MAX_THINNED else ():
             others = [other for other in fewer if other is not formula]
             if self.refutes([*assumed, *others], linear=False, boost=_BRIEF):
                 fewer = others

@@ -15,13 +15,15 @@ from ..kernel.certificate import written
 from ..kernel.derivation import Argument, Certificate, Citation
 from ..kernel.task import Goal, Task
 from ..prose.account import explained, open_goal
+from .moves.summation import plain_sums
 from .problem import Problem
 from .proposals import openings
-from .refutation import HEAD_START, MAX_WORK, TOTAL_WORK, Budget
-from .strategy import Aim, Strategy, Stuck
+from .refutation import MAX_WORK, TOTAL_WORK, Budget
+from .strategy import BRIEF_WORK, Aim, Strategy, Stuck
 lazy from ...symbolic.language.claims import ClaimFile
 
 _MAX_EFFORT = 10
+_MAX_SUMMED = 4
 _PARAMETERS = ("real", "graph", "digraph", "matrix")
 
 
@@ -76,16 +78,36 @@ def _argument(
     strategy: Strategy, task: Task, goal: Goal, choices: Sequence[tuple[Citation, ...]], work: int
 ) -> Argument | Stuck:
     """Tries each choice of citations briefly, and then in full."""
-    stuck = []
-    for allowed in dict.fromkeys([min(work, HEAD_START), work] if len(choices) > 1 else [work]):
-        stuck.clear()
-        for citations in choices:
-            cited = [task.cited(citation, goal) for citation in citations]
-            parts = strategy.show(goal.cases(cited), partial(Aim, work=allowed))
-            if not isinstance(parts, Stuck):
-                return Argument(citations, parts)
-            stuck.append(parts)
-    return stuck[0]
+    cited = {choice: [task.cited(citation, goal) for citation in choice] for choice in choices}
+    brief = partial(Aim, work=min(work, BRIEF_WORK), plan_depth=0, guessing=False)
+    attempts = [
+        (choice, partial(brief, ignored=ignored))
+        for choice in (choices if len(choices) > 1 else ())
+        for ignored in _distractions(goal, cited[choice], every_way=choice is choices[0])
+    ]
+    stuck = None
+    own = strategy.openings
+    for choice, aim in (*attempts, *((choice, partial(Aim, work=work)) for choice in choices)):
+        summed = (
+            move for x in cited[choice][-_MAX_SUMMED:] if x.op == "all" for move in plain_sums(x)
+        )
+        strategy.openings = [*own, *summed]
+        parts = strategy.show(goal.cases(cited[choice]), aim)
+        if not isinstance(parts, Stuck):
+            return Argument(choice, parts)
+        stuck = parts if stuck is None or stuck.aim.guessing < parts.aim.guessing else stuck
+    assert stuck is not None
+    return stuck
+
+
+def _distractions(goal: Goal, cited: Sequence[Atom], *, every_way: bool) -> list[frozenset[Atom]]:
+    """What to leave aside. A line mostly follows from the lines before and plain assumptions, or
+    from the last line and all assumptions."""
+    general = [
+        x for x in goal.assumptions if any(part.op in ("all", "connected") for part in x.inside)
+    ]
+    ways = [general, cited[:-1], [*general, *cited[:-2]]] if cited and every_way else []
+    return [*dict.fromkeys(map(frozenset, [*ways, ()]))]
 
 
 def _citations(task: Task, goal: Goal, lemmas: int) -> Iterator[tuple[Citation, ...]]:

@@ -210,7 +210,7 @@ class _Search:
         problem = Problem(self._context)
         stated = {formula: move for _, move, formula in reversed(self._stated)}
         everything = [*dict.fromkeys([*self._formulas, *reversed(stated)])]
-        needed = problem.core(everything, linear=linear) or everything
+        needed = problem.core(everything, linear=linear, least=False) or everything
         used = [formula for formula in needed if formula in self._formulas]
         parts = {
             clause: lemma_of(stated[formula])._replace(clause=position)

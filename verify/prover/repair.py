@@ -2,7 +2,7 @@
 
 import ast
 import itertools
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from contextlib import suppress
 from dataclasses import replace
 
@@ -20,11 +20,11 @@ _WEAKER = {"lt": ("le", "<="), "gt": ("ge", ">=")}
 
 
 def corrections(
-    statement: Statement, counterexample: Assignment, deadline: float
+    statement: Statement, counterexample: Assignment, deadline: float, taken: Collection[str] = ()
 ) -> Iterator[Correction]:
-    """The changes that keep most of the claim come first."""
+    """The changes that keep most of the claim come first. `taken` are the file's own names."""
     for proposals in (
-        right_sides(statement, counterexample),
+        right_sides(statement, counterexample, taken),
         parameter_conditions(statement, counterexample),
         _degenerate_cases(statement, counterexample),
         _weak_inequality(statement, counterexample),

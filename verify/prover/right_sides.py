@@ -2,7 +2,7 @@
 
 import ast
 import re
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from dataclasses import replace
 from fractions import Fraction
 from typing import NamedTuple
@@ -14,11 +14,11 @@ from ...symbolic.language.syntax import parse
 from ...symbolic.language.tree import Node, Statement
 from ...symbolic.normal_form.logic import conjunction, conjuncts
 from ...symbolic.normal_form.patterns import is_pattern
-from ...symbolic.normal_form.terms import Poly, substitute
-from ...symbolic.normal_form.text import Writer, signed_sum
+from ...symbolic.normal_form.terms import Poly
+from ...symbolic.normal_form.text import signed_sum
 from ...symbolic.normal_form.translation import Translation
 from ..findings import Correction
-from ..kernel.cases import fixed_by
+from ..prose.readable import ReadableWriter
 
 _MAX_LENGTH = 600
 _WORD = re.compile(r"\w+")
@@ -42,7 +42,9 @@ class _Term(NamedTuple):
         return "-" * (self.scale < 0) + text + f"/{size.denominator}" * (size.denominator > 1)
 
 
-def right_sides(statement: Statement, point: Assignment) -> Iterator[Correction]:
+def right_sides(
+    statement: Statement, point: Assignment, taken: Collection[str]
+) -> Iterator[Correction]:
     says = statement.says
     if says.op != "eq" or says.args[0].sort not in ("number", "vector", "matrix"):
         return
@@ -50,20 +52,20 @@ def right_sides(statement: Statement, point: Assignment) -> Iterator[Correction]
         return
     if all(side.text for side in says.args):
         typed = operand(says.args[0].text)
-        for text, residual in [*_from_residual(statement)] or _off_by_one(statement, point):
+        for text, residual in [*_from_residual(statement, taken)] or _off_by_one(statement, point):
             if len(text) <= _MAX_LENGTH:
                 yield Correction(says=f"{typed} == {text}", residual=residual)
 
 
-def _from_residual(statement: Statement) -> Iterator[tuple[str, str | None]]:
-    translation, writer = Translation(statement.actions), Writer(statement.variables)
+def _from_residual(
+    statement: Statement, taken: Collection[str]
+) -> Iterator[tuple[str, str | None]]:
+    translation = Translation(statement.actions, statement.indices)
     facts = conjuncts(conjunction(*map(translation.formula, statement.given)))
+    writer = ReadableWriter({*statement.variables, *taken}, facts)
 
     def value(node: Node) -> Poly:
-        found = translation.value(node)
-        for fact in facts:
-            found = substitute(found, fixed_by(fact))
-        return found
+        return writer.simplified(translation.value(node))
 
     typed, claimed = statement.says.args
     left, gap = value(typed), value(typed) - value(claimed)

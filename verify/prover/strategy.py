@@ -8,14 +8,14 @@ from functools import partial
 import z3
 
 from ...symbolic.normal_form.failures import UnsupportedError
-from ...symbolic.normal_form.logic import TRUE, conjunction, for_all, negation, nonnegative, zero
-from ...symbolic.normal_form.terms import UNKNOWN, Atom, Poly, opened
+from ...symbolic.normal_form.logic import TRUE, conjunction, negation, zero
+from ...symbolic.normal_form.terms import UNKNOWN, Atom
 from ..kernel.cases import Case, Part, alternatives, parts_of
 from ..kernel.derivation import Cut, Derivation, Evaluate, Evident, Lemma, Split, Use
 from ..kernel.rules.quantifiers import witness
 from .branch import Move
 from .forward import in_reading_order
-from .guesses import condition_in, guesses
+from .guesses import Guess, condition_in, guesses
 from .problem import Model
 from .proposals import Have, Plan, Planner, plans
 from .refutation import HEAD_START, Budget, Refutation, Refuted, formula_of, lemma_of
@@ -25,9 +25,7 @@ _MAX_NAMED = 4
 _MAX_PLANS = 8
 _PLAN_DEPTH = 3
 _PLAN_WORK = 300
-
-type Guess = tuple[Atom, Poly, tuple[Atom, ...]]
-"""An unknown, a value for it, and the conditions of the case."""
+BRIEF_WORK = 270
 
 
 @dataclass(frozen=True)
@@ -42,6 +40,8 @@ class Aim:
     guessing: bool = True
     planners: tuple[Planner, ...] = ()
     """Those whose plans are being followed."""
+    ignored: frozenset[Atom] = frozenset()
+    """Assumptions of which the search is not told."""
     plan: Plan = ()
     """If there is one, the only way that is tried."""
 
@@ -59,8 +59,8 @@ class Strategy:
     def __init__(self, budget: Budget) -> None:
         self.context, self._budget = z3.Context(), budget
         self.openings: list[Move] = []
-        self._right: set[Guess] = set()
-        self._wrong: set[Guess] = set()
+        self._right: set[tuple[Guess, tuple[Atom, ...]]] = set()
+        self._wrong: set[tuple[Guess, tuple[Atom, ...]]] = set()
         self._refuted: list[Refuted] = []
         self._stuck: dict[tuple[tuple[Atom, ...], int, int], Stuck] = {}
 
@@ -94,7 +94,11 @@ class Strategy:
             test := condition_in(conjunction(*case.formulas))
         ):
             return self._split(case, aim, test)
-        key = case.formulas, aim.work, aim.plan_depth if aim.work > HEAD_START else 0
+        key = (
+            _heeded(case, aim),
+            aim.work,
+            aim.plan_depth if aim.work > HEAD_START else -aim.guessing,
+        )
         if key not in self._stuck:
             outcome = self._evaluate(case, aim) or self._search(case, aim)
             if not isinstance(outcome, Stuck):
@@ -131,47 +135,41 @@ class Strategy:
 
     def _evaluate(self, case: Case, aim: Aim) -> Derivation | Stuck | None:
         """Replaces a maximum or a count whose guessed value can be shown."""
-        for unknown, values in guesses(conjunction(*case.formulas)) if aim.guessing else ():
-            for value in sorted(
-                values, key=lambda v: (unknown, v, aim.conditions) not in self._right
-            ):
-                if (guess := (unknown, value, aim.conditions)) not in self._wrong:
-                    outcome = self._with_value(case, aim, unknown, value)
-                    (self._wrong if outcome is None else self._right).add(guess)
-                    if outcome is not None:
-                        return outcome
+        found = guesses(conjunction(*case.formulas)) if aim.guessing else ()
+        for guess in sorted(found, key=lambda guess: (guess, aim.conditions) not in self._right):
+            if (guess, aim.conditions) not in self._wrong:
+                outcome = self._with_value(case, aim, guess)
+                (self._wrong if outcome is None else self._right).add((guess, aim.conditions))
+                if outcome is not None:
+                    return outcome
         return None
 
-    def _with_value(
-        self, case: Case, aim: Aim, unknown: Atom, value: Poly
-    ) -> Derivation | Stuck | None:
-        brief = partial(Aim, work=min(aim.work, HEAD_START), plan_depth=0, guessing=False)
+    def _with_value(self, case: Case, aim: Aim, guess: Guess) -> Derivation | Stuck | None:
+        unknown, value, reason = guess
+        work = min(aim.work, HEAD_START if unknown.op == "max" else _PLAN_WORK)
+        brief = partial(Aim, work=work, plan_depth=0, guessing=False)
 
         def shown(case: Case, goal: Atom) -> tuple[tuple[int, ...], tuple[Derivation, ...] | Stuck]:
             premises = tuple(n for n, x in enumerate(case.formulas) if unknown not in x.inside)
             return premises, self.show(_denying(case, goal, premises), brief)
 
-        bound = TRUE
-        if unknown.op == "max":  # That no term is larger is the whole of the work.
-            variables, _, body = opened(unknown)
-            bound = for_all(variables, nonnegative(value - body))
-        premises, parts = shown(case, bound)
+        premises, parts = shown(case, reason)
         if isinstance(parts, Stuck):
             return None
-        bounded = case.assuming(bound) if unknown.op == "max" else case
-        more, exact = shown(bounded, zero(unknown.value - value))
+        case = case if reason is TRUE else case.assuming(reason)
+        more, exact = shown(case, zero(unknown.value - value))
         if isinstance(exact, Stuck):
             return None
-        if isinstance(rest := self._refute(bounded.with_value(unknown, value), aim), Stuck):
+        if isinstance(rest := self._refute(case.with_value(unknown, value), aim), Stuck):
             return rest
         found = Evaluate(unknown, value, more, exact, rest)
-        return Cut(bound, premises, parts, found) if unknown.op == "max" else found
+        return found if reason is TRUE else Cut(reason, premises, parts, found)
 
     def _search(self, case: Case, aim: Aim) -> Derivation | Stuck:
         if self._budget.left <= 0:
             return Stuck(case, aim, None)
-        search = Refutation(case.formulas, self.context, aim.work, self.openings)
-        refuted = search.continued(self._budget, pause=HEAD_START)
+        search = Refutation(_heeded(case, aim), self.context, aim.work, self.openings)
+        refuted = search.continued(self._budget, pause=HEAD_START if aim.planners else BRIEF_WORK)
         if not refuted and aim.plan_depth and aim.work > HEAD_START:
             inner = replace(aim, work=min(aim.work, _PLAN_WORK), plan_depth=aim.plan_depth - 1)
             for planner, plan in itertools.islice(plans(case.formulas, aim.planners), _MAX_PLANS):
@@ -210,6 +208,11 @@ class Strategy:
         except UnsupportedError:
             return None
         return None if rest is None else node(rest)
+
+
+def _heeded(case: Case, aim: Aim) -> tuple[Atom, ...]:
+    first, *others = case.formulas or [TRUE]
+    return first, *(x for x in others if case.origins[x].isdisjoint(aim.ignored))
 
 
 def _has_binders(denial: Atom) -> bool:

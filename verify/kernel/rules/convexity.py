@@ -1,10 +1,12 @@
 """Sums of squares, and means of convex functions."""
 
-from ....symbolic.normal_form.functions import exp, inverse, log
+from ....symbolic.normal_form.calculus import derivative, smooth
+from ....symbolic.normal_form.functions import at, exp, inverse, log
 from ....symbolic.normal_form.logic import (
     conjunction,
     equivalence,
     for_all,
+    greatest,
     implication,
     negation,
     nonnegative,
@@ -12,9 +14,9 @@ from ....symbolic.normal_form.logic import (
     zero,
 )
 from ....symbolic.normal_form.sums import total
-from ....symbolic.normal_form.terms import Atom, Poly
+from ....symbolic.normal_form.terms import PLAYER, ZERO, Atom, Poly, fresh, substitute
 from .counting import is_indicator
-from .registry import Variable, Variables, require, rule
+from .registry import Array, Variable, Variables, require, rule
 
 
 @rule("termwise", "A sum of squares is not negative")
@@ -43,6 +45,25 @@ def jensen(variable: Variable, weight: Poly, x: Poly, function: str) -> Atom:
         gap = mass * log(mean) - total([variable], weight * log(x))
     level = for_all([variable], zero(weight * (x - mean)))
     return implication(conjunction(*allowed), _tight_when(gap, level))
+
+
+@rule("jensen", "By Karamata's inequality")
+def karamata(unknown: Variable, curve: Poly, x: Array, y: Array) -> Atom:
+    """If y majorises x, a convex function has the larger sum on y.
+
+    It does if the sums agree and x exceeds no entry of y by more, in all, than y does."""
+    require(unknown.kind == "real" and unknown not in x.inside | y.inside)
+    slope, (k, level) = derivative(curve, unknown), fresh([PLAYER] * 2, unknown, curve, x, y)
+    curvature = nonnegative(derivative(slope, unknown))
+    convex = conjunction(smooth(curve, unknown), smooth(slope, unknown), curvature)
+
+    def gap(function: Poly) -> Poly:
+        upper, lower = (substitute(function, {unknown: at(v, k.value)}) for v in (y, x))
+        return total([k], upper - lower)
+
+    beyond = nonnegative(gap(greatest(unknown.value - at(y, level.value), ZERO)))
+    premises = for_all([unknown], convex), zero(gap(unknown.value)), for_all([level], beyond)
+    return implication(conjunction(*premises), nonnegative(gap(curve)))
 
 
 def _tight_when(gap: Poly, tight: Atom) -> Atom:

@@ -52,6 +52,8 @@ def closed_forms(formulas: tuple[Atom, ...]) -> Iterator[Plan]:
 @remembered
 def _antidifference(summand: Poly) -> tuple[Poly, Poly] | None:
     """A c that is free of STEP, and an F with F(STEP + 1) - F(STEP) = c * summand."""
+    if not _is_hypergeometric(summand):
+        return None
     unknowns: dict[Atom, sympy.Symbol] = {STEP: sympy.Symbol("k")}
 
     def of_poly(poly: Poly) -> sympy.Expr:
@@ -74,8 +76,6 @@ def _antidifference(summand: Poly) -> tuple[Poly, Poly] | None:
             for powers, c in terms
         )
 
-    if not _is_hypergeometric(summand):
-        return None
     ratio = gosper_term(of_poly(summand), unknowns[STEP])
     if ratio is None:
         return None

@@ -36,6 +36,14 @@ def summed_facts(branch: Branch) -> Iterator[Move]:
                     yield Move(summation, args, (universal, pattern), cost, True)
 
 
+def plain_sums(universal: Atom) -> Iterator[Move]:
+    """A fact about all players, summed as it stands."""
+    variables, fact, bounds = _summable(universal)
+    yield from (
+        Move(summation, (variables, fact, n, ONE), (universal,), 1, True) for n, _ in bounds
+    )
+
+
 def _is_comparison(branch: Branch, index: Atom, summand: Poly, weight: Poly) -> bool:
     """Whether a weighted sum only compares sums that have come up, by weights such as those of a
     graph, a stochastic matrix or a distribution."""
