@@ -152,7 +152,7 @@ class Judge:
         return Result(claim, verdict, scope + late, steps, stuck_at=attempt.goal)
 
     def _prove(self, claim: Claim) -> Proof | NoProof:
-        until, task = self.left(_PROVER_SHARE), "verify.prover.prove:prove"
+        until, task = self.left(_PROVER_SHARE), "verify.search.hunt.glance:prove_unless_refuted"
         known: dict[str, Any] = {
             "lemmas": self.premises.lemmas,
             "facts": self.premises.facts,

@@ -1,6 +1,6 @@
 """Proves a statement for every N and every value of its variables, or says why it could not."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from fractions import Fraction
 from functools import partial
 
@@ -34,6 +34,7 @@ def prove(
     facts: Sequence[Statement] = (),
     file: ClaimFile | None = None,
     effort: float = 1,
+    interlude: Callable[[], None] | None = None,
 ) -> Proof | NoProof:
     """A proof that the statement is defined and true wherever its assumptions hold.
 
@@ -43,7 +44,8 @@ def prove(
     counted, and `effort` scales how much is allowed."""
     try:
         with until(deadline):
-            found = _certificate(Task(statement, (*lemmas, *facts)), len(lemmas), file, effort)
+            budget = Budget(TOTAL_WORK * min(effort, _MAX_EFFORT), interlude)
+            found = _certificate(Task(statement, (*lemmas, *facts)), len(lemmas), file, budget)
         if isinstance(found, NoProof):
             return found
         return explained(statement, written(found), lemmas, facts, until=deadline, file=file)
@@ -54,9 +56,9 @@ def prove(
 
 
 def _certificate(
-    task: Task, lemmas: int, file: ClaimFile | None, effort: float
+    task: Task, lemmas: int, file: ClaimFile | None, budget: Budget
 ) -> Certificate | NoProof:
-    statement, strategy = task.statement, Strategy(Budget(TOTAL_WORK * min(effort, _MAX_EFFORT)))
+    statement, strategy = task.statement, Strategy(budget)
     assumed = Case.of(*task.holds.assumptions).formulas
     if assumed and Problem(strategy.context, assumed).refutes((), linear=True):
         return NoProof("the assumptions contradict each other")

@@ -29,6 +29,7 @@ MAX_WORK = 1000
 """For one search. A unit takes about half a millisecond."""
 TOTAL_WORK = 9000
 HEAD_START = 150
+_QUICK_WORK = 900
 _ATOMS_PER_WORK = 25
 _ROUND_WORK = 3
 _NONLINEAR_WORK = 10
@@ -40,6 +41,15 @@ class Budget:
     """The work that all searches for one claim may still do."""
 
     left: float
+    interlude: Callable[[], None] | None = None
+    """Is called once, when it turns out that the proof is not a quick one."""
+    spent: float = 0
+
+    def spend(self, work: float) -> None:
+        self.left, self.spent = self.left - work, self.spent + work
+        if self.spent > _QUICK_WORK and (interlude := self.interlude):
+            self.interlude = None
+            interlude()
 
 
 @dataclass(frozen=True)
@@ -102,7 +112,7 @@ class Refutation:
                 if stop.value:
                     return stop.value
                 del self._running[search]
-            budget.left -= search.work - before
+            budget.spend(search.work - before)
         return None
 
 

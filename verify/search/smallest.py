@@ -10,6 +10,7 @@ from dataclasses import replace
 from math import inf
 from typing import cast
 
+from ...symbolic.exact.evaluator import explained_outcome
 from ...symbolic.exact.values import Assignment
 from ...symbolic.language.build import TRUE
 from ...symbolic.language.tree import Statement
@@ -48,6 +49,7 @@ _SCAN_EFFORT = 6e8
 _DESCENT_EFFORT = 2e8
 _DESCENTS = 3
 _DESCENTS_EFFORT = 2e9
+_HINTED_PLAYERS, _HINT_STEPS = 1_000, 2_000_000
 _CONSECUTIVE = 5
 _ALGEBRA_STEPS = 200_000
 _STARVED_STEPS = 1_200_000
@@ -115,13 +117,14 @@ class _Search(Ledger):
             yield from self._descend()
         if not self.sizes.all_scanned:
             yield from self._hunt(rounds.first_round, options)
+        self._replay_hints()
         if not self.problem.open_sizes and (not self.refuted_at or self.hunted.counterexample):
             yield from self._sampled_sizes()
         self.shrink_sizes()
         if self.sizes.all_scanned and not self.refuted_at:
             yield from self.by_algebra(self.sizes.in_order(), _PROOF_STEPS)
             yield from self._hunt(rounds.first_round, options)  # Unless that was a proof.
-        else:
+        elif not self.hunted.counterexample:  # Its scope says that smaller sizes are open.
             yield from self._algebra_up_to(None)
         if not self.refuted_at:
             yield from self._hunt(rounds.later_rounds, options)
@@ -144,6 +147,18 @@ class _Search(Ledger):
             yield
             if self.refuted_at or work >= _DESCENTS_EFFORT:
                 return
+
+    def _replay_hints(self) -> None:
+        """A hint may be a whole counterexample, from the hunt that interrupted the prover."""
+        original = self.problem.original
+        for hint in self.hints:
+            whole = not self.refuted_at and hint.keys() >= {"N", *original.variables}
+            if (
+                whole
+                and cast(int, hint["N"]) <= _HINTED_PLAYERS
+                and explained_outcome(original, hint, steps=_HINT_STEPS)[0] == "fails"
+            ):
+                self.add_counterexample(Size(cast(int, hint["N"])), hint)
 
     def _hunt(
         self, hunt: Callable[..., Iterator[Hunted]], options: SearchOptions

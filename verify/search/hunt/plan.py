@@ -9,6 +9,7 @@ import numpy as np
 
 from ....numeric.claims.margins.classes import UnreadError
 from ....numeric.claims.margins.reader import Reader
+from ....symbolic.exact.values import Assignment
 from ....symbolic.language.constraints import sort_conditions
 from ....symbolic.language.tree import Statement
 from ..best_replies import without_quantified_replies
@@ -24,6 +25,7 @@ from .moves import Space
 _SURVEY_WORK = 0.9e9
 _PURSUIT_WORK = 0.12e9
 _SHRINKING_WORK = 1.2e9
+_GLANCED_LEGS = 5
 _MOST_PURSUITS = 9
 _TIGHT = 0.03
 _PATIENCE = 3
@@ -95,6 +97,11 @@ class Hunt:
             yield from self._shrink(effort * _SHRINKING_WORK)
         yield self.found
 
+    def glance(self) -> Assignment | None:
+        """The first legs of the survey, which find most of what is ever found."""
+        self._survey(_SURVEY_WORK, _GLANCED_LEGS)
+        return self.found.counterexample
+
     @property
     def _is_over(self) -> bool:
         return self.false_alarms >= _MOST_FALSE_ALARMS or self.most < self.least
@@ -102,10 +109,10 @@ class Hunt:
     def _legs(self, turn: int) -> list[Leg]:
         return legs(self.terrain.space, self.least, self.most, self.seed + turn)
 
-    def _survey(self, work: float) -> None:
+    def _survey(self, work: float, count: int | None = None) -> None:
         """Each leg starts from random candidates, and from the ends of the last of its form."""
         route = self._legs(0)
-        for leg in route:
+        for leg in route[:count]:
             earlier = [walk.found for walk in self._walks if walk.found.form is leg.form]
             if self._smallest is None:
                 self._take(leg, work * leg.share / sum(x.share for x in route), *earlier[-1:])
