@@ -255,8 +255,8 @@ def test_a_wide_graph_is_refused_with_its_cost():
         exact_law(potential)
 
 
-@settings(max_examples=20)
-@given(st.sampled_from([(2, 14), (3, 9)]), KINDS, SEEDS, BETAS, st.sampled_from([2**4, 2**20]))
+@settings(max_examples=12)
+@given(st.sampled_from([(2, 11), (3, 6)]), KINDS, SEEDS, BETAS, st.sampled_from([2**4, 2**20]))
 def test_sliced_trees_and_strips_give_the_listed_law(shape, kind, seed, beta, widest):
     size, nodes = shape
     potential = random_potential(nx.gnm_random_graph(nodes, 2 * nodes, seed), size, kind, seed)

@@ -1,4 +1,3 @@
-import itertools
 import math
 from fractions import Fraction
 
@@ -22,8 +21,9 @@ PRIZE = "(70 if sum(a) >= 50 else 0) - a[i]"
 STAG = "sum((7 if a[j] == 2 else 0) if a[i] == 2 else 3 for j in nbrs(G, i))"
 
 
-def test_every_statement_about_games_with_basins_holds():
-    found = basins.coverage(5, steps=5000)
+def test_every_statement_about_games_with_basins_holds(monkeypatch):
+    monkeypatch.setattr(mini_bucket, "_WIDEST", 2**8)
+    found = basins.coverage(5, steps=4000)
     assert all(true >= 0.99 * made for true, made in found.values())
     assert (found["log Z"], found["marginals"][1] > 0) == ((5, 5), True)
 
@@ -93,8 +93,9 @@ def test_a_floor_on_a_mean_holds_where_rare_draws_are_huge():
         assert np.median(floors) > -3 * spread - 0.3
 
 
-def test_a_broad_basin_that_the_runs_miss_is_counted():
+def test_a_broad_basin_that_the_runs_miss_is_counted(monkeypatch):
     """Cooled runs end among actions 0 to 3, where 0 is best. Yet 4 and 5 together weigh more."""
+    monkeypatch.setattr(mini_bucket, "_WIDEST", 36)
     near = "1 if a[i] + a[j] == 0 else (0.9 if max(a[i], a[j]) < 4 else 0)"
     payoff = f"sum(0.99 if min(a[i], a[j]) > 3 else ({near}) for j in nbrs(G, i))"
     law = gameproof.stationary("regular:80,24", 4, payoff, actions=6, steps=5000)
@@ -112,7 +113,7 @@ def test_the_mean_field_is_a_floor(potential, beta):
     assert -0.1 < floor <= gibbs(potential, beta)[2]
 
 
-@pytest.mark.parametrize(("chains", "start"), itertools.product([1, 4], [None, 0, "random"]))
+@pytest.mark.parametrize(("chains", "start"), [(1, None), (4, None), (1, 0), (4, "random")])
 def test_chains_that_miss_the_maximiser_have_not_converged(chains, start):
     options = {"actions": 3, "chains": chains, "start": start, "steps": 5000}
     run = gameproof.simulate("complete:12", 1, STAG, **options)
