@@ -82,7 +82,7 @@ class Strategy:
             return rest if isinstance(rest, Stuck) else Use(Lemma("witness", (universal,)), rest)
         if not aim.plan:
             return self._refute(case, aim)
-        found = self._follow(aim.plan, case, replace(aim, plan=()))
+        found = self._follow(aim.plan, case, replace(aim, plan=()), changed=True)
         return Stuck(case, aim, None) if found is None else found
 
     def _refute(self, case: Case, aim: Aim) -> Derivation | Stuck:

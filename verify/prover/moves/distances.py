@@ -3,16 +3,21 @@
 import itertools
 from collections.abc import Iterator
 
-from ....symbolic.normal_form.functions import at, connected, link, reaches
+from ....symbolic.normal_form.functions import at, connected, distance, link, reaches
 from ....symbolic.normal_form.iteration import Iteration, powers_of
 from ....symbolic.normal_form.logic import (
     FALSE,
     TRUE,
+    conjuncts,
     for_all,
+    implication,
     indicator,
     negation,
     nonnegative,
+    nonzero,
+    positive,
     same,
+    zero,
 )
 from ....symbolic.normal_form.patterns import is_pattern
 from ....symbolic.normal_form.terms import (
@@ -40,6 +45,7 @@ from ...kernel.rules.distances import (
     shortcut,
     triangle,
 )
+from ...kernel.rules.quantifiers import attained, instance
 from ...kernel.rules.sums import summation, termwise
 from ..branch import Branch, Move
 from ..proposals import Have, Plan, planner, source
@@ -122,6 +128,29 @@ def path_inductions(formulas: tuple[Atom, ...]) -> Iterator[Plan]:
                     or substitute(statement, {FIRST: start}) is TRUE
                 ):
                     yield with_premises(formulas, along_path, graph, start, end, FIRST, statement)
+
+
+@planner
+def shortest_walks(formulas: tuple[Atom, ...]) -> Iterator[Plan]:
+    """A maximum over the lengths of the walks between two players may be at the shortest."""
+    steps = []
+    for largest in (a for a in outer_parts(formulas[0]) if a.op == "max" and len(a.bound) == 1):
+        [length], _, body = opened(largest)
+        for power in (a for a in outer_parts(body) if a.op == "iterate"):
+            apart = power.args[2] == length.value and len({*power.args[3:]}) == 2
+            for matrix in _base_of_power(power) if apart else ():
+                start, end = power.args[3:]
+                value = substitute(body, {positive(power.value): TRUE})
+                value = substitute(value, {length: distance(matrix, start, end)})
+                found = zero(largest.value - indicator(reaches(matrix, start, end)) * value)
+                shortest = distance(matrix, start, end)
+                reasons = (
+                    use(attained, largest),
+                    use(instance, conjuncts(attained(largest))[0], (shortest,)),
+                    use(first_walk, matrix, shortest, start, end),
+                )
+                steps.append(Have(implication(nonzero(start - end), found), by=reasons))
+    yield from [tuple(steps)] if steps else []
 
 
 @planner
