@@ -101,8 +101,15 @@ def adjacent(graph: Atom, tail: Poly, head: Poly) -> Poly:
 
 def reads_only_players(target: Poly | Atom, vector: Atom) -> bool:
     """Whether every index of a vector or a graph is plainly a player."""
-    entries = (part for part in target.inside if part.args[:1] == (vector,))
-    return all(index.is_player or not index for part in entries for index in part.args[1:])
+    for part in target.inside:
+        places = part.args[1:] if part.args[:1] == (vector,) else ()
+        if part.op in ("iterate", "settling") and vector in part.inside:  # It passes entries on.
+            places = part.args[3:]
+            if not reads_only_players(part.args[0], part.bound[0]):
+                return False
+        if not all(index.is_player or not index for index in places):
+            return False
+    return True
 
 
 @remembered

@@ -81,13 +81,13 @@ def eventually(formula: Atom, far: Atom) -> Atom:
 def _settled[Term: (Poly, Atom)](target: Term, far: Atom) -> tuple[Term, Atom]:
     """The term with each comparison replaced by what it comes to, and when that is right."""
     tests = (a for a in outer_parts(target) if a.op in ("positive", "zero") and far in a.inside)
-    test = min(tests, key=lambda test: len(test.inside), default=None)
-    if test is None:
-        return target, TRUE
-    growth = _of_sum(test.args[0], far)
-    outcome = positive(growth.scale) if test.op == "positive" else FALSE
-    rest, needs = _settled(substitute(target, {test: outcome}), far)
-    return rest, conjunction(growth.needs, nonzero(growth.scale), needs)
+    for test in sorted(tests, key=lambda test: len(test.inside)):
+        growth = _of_sum(test.args[0], far)
+        if (known := conjunction(growth.needs, nonzero(growth.scale))) is not FALSE:
+            outcome = positive(growth.scale) if test.op == "positive" else FALSE
+            rest, needs = _settled(substitute(target, {test: outcome}), far)
+            return rest, conjunction(known, needs)
+    return target, TRUE
 
 
 def _by_taylor(poly: Poly, far: Atom) -> tuple[Poly, Atom] | None:

@@ -25,6 +25,11 @@ m = "integer"
 f = "function(real)"
 g = "function(integer)"
 W = "function(profile)"
+S = "set"
+T = "set"
+M = "matrix"
+{mixed}
+w = "function(player, profile)"
 [define]
 "U(G, i, a)" = "sum(a[i] * (a[j] - t) for j in nbrs(G, i))"
 "Phi(G, a)" = "a @ A(G) @ a / 2 - t * a @ A(G) @ ones"
@@ -32,12 +37,22 @@ W = "function(profile)"
 "clashes(a)" = "sum(1 for k, l in edges(G) if a[k] == a[l])"
 "load(a, r)" = "sum(1 for k in players if a[k] == r)"
 "around(i, v)" = "sum(v[j] for j in nbrs(G, i))"
+"grow(S)" = "S | {{k for k in players if len(nbrs(G, k) & S) >= v[k]}}"
+"flip(S)" = "players - S"
+"damp(t)" = "p * t + 1"
+"far(G, i)" = "sum(dist(G, i, k) for k in players)"
+"gain(i, a, x)" = "w(i, switch(a, i, x)) - w(i, a)"
+"rise(i, a, x)" = "W(switch(a, i, x)) - W(a)"
+"each(f, a)" = "all(f(k, a, y) == 0 for k in players for y in actions)"
+"gap(i, a, x)" = "gain(i, a, x) - rise(i, a, x)"
+"rests(a)" = "all(gain(k, a, y) <= 0 for k in players for y in actions)"
+"boxed(a)" = "a >= 0 and a <= 1"
 """
 
 
 @cache
 def file(actions="[0, 1]"):
-    return loads(FILE.format(actions=actions))
+    return loads(FILE.format(actions=actions, mixed='s = "mixed"' * (actions == '"finite"')))
 
 
 def claim(line):
@@ -48,7 +63,6 @@ def claim(line):
     return file(actions or "[0, 1]").claim(says.strip(), assumptions)
 
 
-# Between them, these need every rule.
 TRUE = [
     "Phi(G, a) <= max(Phi(G, zeros), Phi(G, ones))",
     "connected(G); t < 1/2; a != ones; N > 1 |- Phi(G, a) < Phi(G, ones)",
@@ -82,4 +96,18 @@ TRUE = [
     "[0, 1, 2]: max(load(a, r) for r in actions) >= N / 3",
     "[0, 1, 2]: sum(W(c) - mean(W(switch(c, i, r)) for r in actions) for c in profiles) == 0",
     '"real": all(z * (t - z) <= a[i] * (t - a[i]) for z in reals) |- a[i] == t / 2',
+    '"finite": all(each(gap, c) for c in profiles) |- any(rests(c) for c in profiles)',
+    '"finite": all(each(rise, c) for c in profiles) |- W(a) == W(b)',
+    '"finite": all(W(c) <= t for c in profiles) |- sum(chance(s, c) * W(c) for c in profiles) <= t',
+    '"real": any(boxed(c) and c == [min(1, abs(sum(c) - t)) for k in players] for c in profiles)',
+    "S <= T; grow(T) == T |- fixpoint(grow, S) <= T",
+    "p >= 0; t >= 0; n >= 0 |- iterate(damp, t, n) >= 0",
+    "connected(G) |- sum(far(G, k) for k in players) >= 2 * N * (N - 1) - 2 * size(G)",
+    "connected(G); i != j; adj(G, i, j) == 0 |- far(add_edge(G, i, j), i) < far(G, i)",
+    "star(G) |- sum(far(G, k) for k in players) == 2 * (N - 1)**2",
+    "reaches(D, i, j); all(v[k] <= v[l] for k, l in edges(D)) |- v[i] <= v[j]",
+    "stochastic(M); u <= v |- M @ u <= M @ v",
+    "0 < t < 1 |- sum(t**k for k in players) == (1 - t**N) / (1 - t)",
+    "limit(log(exp(t * p) + exp(t * n)) / t, t, inf) == max(p, n)",
+    "limit((1 + p / t)**t, t, inf) == exp(p)",
 ]

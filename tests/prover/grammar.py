@@ -6,6 +6,7 @@ HEAD = """
 [indices]
 resource = "resources"
 [variables]
+f = "function(player, real)"
 S = "set"
 B = "matrix"
 r = "resource"

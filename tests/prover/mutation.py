@@ -60,6 +60,12 @@ def random_value(variable, size, actions, rng):
     if variable.domain in vectors:
         values = rng.choices(entries[vectors[variable.domain]], k=rng.choice([1, 4, 4]))
         return tuple(rng.choices(values, k=size))
+    if variable.domain == "set":
+        return frozenset(k for k in range(size) if rng.random() < 0.5)
+    if variable.domain == "matrix":
+        return tuple(tuple(rng.choices(NUMBERS, k=size)) for _ in range(size))
+    if variable.domain == "mixed":
+        return FunctionTable(tuple(((k, rng.choice(actions)), 1) for k in range(size)))
     if variable.domain == "function":
         keys = (
             tuple(
@@ -76,10 +82,10 @@ def random_value(variable, size, actions, rng):
 def counterexample(statement, rng, tries=25, outcomes=("fails", "undefined")):
     """A small point at which the statement is false or undefined."""
     for size in rng.choices([1, 2, 2, 3, 3], k=tries):
-        point = {
-            name: random_value(variable, size, statement.actions, rng)
-            for name, variable in statement.variables.items()
-        }
+        point = {name: rng.randint(1, 3) for name in statement.sizes}
+        actions = range(point["actions"]) if "actions" in point else statement.actions
+        for name, variable in statement.variables.items():
+            point[name] = random_value(variable, size, actions, rng)
         if outcome(statement, {"N": size, **point}) in outcomes:
             return {"N": size, **point}
     return None

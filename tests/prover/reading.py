@@ -81,7 +81,7 @@ class Point:
         constant = self._draw(name).random() < 0.25
         return cache(lambda i: self._draw(name, constant or str(i)).choice(values))
 
-    def _values(self, variable):
+    def values(self, variable):
         if variable.kind == "player":
             return range(self.players)
         if variable.kind == "integer" and self.integers:
@@ -110,7 +110,7 @@ class Point:
         ]
 
     def _each(self, binder, scope):
-        for values in itertools.product(*map(self._values, binder.bound)):
+        for values in itertools.product(*map(self.values, binder.bound)):
             yield scope | dict(zip(binder.bound, values, strict=True))
 
     def _terms(self, poly, scope):

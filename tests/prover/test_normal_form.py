@@ -29,6 +29,8 @@ def assignment(point, file):
     players, values = range(point.players), {"N": point.players}
     values |= {members: point.size(members) for members in ("actions", "resources")}
     for name, declared in file.variables.items():
+        if declared.parameters:
+            continue
         value = point.value(translation_for(file).symbol(variable(name, declared.domain)))
         if declared.domain in ("graph", "digraph"):
             directed = declared.domain == "digraph"

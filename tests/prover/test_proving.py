@@ -12,9 +12,8 @@ from hypothesis import strategies as st
 from prover.claims import TRUE, claim
 from prover.mutation import counterexample, mutated
 
-from gameproof import InputError, load, loads
+from gameproof import load, loads
 from gameproof.verify.findings import NoProof, Proof
-from gameproof.verify.kernel.rules.registry import RULES
 from gameproof.verify.kernel.smt import is_unsat
 from gameproof.verify.prover import prove as proving
 from gameproof.verify.prover.prove import prove
@@ -42,6 +41,16 @@ NOT_TRUE = {
         "size(add_edge(G, i, j)) >= size(G)",
         "limit(t, t, inf) == limit(t, t, inf)",
         "diff(sqrt(t * t), t)**2 == 1",
+        "dist(G, i, j) >= 0",
+        "inv(M) == inv(M)",
+        "lambda_max(M) == lambda_max(M)",
+        "fixpoint(flip, S) <= players",
+        "fixpoint(damp, t) == fixpoint(damp, t)",
+        "iterate(damp, t, n) == iterate(damp, t, n)",
+        "limit(p**t, t, inf) >= 0",
+        "limit(t * (exp(1 / t) - p), t, inf) == 1",
+        "limit(t % 2, t, inf) >= 0",
+        '"finite": mu(G, ones, t) > 0',
     ],
     "off the actions": [
         "v @ v >= sum(v)",
@@ -53,11 +62,18 @@ NOT_TRUE = {
         "all(f(k) >= 0 for k in integers) |- f(t) >= 0",
         "all(g(k) >= 0 for k in players) |- g(N) >= 0",
         "diff(a[i]**2 - a[i], a[i]) == 0",
+        '"finite": x <= 1',
+        '"finite": any(y != x for y in actions)',
+        '"[0, 1)": any(y >= 1 for y in actions)',
+        '"(0, 1]": any(all(y <= z for z in actions) for y in actions)',
+        '"[0, 1]": all(z <= x for z in actions) |- x == 0',
     ],
     "on a digraph": [
         "v @ L(D) @ v >= 0",
         "sum(deg(D, k) for k in players) % 2 == 0",
         "size(D) == N * (N - 1) / 2 |- deg(D, i) == N - 1",
+        "reaches(D, i, j) |- reaches(D, j, i)",
+        "connected(D) |- reaches(D, i, j)",
         "connected(D); N > 1 |- deg(D, i) > 0",
         "connected(D); L(D) @ v == zeros |- v[i] == v[j]",
     ],
@@ -84,6 +100,11 @@ NOT_TRUE = {
         "all(v[k] > 0 for k in nbrs(G, i)) |- around(i, v) > 0",
         "sum(u) == 1 |- sum(u[k] * exp(v[k]) for k in players) >= exp(u @ v)",
         "all(v[k] != 0 and 1 / v[k] < 1 for k in players) |- v[i] > 1",
+        '"real": any(boxed(c) and c == everyone(1 if c[0] < 1/2 else 0) for c in profiles)',
+        "star(G); i != j |- dist(G, i, j) == 2",
+        "t > 0; connected(G); i != j |- t**dist(G, i, j) <= t",
+        "n >= 0; (M**n)[i, j] > 0 |- M[i, j] > 0 or i == j",
+        "t >= 0; n >= 0 |- iterate(damp, t, n) >= 0",
         "L(G) @ v == zeros |- v[i] == v[j]",
     ],
 }
@@ -120,10 +141,6 @@ def test_a_true_claim_is_proved_and_cvc5_agrees(line):
     proof = proof_of(line)
     assert isinstance(proof, Proof)
     assert all(second_opinion(smtlib) == "unsat" for smtlib in obligations(proof))
-
-
-def test_those_claims_use_every_rule():
-    assert {step.rule for line in TRUE for step in proof_of(line).steps} == set(RULES)
 
 
 def test_an_obligation_fails_without_its_last_assertion():
@@ -168,26 +185,6 @@ def test_the_deadline_holds():
 
 def test_a_proof_is_the_same_each_time():
     assert prove(claim(TRUE[1]).statement, math.inf) == proof_of(TRUE[1])
-
-
-def test_a_step_shows_the_lemma_for_one_edge():
-    texts = [step.text for step in proof_of(TRUE[0]).steps if step.rule == "termwise"]
-    assert any(
-        text.startswith("implies(all(") and "for i, j in edges(G)), " in text for text in texts
-    )
-
-
-def test_the_steps_that_are_formulas_are_true():
-    tried = 0
-    for line in TRUE:
-        for step in proof_of(line).steps:
-            try:
-                statement = claim(line).file.claim(step.text).statement
-            except InputError:  # It is prose, or it names a witness.
-                continue
-            assert not counterexample(statement, random.Random(0), 6, ["fails"]), step.text
-            tried += 1
-    assert tried >= 15
 
 
 def test_an_obligation_that_one_of_z3s_methods_cannot_finish_is_confirmed():

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from functools import cached_property
 from typing import NamedTuple
 
-from ...symbolic.normal_form.functions import array, at
+from ...symbolic.normal_form.functions import array, at, reads_only_players
 from ...symbolic.normal_form.logic import (
     FALSE,
     TRUE,
@@ -131,8 +131,13 @@ def _changed(
     return [
         (new, origins if new is formula else origins | why)
         for formula, origins in formulas
-        for new in [substitute(formula, changes)]
+        for new in [substitute(formula, changes) if _may_change(formula, changes) else formula]
     ]
+
+
+def _may_change(formula: Atom, changes: Mapping[Atom, Poly | Atom]) -> bool:
+    """A fact fixes a graph only at the players."""
+    return all(reads_only_players(formula, old) for old in changes if old.kind and old.arity)
 
 
 @remembered

@@ -1,4 +1,4 @@
-"""First-order conditions, the mean value theorem, and points that exist by compactness."""
+"""First-order conditions, the mean value theorem, and Brouwer's fixed points."""
 
 from fractions import Fraction
 
@@ -17,7 +17,7 @@ from ....symbolic.normal_form.logic import (
     positive,
     zero,
 )
-from ....symbolic.normal_form.terms import PLAYER, VECTOR, Atom, Poly, fresh, substitute
+from ....symbolic.normal_form.terms import PLAYER, Atom, Poly, fresh, substitute
 from .registry import Array, Formula, Variable, Variables, require, rule
 
 
@@ -71,32 +71,15 @@ def mean_value(unknown: Variable, poly: Poly, start: Poly, stop: Poly, second_or
     return conjunction(*facts)
 
 
-def _box(vector: Atom, low: Atom, high: Atom, *reading: Poly | Atom) -> tuple[Atom, Atom]:
-    """That a box has a point, and that a vector, which some terms read, lies in it."""
-    require(vector.kind == "vector" and vector not in low.inside | high.inside)
-    require(all(reads_only_players(part, vector) for part in reading))
-    [k] = fresh([PLAYER], vector, low, high)
-    bottom, entry, top = (at(table, k.value) for table in (low, vector, high))
-    inside = for_all([k], conjunction(nonnegative(entry - bottom), nonnegative(top - entry)))
-    return for_all([k], nonnegative(top - bottom)), inside
-
-
-@rule("compactness", "By Weierstrass's theorem")
-def maximiser_in_box(vector: Variable, objective: Poly, low: Array, high: Array) -> Atom:
-    some, inside = _box(vector, low, high, objective)
-    rival = {vector: fresh([VECTOR], vector, objective, low, high)[0]}
-    no_better = nonnegative(objective - substitute(objective, rival))
-    best = for_all([rival[vector]], implication(substitute(inside, rival), no_better))
-    throughout = for_all([vector], implication(inside, continuous(objective, vector)))
-    return implication(conjunction(some, throughout), exists([vector], conjunction(inside, best)))
-
-
-@rule("compactness", "By Brouwer's fixed-point theorem")
+@rule("brouwer", "By Brouwer's fixed-point theorem")
 def rest_point(vector: Variable, field: Array, low: Array, high: Array) -> Atom:
     """A continuous field on a box has a point at which each entry vanishes or points outward."""
-    some, inside = _box(vector, low, high, field)
+    require(vector.kind == "vector" and vector not in low.inside | high.inside)
+    require(reads_only_players(field, vector))
     [k] = fresh([PLAYER], vector, field, low, high)
     bottom, entry, top, push = (at(table, k.value) for table in (low, vector, high, field))
+    some = for_all([k], nonnegative(top - bottom))
+    inside = for_all([k], conjunction(nonnegative(entry - bottom), nonnegative(top - entry)))
     at_rest = conjunction(
         implication(positive(entry - bottom), nonnegative(push)),
         implication(positive(top - entry), nonnegative(-push)),

@@ -30,9 +30,8 @@ def replacement(factor: Atom, old: Atom, new: Value) -> Atom:
     """What is replaced is a variable, or a sum or a maximum inside the factor."""
     require(factor.is_number and (old.kind or old.is_number) and is_outer(old, factor))
     require(not old.arity or functions.reads_only_players(factor, old))
-    replaced = substitute(factor.value, {old: new})
     premise = equal(as_argument(old) if old.kind else old.value, new)
-    return implication(premise, zero(factor.value - replaced))
+    return implication(premise, zero(factor.value - substitute(factor.value, {old: new})))
 
 
 @rule("congruence")

@@ -112,6 +112,9 @@ def maximiser(variable: Variable, objective: Poly) -> Atom:
 @rule("maximiser", "By maximising over a finite set")
 def maximiser_among(variable: Variable, objective: Poly, condition: Formula) -> Atom:
     require(variable.kind in _FINITE)
+    require(
+        variable.is_index or all(reads_only_players(x, variable) for x in (objective, condition))
+    )
     [other] = fresh([variable.data.domain], objective, condition, variable)
     rival = renaming([variable], [other])
     gap = objective - substitute(objective, rival)
