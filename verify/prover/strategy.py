@@ -16,6 +16,8 @@ from ..kernel.rules.quantifiers import witness
 from .branch import Move
 from .forward import in_reading_order
 from .guesses import Guess, condition_in, guesses
+from .linear_algebra.arguments import by_linear_algebra, has_matrix_words, has_systems
+from .linear_algebra.scope import Session
 from .problem import Model
 from .proposals import Have, Plan, Planner, plans
 from .refutation import HEAD_START, Budget, Refutation, Refuted, formula_of, lemma_of
@@ -58,6 +60,7 @@ class Strategy:
 
     def __init__(self, budget: Budget) -> None:
         self.context, self._budget = z3.Context(), budget
+        self._algebra = Session(self.context, budget, budget.left / 2)
         self.openings: list[Move] = []
         self._right: set[tuple[Guess, tuple[Atom, ...]]] = set()
         self._wrong: set[tuple[Guess, tuple[Atom, ...]]] = set()
@@ -168,8 +171,15 @@ class Strategy:
     def _search(self, case: Case, aim: Aim) -> Derivation | Stuck:
         if self._budget.left <= 0:
             return Stuck(case, aim, None)
+        algebra = partial(by_linear_algebra, self._algebra, case, negation(aim.part.conclusion))
+        whole = aim.plan_depth == _PLAN_DEPTH
+        if (spectral := whole and has_matrix_words(case)) and (found := algebra()) is not None:
+            return found
         search = Refutation(_heeded(case, aim), self.context, aim.work, self.openings)
         refuted = search.continued(self._budget, pause=HEAD_START if aim.planners else BRIEF_WORK)
+        systems = whole and not (refuted or spectral) and has_systems(case)
+        if systems and (found := algebra()) is not None:
+            return found
         if not refuted and aim.plan_depth and aim.work > HEAD_START:
             inner = replace(aim, work=min(aim.work, _PLAN_WORK), plan_depth=aim.plan_depth - 1)
             for planner, plan in itertools.islice(plans(case.formulas, aim.planners), _MAX_PLANS):

@@ -1,0 +1,315 @@
+"""The last step of each argument: a contradiction among numbers, found in one question to Z3.
+
+Facts about all players are stated at those who have names, and summed with the weights that bring
+up the sums at hand.
+"""
+
+import itertools
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from enum import IntEnum
+
+from ....symbolic.normal_form.functions import at
+from ....symbolic.normal_form.logic import (
+    TRUE,
+    clauses,
+    for_all,
+    indicator,
+    negation,
+    nonnegative,
+    same,
+    zero,
+)
+from ....symbolic.normal_form.patterns import is_pattern, rooted
+from ....symbolic.normal_form.terms import (
+    NONNEGATIVE,
+    ONE,
+    ZERO,
+    Atom,
+    Monomial,
+    Poly,
+    outer_parts,
+    remembered,
+    renaming,
+    substitute,
+    term,
+)
+from ...kernel.derivation import Lemma
+from ...kernel.rules.analysis import meaning
+from ...kernel.rules.counting import counted
+from ...kernel.rules.equality import replacement
+from ...kernel.rules.graphs import connected_degrees
+from ...kernel.rules.quantifiers import attained, instance
+from ...kernel.rules.signs import sign_form
+from ...kernel.rules.sums import Bound, bounds, summation, termwise
+from ..branch import Move
+from ..moves.premises import use
+from ..moves.single_sum import FIRST, INDICES, SECOND, is_count, is_over_players
+from ..problem import Problem
+from ..refutation import Refuted, formula_of, lemma_of
+from .scope import Closed, Method, Scope
+
+_MAX_PLAYERS = 4
+_MAX_LEMMAS = 300
+_EFFORT_PER_WORK = 2000
+
+
+class Reach(IntEnum):
+    POINTS = 0
+    """Facts are only stated at the named players."""
+    SUMS = 1
+    TERMS = 2
+    """The named players' terms are also set apart from the sums, for strict inequalities."""
+
+
+def by(*moves: Move, reach: Reach = Reach.SUMS) -> Method:
+    return lambda scope: close(scope, moves, reach)
+
+
+def pointwise(scope: Scope) -> Closed | None:
+    return close(scope, (), Reach.POINTS)
+
+
+def show_constant(scope: Scope, vector: Atom, method: Method) -> bool:
+    """The method may assume that it is not, in the words of the rules on graphs."""
+    constant = for_all([FIRST], zero(at(vector, FIRST.value) - at(vector, ZERO)))
+
+    def denied(inner: Scope) -> Closed | None:
+        return method(inner) if inner.show(negation(constant), pointwise) else None
+
+    return scope.show(constant, denied)
+
+
+def close(
+    scope: Scope,
+    moves: Iterable[Move] = (),
+    reach: Reach = Reach.SUMS,
+    hiding: Callable[[Atom], bool] = lambda _: False,
+) -> Closed | None:
+    if scope.case.is_false or scope.session.left <= 0:
+        return scope.attempt(lambda _: None)
+    ground = _Ground(scope, [x for x in scope.formulas if not hiding(x)])
+    ground.state(moves)
+    for level in range(reach + 1):
+        size = len(ground.lemmas)
+        ground.extend(Reach(level))
+        if (not level or len(ground.lemmas) > size) and (found := ground.refuted()):
+            return found
+    return None
+
+
+@remembered
+def leaves(formula: Atom) -> tuple[Atom, ...]:
+    """The comparisons and quantified formulas in it, negated where they are under a negation."""
+    core = negation(formula) if formula.op == "not" else formula
+    if core.op != "and":
+        return (formula,)
+    return tuple(x for arg in core.args for x in leaves(arg if core is formula else negation(arg)))
+
+
+@remembered
+def numbers_in(formula: Atom) -> tuple[Atom, ...]:
+    """The factors that the solver sees."""
+    cores = (negation(x) if x.op == "not" else x for x in leaves(formula))
+    own = [a for x in cores if x.op in ("positive", "zero") for a in x.args[0].atoms]
+    inner = (a for x in own if x.op == "holds" for a in numbers_in(x.args[0]))
+    return tuple(dict.fromkeys([*own, *inner]))
+
+
+@remembered
+def opened_fact(universal: Atom) -> tuple[tuple[Atom, ...], Atom, list[Bound]]:
+    """A fact about all players or pairs at FIRST and SECOND, with the bounds that it gives."""
+    variables = INDICES[: len(universal.bound)]
+    fact = substitute(universal.args[0], renaming(universal.bound, variables))
+    return variables, fact, list(bounds(fact))
+
+
+def is_about_players(formula: Atom, most: int = 2) -> bool:
+    return formula.op == "all" and is_over_players(formula) and len(formula.bound) <= most
+
+
+def sums_a_vector(poly: Poly) -> bool:
+    return any(a.op == "sum" and any(v.kind == "vector" for v in a.free) for a in poly.atoms)
+
+
+class _Ground:
+    def __init__(self, scope: Scope, formulas: list[Atom]) -> None:
+        self.formulas = formulas
+        self.scope, self.players = scope, scope.players[:_MAX_PLAYERS]
+        self.lemmas: dict[Atom, Lemma] = {}
+        self.promised: dict[Atom, None] = {}
+        """Signs that are plain from those of the factors, to be shown if they are used."""
+        self._moves: set[Move] = set()
+        self._unread = list(formulas)
+        self._leaves: dict[Atom, None] = {}
+        self._numbers: dict[Atom, None] = {}
+
+    def state(self, moves: Iterable[Move]) -> None:
+        for move in moves:
+            if move not in self._moves and len(self.lemmas) < _MAX_LEMMAS:
+                self._moves.add(move)
+                for position, clause in enumerate(clauses(formula_of(move.lemma, move.args))):
+                    # The solver needs no instances of what a lemma only assumes.
+                    if clause is not TRUE and clause not in self.lemmas:
+                        self.lemmas[clause] = lemma_of(move)._replace(clause=position)
+                        self._unread.append(clause)
+
+    def extend(self, reach: Reach) -> None:
+        if reach:
+            self.state([*self._summed(reach)])
+        while self._unread:
+            formula = self._unread.pop(0)
+            for leaf in leaves(formula):
+                if leaf not in self._leaves:
+                    self._leaves[leaf] = None
+                    self.state(self._about_leaf(leaf))
+            for number in numbers_in(formula):
+                if number not in self._numbers:
+                    self._numbers[number] = None
+                    self.state(_about_number(number))
+        if not reach:
+            self.state([*self._ties()])
+
+    def _about_leaf(self, leaf: Atom) -> Iterator[Move]:
+        core = negation(leaf) if leaf.op == "not" else leaf
+        if is_about_players(leaf, 3):
+            for values in itertools.product(self.players, repeat=len(leaf.bound)):
+                yield use(instance, leaf, values)
+            for player in self.players if len(leaf.bound) == 2 else ():
+                yield from (use(instance, leaf, x) for x in ((player, None), (None, player)))
+        elif leaf.op == "connected":
+            yield use(connected_degrees, *leaf.args)
+        elif core.op in ("positive", "zero") and any(
+            a.op == "inverse" or n < 0 for monomial in core.args[0].terms for a, n in monomial
+        ):
+            yield use(sign_form, core)
+
+    def _ties(self) -> Iterator[Move]:
+        """Where two players may be one, what is said of either holds of the other."""
+        cores = (negation(x) if x.op == "not" else x for x in self._leaves)
+        ties = [indicator(x).as_atom for x in cores if x.op == "zero" and len(x.args[0].terms) < 3]
+        for tie in dict.fromkeys([*ties, *self._numbers]):
+            for number in self._numbers if tie and tie.merges else ():
+                assert tie and tie.merges
+                if tie.merges[0] in number.free and not number.kind and number is not tie:
+                    yield use(replacement, number, *tie.merges)
+
+    def _summed(self, reach: Reach) -> Iterator[Move]:
+        sums = [a for a in self._numbers if is_pattern(a) and is_over_players(a)]
+        facts = [x for x in self._leaves if is_about_players(x)]
+        signed = {a for x in facts if self.scope.knows(x) for a in _signed_factors(x)}
+        apart = [1 - same(FIRST.value, player) for player in self.players]
+
+        def shares(variables: Sequence[Atom], weight: Poly) -> Iterator[Poly]:
+            if all(n % 2 == 0 or a.sign >= NONNEGATIVE or a in signed for a, n in _only(weight)):
+                for share in apart if reach == Reach.TERMS else [ONE]:
+                    self.promised[for_all(variables, nonnegative(weight * share))] = None
+                    yield weight * share
+
+        for pattern in sums:
+            variables = INDICES[: len(pattern.bound)]
+            body = substitute(pattern.args[0], renaming(pattern.bound, variables))
+            if len(variables) == 1 or (reach == Reach.SUMS and len(variables) == 2):
+                yield from (use(termwise, variables, -x) for x in shares(variables, body))
+            if is_count(pattern) and len(variables) == 1:
+                absent = [
+                    x for x in apart if reach == Reach.TERMS or x.free - {FIRST} <= pattern.free
+                ]
+                yield from (use(counted, variables, (1 - body, share)) for share in (ONE, *absent))
+        for universal in facts:
+            variables, fact, found = opened_fact(universal)
+            if negation(fact).op == "positive" and found[0].relation == "==":
+                # An order of indicators, as between two graphs, says more than its `bounds`.
+                excess = negation(fact).args[0]
+                for weight in _all_weights(variables, excess, sums):
+                    for share in shares(variables, weight):
+                        self.promised[for_all(variables, nonnegative(-excess * share))] = None
+                        yield use(termwise, variables, excess * share)
+                continue
+            for position, (condition, poly, relation) in enumerate(found):
+                if sums_a_vector(poly) or (
+                    not condition.free & {*variables} and condition is not TRUE
+                ):
+                    continue
+                for weight in _all_weights(variables, poly * indicator(condition), sums):
+                    for share in [weight] if relation == "==" else shares(variables, weight):
+                        yield use(summation, variables, fact, position, share)
+
+    def refuted(self) -> Closed | None:
+        scope, session = self.scope, self.scope.session
+        lemmas = _without_idle(self.formulas, [*self.lemmas])
+        everything = [*dict.fromkeys([*self.formulas, *self.promised, *lemmas])]
+        problem = Problem(session.context, everything)
+        answer = problem.linear()
+        linear = answer == "unsat"
+        if not linear and problem.has_products:
+            answer = problem.nonlinear()
+        session.spend(3 + len(everything) // 8 + problem.effort // _EFFORT_PER_WORK)
+        if answer != "unsat":
+            return None
+        needed = Problem(session.context).core(everything, linear=linear) or everything
+        scope = scope.fork()
+        if not all(scope.show(x, pointwise) for x in needed if x in self.promised):
+            return None
+        premises = tuple(x for x in needed if x in scope.case.origins)
+        used = {x: self.lemmas[x] for x in needed if x in self.lemmas and x not in premises}
+        if len(premises) + len(used) < len(needed):
+            return None
+        return scope.closed(Refuted(premises, used, linear))
+
+
+def _about_number(number: Atom) -> Iterator[Move]:
+    if number.op == "root":
+        yield use(meaning, number)
+    if number.op == "max":
+        yield use(attained, number)
+    for inner in outer_parts(number) if number.op == "root" else ():
+        yield from [use(attained, inner)] if inner.op == "max" else []
+
+
+def _only(poly: Poly) -> Monomial:
+    return poly.items[0][0]
+
+
+@remembered
+def _signed_factors(universal: Atom) -> list[Atom]:
+    """The entries that a fact keeps from being negative, at each choice of indices."""
+    variables, _, found = opened_fact(universal)
+    entries = [x.poly for x in found if x.condition is TRUE and x.poly.as_atom]
+    anchors = [FIRST, SECOND]
+    return [
+        a
+        for entry in entries
+        for places in itertools.product(anchors, repeat=len(variables))
+        for a in substitute(entry, renaming(variables, places)).atoms
+    ]
+
+
+def _all_weights(variables: tuple[Atom, ...], summand: Poly, sums: Iterable[Atom]) -> list[Poly]:
+    return list(dict.fromkeys(x for a in sums for x in _weights(variables, summand, a)))
+
+
+@remembered
+def _weights(variables: tuple[Atom, ...], summand: Poly, pattern: Atom) -> list[Poly]:
+    """The factors by which a monomial of the summand becomes a term of the pattern."""
+    found: dict[Poly, None] = {}
+    for places in itertools.permutations(range(len(pattern.bound)), len(variables)):
+        whole = rooted(pattern, {n: v.value for n, v in zip(places, variables, strict=True)})
+        for (target, _), (monomial, _) in itertools.product(whole.items, summand.items):
+            powers = dict(target)
+            taken = {a: n for a, n in monomial if not a.free.isdisjoint(variables)}
+            if taken and all(powers.get(a, 0) >= n for a, n in taken.items()):
+                left = ((a, n - taken.get(a, 0)) for a, n in target)
+                found[term(pair for pair in left if pair[1])] = None
+    return list(found)
+
+
+def _without_idle(formulas: Sequence[Atom], lemmas: list[Atom]) -> list[Atom]:
+    """Less those with a sum that occurs nowhere else, which any other values can satisfy."""
+    while True:
+        seen = Counter(a for x in (*formulas, *lemmas) for a in numbers_in(x))
+        idle = {a for a, n in seen.items() if n == 1 and a.op == "sum" and a.sign < NONNEGATIVE}
+        kept = [x for x in lemmas if idle.isdisjoint(numbers_in(x))]
+        if len(kept) == len(lemmas):
+            return kept
+        lemmas = kept
