@@ -268,9 +268,9 @@ def network_for(payoff: Payoff, source: Any, players: Players, ignore_weights: b
 
 
 def _labels(players: Any) -> Sequence[Hashable]:
-    if isinstance(players, numbers.Integral):
+    if isinstance(players, numbers.Integral) or (isinstance(players, str) and players.isdecimal()):
         if int(players) > MAX_NODES:
-            raise TooLargeError(f"A game has at most {MAX_NODES:,} players, not {players:,}.")
+            raise TooLargeError(f"A game has at most {MAX_NODES:,} players, not {int(players):,}.")
         labels = range(int(players))
     else:
         labels = tuple(players) if np.iterable(players) and not isinstance(players, str) else ()

@@ -227,7 +227,7 @@ def sweep(
         shape = width, int(sizes[player])
         cases, total = math.prod(shape), total + width
         digits = math.log10(width) * ahead[done] if width > _TELLING_WIDTH else 0
-        if digits > math.log10(max_width) + 1.5:
+        if digits > math.log10(max_width) + 0.7:
             raise TooLargeError(f"A sweep would have about 10^{digits:.0f} cases open at once.")
         if cases > max_width or total > MAX_NODES or cases * len(front.words) > _MAX_WORDS:
             raise TooLargeError(

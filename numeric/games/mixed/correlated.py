@@ -22,6 +22,7 @@ from ..text import players_fact, short_text
 from ..welfare import welfare_function
 
 MAX_COEFFICIENTS = 500_000
+MAX_BASIS = 1024
 
 type Distribution = dict[tuple[Hashable, ...], Fraction]
 """The profiles that have a chance, as tuples of actions."""
@@ -95,10 +96,12 @@ def _incentives(game: Game, coarse: bool) -> Iterator[dict[int, int]]:
 
 def _solved(game: Game, coarse: bool) -> CorrelatedEquilibria:
     count, shares = profile_count(game.sizes), game.shares
-    if count * int(game.sizes.sum()) > MAX_COEFFICIENTS or len(game.sizes) > 31:
+    deviations = int((game.sizes * (1 if coarse else game.sizes - 1)).sum())
+    wide = count * int(game.sizes.sum()) > MAX_COEFFICIENTS or len(game.sizes) > 31
+    if wide or min(deviations, count) > MAX_BASIS:
         raise TooLargeError(
             f"Correlated equilibria take a programme over 10^{np.log10(game.sizes).sum():.1f} "
-            "profiles. It is solved for up to 14 players with two actions, or two with 60."
+            "profiles. It is solved for up to 14 players with two actions, or two with 32."
         )
     if game.error or shares.error:
         raise InputError("Correlated equilibria need rational payoffs, with no exp, log or root.")

@@ -22,9 +22,9 @@ lazy from . import bimatrix, polymatrix
 
 _FEW_ACTIONS = 6
 """Up to this many in all, two players' equilibria are found sooner than compiled code is loaded."""
-_MAX_BASES = 10**16
+_MAX_BASES = 10**15
 """The search of a random game grows with a power of its number of bases."""
-_MAX_SUPPORTS = 3**15
+_MAX_SUPPORTS = 3**14
 
 type Mixtures = tuple[tuple[Fraction, ...], ...]
 
@@ -203,8 +203,8 @@ def _solved(game: Game, limit: int | None) -> MixedEquilibria:
             found, infinite = polymatrix.extreme_equilibria(game)
     except TooLargeError as refusal:
         raise TooLargeError(
-            f"{refusal} All mixed equilibria are listed for two players with up to about 28 "
-            "actions each, or 15 players with two. Pure equilibria reach much further."
+            f"{refusal} All mixed equilibria are listed for two players with up to about 25 "
+            "actions each, or 14 players with two. Pure equilibria reach much further."
         ) from None
 
     def order(each: tuple[Weights, ...]) -> tuple[Any, ...]:
