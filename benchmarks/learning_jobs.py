@@ -42,7 +42,14 @@ def wide(degree, nodes, long=True):
 
 def mixing(name, build):
     peer = Peer("numpy, eigh", solvers.gap_numpy, "numpy", 1)
-    return Job(f"mixing, 4,096 profiles, {name}", build, solvers.gap_ours, (peer,), long=True)
+    return Job(
+        f"mixing, 4,096 profiles, {name}",
+        build,
+        solvers.gap_ours,
+        (peer,),
+        agree=lambda ours, theirs: abs(ours - theirs) < 1e-13,  # All that 1 - eigenvalue keeps.
+        long=True,
+    )
 
 
 def another_beta(name, build):
