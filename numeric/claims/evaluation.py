@@ -48,7 +48,7 @@ class _Reader(Scope):
             self.run.rounded |= not isinstance(primal(result.data), Exact)
             self.run.spend(numbers.effort(result.data))
         else:
-            self.run.spend(result.size)
+            self.run.spend(3 * result.size)
         return result
 
     def _truth(self, node: Node) -> Array:
@@ -144,6 +144,12 @@ class _Reader(Scope):
 
     def _entrywise(self, node: Node) -> Value:
         """A vector, set, matrix or graph that is given by a formula for its entries."""
+        for word, operation in _SET_OPERATIONS.items() if node.op == "set" else ():
+            sets = [self.value(x) for x in node.word(word) or () if isinstance(x, Node)]
+            if sets and all(each.flaw is None for each in sets):
+                first, second = (numbers.signs(each.data)[2] for each in sets)
+                fit(first, second)
+                return Value(numbers.integers(operation(first, second)))
         *variables, body = node.args
         scope: Scope = self
         axes = []
@@ -242,6 +248,8 @@ _ARITHMETIC: dict[str, Callable[..., Number | Value]] = {
     "greatest": _greatest,
     "least": lambda *operands: negate(_greatest(*map(negate, operands))),
 }
+_SET_OPERATIONS = {"|": np.logical_or, "&": np.logical_and, "-": np.greater}
+"""Shortcuts for derived words, whose definitions would look each player up."""
 _SPECIAL_FORMS: dict[str, Callable[[_Reader, Node], Value]] = {
     "if": _Reader._if,
     "guard": _Reader._guard,

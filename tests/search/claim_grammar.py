@@ -4,9 +4,11 @@ import itertools
 import random
 import time
 from fractions import Fraction
+from unittest import mock
 
 import gameproof
 from gameproof.symbolic.exact.values import Graph
+from gameproof.verify.search.hunt import rounds
 from gameproof.verify.search.smallest import search
 
 DECLARATIONS = """
@@ -30,17 +32,39 @@ cost = "function(player)"
 W = "function(profile)"
 theta = "real"
 beta = "real"
+S = "set"
+T = "set"
+M = "matrix"
 
 [define]
 "U(G, i, a)" = "sum(a[i] * (a[j] - theta/N) for j in nbrs(G, i))"
 "Phi(G, a)" = "a @ A(G) @ a / 2 - theta/N * a @ A(G) @ ones"
+"spread(S)" = "S | {k for k in players if 2 * len(nbrs(G, k) & S) >= deg(G, k) > 0}"
+"flip(S)" = "{k for k in players if len(nbrs(G, k) & S) == 0}"
+"halve(x)" = "x / 2 if x % 2 == 0 else 1 / (x - 1)"
 """
 FILES = {
     actions: gameproof.loads(f"actions = {actions}\n{DECLARATIONS}")
     for actions in ("[0, 1]", "[-1, 0.5, 2]", '"real"')
 }
 
-# A capital in braces is a part to fill in: Scalar, Condition, Vector, Matrix, Graph or Player.
+OPEN_SIZES = gameproof.loads("""
+actions = "finite"
+[indices]
+resource = "resources"
+[variables]
+a = "profile"
+r = "resource"
+u = "function(player, profile)"
+slope = "function(resource)"
+p = "distribution"
+s = "mixed"
+[define]
+"U(i, a)" = "u(i, a)"
+""")
+
+# A capital in braces is a part to fill in: Scalar, Condition, Vector, Matrix, Graph, Player or
+# Team, which is a set. `«` and `»` stand for the braces of a set.
 # Within brackets, `{k}` and `{l}` are new players and `{p}`, `{q}` and `{t}` other new variables.
 _LEAVES = {
     "S": ["0", "1", "2", "(-1)", "(1/3)", "N", "size({G})", "deg({G}, {P})", "{V}[{P}]", "c"],
@@ -49,6 +73,7 @@ _LEAVES = {
     "M": ["A({G})", "L({G})", "eye"],
     "G": ["G", "G", "G", "H", "D"],
     "P": ["i", "i", "j"],
+    "T": ["S", "T", "players", "nbrs({G}, {P})", "«{P}»"],
 }
 _RULES = {
     "S": [
@@ -84,12 +109,46 @@ _RULES = {
         *("({M}**2)", "({M}**(deg(G, {P}) - 1))", "({S} * {M})"),
     ],
     "G": ["add_edge({G}, {P}, {P})", "(G if {C} else H)"],
+    "T": [
+        *("({T} | {T})", "({T} & {T})", "({T} - {T})", "support({V})", "({T} if {C} else {T})"),
+        *(
+            "«{k} for {k} in {T} if [{C}]»",
+            "fixpoint(spread, {T})",
+            "iterate(flip, {T}, deg(G, i))",
+        ),
+    ],
     "P": ["0", "(N - 1)", "({P} + 1)", "(i if {C} else j)"],
 }
 FINITE_ACTIONS = {"S": ["sum([{S}] for {p} in profiles)", "max([{S}] for {q} in actions)"]}
 PARAMETERS = {
     "S": [*"xxxyyn", "v[{P}]", "f({S})", "cost({P})", "W({V})", "diff(x**3 / {S}, x)"],
     "V": ["v"],
+}
+STRUCTURES = {
+    "S": [
+        *("len({T})", "dist({G}, {P}, {P})", "det({M})", "sum([{S}] for {k} in {T})"),
+        *("iterate(halve, {S}, deg(G, {P}) - 1)", "max(len({t}) * a[i] for {t} in subsets({T}))"),
+        "sum(size({t}) for {t} in graphs if {t} <= G)",
+    ],
+    "C": [
+        *("{P} in {T}", "{T} <= {T}", "{T} == {T}", "reaches({G}, {P}, {P})", "{M} >= {S}"),
+        *("{V} < {V}", "star(G)", "complete({G})", "G <= H", "symmetric({M})"),
+    ],
+    "V": ["indicator({T})"],
+    "M": ["inv({M})", "inv(eye - {M} / 3)", "<[([{S}]) for {k} in players] for {l} in players>"],
+    "G": [
+        "remove_edge({G}, {P}, {P})",
+        "isolate({G}, {P})",
+        "induced({G}, {T})",
+        "complement({G})",
+    ],
+}
+SPECTRA = {
+    "S": [
+        *("lambda_max({M})", "lambda_min(A(G) + diag({V}))", "eig(L(G), deg(G, {P}))"),
+        *("spectral_radius(A({G}))", "spectral_radius({M})", "len(fixpoint(flip, {T}))"),
+    ],
+    "M": ["M", "(M + transpose(M))", "(exp(1) * {M})"],
 }
 ROOTS = {"S": ["sqrt({S})", "{S}**(3/2)", "{S}**(-1/3)"]}
 ANALYSIS = {
@@ -127,7 +186,7 @@ def condition(seed, *extras, depth=3):
             rule = rule[: start - bracketed] + text + rule[end + bracketed :]
         return f"({rule})" if kind == "C" else rule
 
-    return part("C", depth, {})
+    return part("C", depth, {}).replace("«", "{").replace("»", "}")
 
 
 def graphs(players, directed):
@@ -146,6 +205,10 @@ def every_point(statement, players):
         "profile": lambda: itertools.product(actions, repeat=players),
         "player": lambda: range(players),
         "action": lambda: actions,
+        "set": lambda: (
+            frozenset(itertools.compress(range(players), chosen))
+            for chosen in itertools.product((0, 1), repeat=players)
+        ),
     }
     columns = [ranges[variable.domain]() for variable in statement.variables.values()]
     for values in itertools.product(*columns):
@@ -158,5 +221,6 @@ def statement_of(says, given=(), actions="[0, 1]"):
 
 def searched(says, given=(), *, actions="[0, 1]", quick=False, **options):
     statement = statement_of(says, given, actions)
-    *_, last = search(statement, time.monotonic() + 600, quick=quick, **options)
+    with mock.patch.object(rounds, "first_round", lambda *_: ()):  # The hunt has its own tests.
+        *_, last = search(statement, time.monotonic() + 600, quick=quick, **options)
     return last

@@ -2,6 +2,7 @@
 
 import itertools
 import math
+from fractions import Fraction
 
 import numpy as np
 import pytest
@@ -12,8 +13,11 @@ from search.claim_grammar import (
     ANALYSIS,
     FILES,
     FINITE_ACTIONS,
+    OPEN_SIZES,
     PARAMETERS,
     ROOTS,
+    SPECTRA,
+    STRUCTURES,
     condition,
     every_point,
     searched,
@@ -23,6 +27,7 @@ from search.claim_grammar import (
 from gameproof.numeric.claims import logic, numbers, tables
 from gameproof.symbolic.exact import reals
 from gameproof.symbolic.exact.evaluator import evaluate, outcome
+from gameproof.symbolic.language.claim_file import declared
 from gameproof.verify.search import points
 from gameproof.verify.search.algebra import terms
 from gameproof.verify.search.algebra.grounder import Grounder
@@ -51,6 +56,10 @@ def at(problem, players, laid, place):
 def check_arrays(seed, players, actions, *extras):
     """Returns how many points the arrays were sure of, and how many there were."""
     problem = prepared(statement_of(f"not not {condition(seed, *extras)}", actions=actions))
+    return compare_arrays(problem, players, seed)
+
+
+def compare_arrays(problem, players, seed):
     laid = some_tables(problem, players, seed)
     scope = problem.run(players).scope(tables.laid_out(laid))
     shape = tuple(map(len, laid))
@@ -81,8 +90,64 @@ def test_arrays_never_rule_out_the_true_answer(seed, players, actions):
     check_arrays(seed, players, actions, PARAMETERS, FINITE_ACTIONS, ROOTS, ANALYSIS)
 
 
+@settings(max_examples=150)
+@given(seeds, st.integers(1, 4))
+def test_arrays_read_sets_distances_matrices_and_iterations(seed, players):
+    check_arrays(seed, players, "[0, 1]", STRUCTURES, *[SPECTRA] * (seed % 2))
+
+
+@pytest.mark.parametrize("sizes", [(1, 1), (2, 3), (3, 2)])
+@pytest.mark.parametrize(
+    "says",
+    [
+        "sum(p(b) * u(0, b) for b in profiles) <= p(a) + slope(r)",
+        "nash(s) or s(0, a[0]) > chance(s, a)",
+        "correlated(p) == coarse_correlated(p)",
+        "max(slope(k) for k in resources) > slope(r + 1)",
+    ],
+)
+def test_arrays_read_probabilities_and_open_sizes(says, sizes):
+    problem = prepared(OPEN_SIZES.claim(says).statement)
+    sure, count = compare_arrays(problem.at(sizes[: len(problem.open_sizes)]), 2, 0)
+    assert sure == count
+
+
+@pytest.mark.parametrize("players", [3, 8, 12])
+@pytest.mark.parametrize(
+    "side", ["inv(eye - A(G) * x / 97 + M / 53)[i, j]", "eig(L(G), 2)", "spectral_radius(A(D))"]
+)
+def test_balls_of_linear_algebra_are_small_and_hold_the_exact_value(side, players):
+    problem = prepared(statement_of(f"{side} > 0", ["abs(x) < 5"]))
+    node, laid = problem.statement.says.args[0], some_tables(problem, players, 1)
+    found = problem.run(players).scope(tables.laid_out(laid)).value(node)
+    ball, shape = numbers.ball(found.data), tuple(map(len, laid))
+    middle, radius = (
+        np.broadcast_to(x.reshape(x.shape[-4:]), shape) for x in (ball.middle, ball.radius)
+    )
+    assert np.median(radius) < 1e-5
+    for place in map(tuple, np.random.default_rng(0).integers(shape, size=(3, 4))):
+        exact = evaluate(node, at(problem, players, laid, place), problem.actions)
+        assert abs(float(reals.ball(exact)) - middle[place]) <= radius[place] + 1e-14
+
+
+@settings(max_examples=60)
+@given(
+    st.sampled_from(["real", "[0, inf)", "(-inf, 1]", "[0, 1]", "(0, 2)"]),
+    st.tuples(*[st.integers(-2, 2)] * 3),
+    st.tuples(*[st.sampled_from([0, Fraction(1, 2), 1, 2])] * 2),
+)
+def test_best_replies_without_a_quantifier_mean_what_nash_does(actions, weights, played):
+    payoff = "{} * a[i]**2 + {} * a[i] + {} * a[i] * sum(a)".format(*weights)
+    file = declared({"a": "profile"}, {"U(i, a)": payoff}, actions, name="quadratic")
+    problem, point = prepared(file.claim("nash(a)").statement), {"N": 2, "a": played}
+    assert all(node.op != "reals" for node in problem.nodes)
+    assert outcome(problem.statement, point) == outcome(problem.original, point)
+
+
 def check_terms(seed, players):
-    says = f"not not {condition(seed, PARAMETERS, ROOTS, FINITE_ACTIONS)}"
+    says = (
+        f"not not {condition(seed, PARAMETERS, ROOTS, FINITE_ACTIONS, *[STRUCTURES] * (seed % 2))}"
+    )
     problem = prepared(statement_of(says, [condition(seed + 1, PARAMETERS, depth=2)]))
     point = at(problem, players, some_tables(problem, players, seed, rows=1), [0] * 4)
     grounder = Grounder(problem, players, 10**6)
@@ -129,10 +194,12 @@ def edges_of(statement, point):
 def check_search(seed):
     # Small games refute most random claims, so a second condition and a size make it harder.
     players = 2 + seed % 2
-    says = f"{condition(seed, FINITE_ACTIONS, depth=2)} or {condition(seed + 1, depth=2)}"
+    says = (
+        f"{condition(seed, FINITE_ACTIONS, depth=2)} or {condition(seed + 1, STRUCTURES, depth=2)}"
+    )
     assumptions = [f"N == {players}", condition(seed + 2, depth=2)]
     statement = statement_of(says, assumptions)
-    sizes = {"graph": 8, "digraph": 64, "profile": 8, "player": 3, "action": 2}
+    sizes = {"graph": 8, "digraph": 64, "profile": 8, "set": 8, "player": 3, "action": 2}
     if (
         players == 3
         and math.prod(sizes.get(v.domain, 1) for v in statement.variables.values()) > 1700

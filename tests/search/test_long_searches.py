@@ -5,6 +5,7 @@ import signal
 import subprocess
 import sys
 from math import inf
+from pathlib import Path
 
 import pytest
 from search.claim_grammar import searched
@@ -126,3 +127,11 @@ def test_a_long_search_reports_its_shards_as_they_come_in():
     counts = list(dict.fromkeys(found.shards for found in stages if found.shards))
     assert [done for done, _ in counts] == list(range(1, 11))
     assert counts[0][1] > 36  # A graph on nine nodes has up to 36 edges.
+
+
+def test_a_checkpoint_of_format_1_is_resumed(tmp_path, monkeypatch):
+    stored = Path(__file__).with_name("checkpoint-format-1.json")
+    monkeypatch.setattr(long, "_summary", lambda *_: pytest.fail("a finished shard ran again"))
+    found = late(workers=1, checkpoint=stored.copy_into(tmp_path))
+    assert len(found.counterexample["G"].edges) == 10
+    assert found.smallest

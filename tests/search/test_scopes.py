@@ -1,20 +1,22 @@
 """Labels are ignored only where they cannot matter, and a scope says no more than was covered."""
 
 import time
+from math import inf
 
 import pytest
-from search.claim_grammar import FILES, searched, statement_of
+from search.claim_grammar import FILES, OPEN_SIZES, searched, statement_of
 
 import gameproof
+from gameproof.numeric.claims import graphs
+from gameproof.symbolic.exact.evaluator import outcome
 from gameproof.verify.search import smallest as searching
-from gameproof.verify.search.hunt.findings import without_figures
 from gameproof.verify.search.options import SearchOptions
 from gameproof.verify.search.problem import prepared
 from gameproof.verify.search.scope_text import numbers_text
 
 
 def checked(says, given=()):
-    return gameproof.check(FILES["[0, 1]"].claim(says, given))
+    return gameproof.check(FILES["[0, 1]"].claim(says, given), timeout=10)
 
 
 @pytest.mark.parametrize(
@@ -108,7 +110,7 @@ def test_two_graphs_are_compared_in_every_alignment():
 def test_a_scope_counts_what_was_listed_and_calls_the_rest_a_sample(says, start):
     scope = searched(says).scope
     assert scope.startswith(start)
-    assert without_figures(scope).endswith("named and random graphs only")
+    assert scope.endswith("named and random graphs only")
 
 
 def test_a_scope_tells_sampled_parameters_from_those_covered_whole():
@@ -120,7 +122,7 @@ def test_a_scope_tells_sampled_parameters_from_those_covered_whole():
 
 def test_sizes_at_which_most_points_stay_open_are_not_called_covered():
     found = searched("log(exp(x) * exp(size(G))) == x + size(G)", ["N <= 6"])
-    covered, *_, rest = without_figures(found.scope).split("; ")
+    covered, *_, rest = found.scope.split("; ")
     assert covered.startswith("N = 1 to 4: every graph")
     assert rest.startswith("only ")
     assert rest.endswith("points at N = 5, 6 could be decided")
@@ -174,3 +176,68 @@ def test_doubts_at_extreme_values_are_counted_and_block_nothing():
 def test_ties_that_cannot_be_confirmed_block_a_verdict():
     found = searched("mu(D, ones, beta) == mu(D, zeros, beta)", ["N == 3", "theta == 3/2"])
     assert "too close to tell apart" in found.obstacle
+
+
+def test_a_value_that_cannot_be_computed_excludes_nothing():
+    # With two players the test is false, so x is 2, but the plain evaluator cannot tell.
+    hard = "any(k * k + m * m + 1 == 2 * N for k in integers for m in integers)"
+    found = searched("x == 1", ["N <= 2", "x > 0", f"x == (1 if {hard} else 2)"])
+    assert not found.whole
+    assert "N = 2" in found.obstacle
+
+
+def test_a_proof_by_exhaustion_does_not_take_the_word_of_array_code(monkeypatch):
+    assert searched("size(G) < N", ["N == 4", "tree(G)"]).whole
+    monkeypatch.setitem(graphs.PROPERTIES, "connected", graphs.PROPERTIES["tree"])
+    assert searched("size(G) < N", ["N == 4", "connected(G)"]).counterexample
+
+
+def test_a_sampled_function_has_a_value_at_an_irrational_point():
+    assert searched("f(exp(1)) <= 0").counterexample["f"].default > 0
+    assert "values" not in searched("f(exp(1))**2 >= 0").scope
+
+
+def test_a_scope_leads_with_the_sizes_at_which_the_assumptions_were_met():
+    scope = searched("deg(G, i) <= 2", ["N <= 5", "regular(G)", "2 * size(G) == N"]).scope
+    assert scope.startswith("N = 2, 4: every graph")
+    assert scope.endswith("no case meets the assumptions at N = 1, 3, 5")
+
+
+def test_a_test_of_one_player_alone_is_not_enough():
+    found = searched("size(G) < 1", ["connected(G)", "size(G) == 0"])
+    assert found.obstacle.startswith("too little could be tested: N = 1: every graph")
+
+
+def test_a_failure_that_only_floats_can_show_is_not_called_checked():
+    found = searched("x < 1", ["exp(x) == 1 + 7 * x"])
+    assert (found.counterexample, found.example["x"]) == (None, 0)
+    assert found.obstacle.startswith("it seems to fail")
+
+
+def test_the_smallest_counts_actions_and_the_scope_names_them():
+    statement = OPEN_SIZES.claim("any(nash(b) for b in profiles)").statement
+    *_, found = searching.search(statement, inf, quick=False)
+    assert (found.counterexample["N"], found.counterexample["actions"]) == (2, 2)
+    assert found.scope == "no counterexample has fewer players and actions in all"
+    *_, found = searching.search(OPEN_SIZES.claim("slope(r)**2 >= 0").statement, inf, quick=True)
+    assert found.scope.startswith("resources = 1 to ")
+    assert not found.whole
+
+
+def test_more_effort_covers_more_and_the_same_effort_the_same():
+    def scope(effort):
+        options = SearchOptions(effort=effort)
+        return searched("x * x + size(G) > -1", ["N <= 6", "x > a[i]"], options=options).scope
+
+    assert scope(0.02) == scope(0.02) != scope(0.1)
+
+
+@pytest.mark.parametrize("says", ["exp(x / 10**350) != 3", "(x * 10**900)**7 != 2"])
+def test_huge_numbers_end_in_no_proof_and_no_error(says):
+    assert not searched(says).whole
+
+
+def test_a_defined_variable_may_be_irrational():
+    witness = searched("x * x != 3", ["x == y + 1"]).counterexample
+    assert outcome(statement_of("x * x != 3", ["x == y + 1"]), witness) == "fails"
+    assert searched("x * x != 5 or y != 2 * x - 1").counterexample

@@ -52,8 +52,8 @@ def _one_edge_moved(upper: Array, random: np.random.Generator) -> Array:
     moved = upper.copy()
     present, absent = np.argwhere(upper), np.argwhere(np.triu(~upper, 1))
     if len(present) and len(absent):
-        moved[tuple(random.choice(present))] = False
-        moved[tuple(random.choice(absent))] = True
+        moved[tuple(present[random.integers(len(present))])] = False
+        moved[tuple(absent[random.integers(len(absent))])] = True
     return moved
 
 

@@ -180,7 +180,9 @@ class Sampler:
             raise TooLargePointError
         random = np.random.default_rng([players, self.problem.parameters.index(name)])
         eye, shape = np.eye(players), (players, players)
-        rows = [_SHARES * x for x in (np.roll(eye, 1, 1), 0 * eye, eye, 1 + 0 * eye, -eye)]
+        rows: list[Array] = [
+            _SHARES * x for x in (np.roll(eye, 1, 1), 0 * eye, eye, 1 + 0 * eye, -eye)
+        ]
         for turn in range(max(12, min(self.count, 16_384 // players**2))):
             low, high = _ENTRY_RANGES[turn // 3 % len(_ENTRY_RANGES)]
             entries = random.integers(low, high + 1, shape) * random.choice([_SHARES, _SHARES // 4])
@@ -192,7 +194,7 @@ class Sampler:
             elif turn % 6 == 4:
                 mixed = sum(random.permutation(eye) for _ in range(3)) * (_SHARES // 3)
                 entries = mixed if turn % 12 == 4 else (mixed + np.transpose(mixed)) / 2
-            rows.append(entries)
+            rows.append(np.asarray(entries))
         array = tables.different_rows(np.array(rows, float))
         return Exact(array.transpose(1, 2, 0), _SHARES, int(abs(array).max()))
 

@@ -108,7 +108,9 @@ def in_shards(
         workers=options.workers, scheduler=options.scheduler, checkpoint=options.checkpoint
     )
     work = partial(_summary, problem, name, unlabelled)
-    identity = f"{_FORMAT}\n{problem.original!r}\n{sorted(unlabelled)}"
+    # Checkpoints of format 1 name a statement by this text, which has no empty `indices`.
+    statement = repr(problem.original).replace(", indices={}", "")
+    identity = f"{_FORMAT}\n{statement}\n{sorted(unlabelled)}"
     done = itertools.count(1)
     with closing(run_shards(work, pieces, search=identity, spread=spread)) as results:
         for players, group in itertools.groupby(pieces, lambda piece: piece.nodes):

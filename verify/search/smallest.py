@@ -38,7 +38,7 @@ _QUICK_EFFORT = 8e7
 _NEGLIGIBLE_EFFORT = 8e6
 """After a size that cost less, the quick search goes on to the next."""
 _SMALL = Budget(usual=8e7, most=1e9, rows=200, plain_steps=40_000, scatterings=2)
-_LARGEST_LISTED = replace(_SMALL, usual=3e8, most=3.5e9, listed_nodes=9, scatterings=8)
+_LARGEST_LISTED = replace(_SMALL, usual=3e8, most=2.5e9, listed_nodes=9, scatterings=8)
 _ONE_MORE = Budget(usual=1e8, most=4e8, rows=40, plain_steps=20_000, scatterings=2)
 _SAMPLED = Budget(usual=1e7, most=6e7, rows=24, plain_steps=4_000, listed_nodes=0)
 _SUGGESTED = replace(_SAMPLED, most=3e8, plain_steps=20_000)
@@ -99,7 +99,13 @@ class _Search(Ledger):
             if self.refuted_at or self.unreachable or (enough and self.has("example")):
                 break
             yield
-        if not self.refuted_at and not problem.open_sizes:
+        if not self.refuted_at and problem.open_sizes:
+            # With a single action or resource, a proof would hardly be cross-checked.
+            for players in list(itertools.islice(self.sizes.ascending(), 3))[-2:]:
+                if (size := Size(players, (2,) * len(problem.open_sizes))) not in self.levels:
+                    self.visit(size, _QUICK)
+                    self.solve(size, "scan", _QUICK.usual)
+        elif not self.refuted_at:
             yield from self._sample(self.sizes.suggested, _SAMPLED, _QUICK_EFFORT / 2)
         if not self.refuted_at and self.conclusions.is_listed_whole():
             yield from self.by_algebra(self.sizes.in_order(), _ALGEBRA_STEPS)
@@ -237,7 +243,8 @@ class _Search(Ledger):
         # Where samples seldom meet the assumptions, as with equations, only the solvers search.
         unmet = [c for c in self.levels.values() if c.is_unmet and c.players <= LISTED_NODES]
         starved = len(unmet) >= 3 and self.problem.parameters and not self.refuted_at
-        first = itertools.islice(self.sizes.in_order(), 8 + 12 * len(self.problem.open_sizes))
+        count = (8 if self.problem.parameters else 6) + 12 * len(self.problem.open_sizes)
+        first = itertools.islice(self.sizes.in_order(), count)
         sizes = itertools.takewhile(lambda size: size <= (largest or size), first)
         yield from self.by_algebra(sizes, _STARVED_STEPS if starved else _ALGEBRA_STEPS)
 

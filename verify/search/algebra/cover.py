@@ -5,7 +5,6 @@ fails, or is undefined, in any of them: Z3 for polynomials, and root isolation f
 """
 
 import itertools
-import re
 import time
 from collections.abc import Iterator
 from dataclasses import replace
@@ -31,7 +30,6 @@ lazy from .z3_query import Query
 _QUERY_STEPS = 3000
 _LEAST_QUERY, _LONGEST_QUERY = 100_000, 2_000_000
 _QUERY_TEXT = 60_000
-_TRANSCENDENTAL = re.compile(r"\((exp|log) ")
 
 _Case = tuple[Case, dict[Outcome, Truth]]
 """The discrete variables' values, and the condition on the parameters for each outcome."""
@@ -99,8 +97,8 @@ class _Cover:
                     seen.add(conditions)
                     met, fails, undefined = conditions
                     group.append((values, {"holds": met, "fails": fails, "undefined": undefined}))
-                    written = terms.text(fails) + terms.text(undefined)
-                    length += _QUERY_TEXT if _TRANSCENDENTAL.search(written) else len(written)
+                    length += len(terms.text(fails) + terms.text(undefined))
+                    length += _QUERY_TEXT * terms.is_transcendental(fails, undefined)
                 if length >= _QUERY_TEXT:
                     yield group
                     group, length = [], 0
@@ -156,7 +154,7 @@ class _Cover:
     def _solution(self, goal: Truth, outcome: str) -> dict[str, Value] | None:
         self.grounder.spend(_QUERY_STEPS + len(terms.text(goal)) // 10)
         letters, unknowns = self.grounder.letters, self.grounder.unknowns
-        if any(_TRANSCENDENTAL.search(terms.text(each)) for each in (goal, *letters.facts)):
+        if terms.is_transcendental(goal, *letters.facts):
             return self._by_roots(goal, outcome)
         query = Query(letters, goal, self.deadline)
         try:

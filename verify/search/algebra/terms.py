@@ -3,6 +3,7 @@
 Whatever does not depend on a letter is folded to a Fraction or a bool at once.
 """
 
+import re
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
 from fractions import Fraction
@@ -207,6 +208,10 @@ class Formula:
 
 
 Truth = bool | Formula
+
+
+def is_transcendental(*parts: Truth) -> bool:
+    return any(re.search(r"\((exp|log) ", text(part)) for part in parts)
 
 
 def is_linear(*parts: Scalar | Truth) -> bool:

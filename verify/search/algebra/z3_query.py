@@ -83,6 +83,8 @@ class Query:
     """One goal, and the work that has gone into it, in steps of about a microsecond."""
 
     def __init__(self, letters: Letters, goal: Truth, deadline: float) -> None:
+        if terms.is_transcendental(goal, *letters.facts):
+            raise UnsupportedError
         self._letters, self._goal, self._deadline = letters, goal, deadline
         self._context, script = z3.Context(), letters.script(goal)
         self._assertions = z3.parse_smt2_string(script, ctx=self._context)

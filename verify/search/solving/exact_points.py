@@ -5,7 +5,6 @@ best replies and tight inequalities are mostly linear in the rest, and Z3 solves
 """
 
 from collections.abc import Iterator, Sequence
-from contextlib import suppress
 from dataclasses import dataclass, replace
 from fractions import Fraction
 
@@ -38,9 +37,11 @@ class Exactifier:
     wanted: Outcome
     obstacle: str | None = None
     """Why an exact point near the proposal could not be judged."""
+    _gave_up: bool = False
 
     def point(self, proposal: Batch) -> Assignment | None:
         """A point with the wanted outcome in the proposal's case, if one is found near it."""
+        met = False
         for values in self._candidates(proposal):
             problem, players = self.space.problem, self.space.run.players
             statement = problem.original
@@ -50,6 +51,9 @@ class Exactifier:
             if outcome == self.wanted:
                 return point
             self.obstacle = reason if outcome == "undecided" else self.obstacle
+            met |= outcome != "excluded"
+        if self._gave_up and not met:
+            self.obstacle = "a solution of the assumptions was found only in floats"
         return None
 
     def _candidates(self, proposal: Batch) -> Iterator[dict[str, Value]]:
@@ -102,32 +106,41 @@ class Exactifier:
 
     def _solved(self, near: Batch, denominator: int, free: list[str]) -> Iterator[dict[str, Value]]:
         """With all but the free variables pinned."""
-        if not free:
-            return
         space, problem, names = self.space, self.space.problem, frozenset(free)
-        space.run.spend(_ATTEMPT_EFFORT)
-        values = self._values(near, denominator, fine=free)
-        linear = [degree(each, names, piecewise=True) <= 1 for each in problem.conditions]
+        linear = all(degree(each, names, piecewise=True) <= 1 for each in problem.conditions)
         # A conclusion that is hard to solve for keeps its value close to the proposal.
-        asks = self.wanted == "fails" and all(linear)
-        if not asks:
+        if not (asks := linear and self.wanted == "fails"):
             problem = replace(problem, statement=replace(problem.statement, says=TRUE))
+        if not (free := [name for name in free if name in problem.domains]):
+            return
+        space.run.spend(_ATTEMPT_EFFORT)
         grounder = Grounder(problem, space.run.players, _GROUNDING_STEPS, free)
-        with suppress(UnsupportedError):
+        values = self._values(near, denominator, fine=free)
+        try:
             met, fails, _ = grounder.case(values)
             if grounder.letters.constants:
-                centre = self._values(near, denominator)
-                yield values | by_elimination(grounder, met, centre)
-                return
-            goal = [fails] if asks else [met]
-            if not terms.is_linear(*goal, *grounder.letters.facts):
-                goal += self._with_few_unknowns(grounder, near, denominator)
-            elif not asks:
-                radius = Fraction(1, 2 * denominator) if self.wanted == "fails" else Fraction(1)
-                goal += _within(grounder, values, radius)
-            query = Query(grounder.letters, terms.both(*goal), space.run.deadline)
-            if solution := query.solution(_SOLVER_STEPS, simple=asks):
-                yield values | solution.values(grounder.unknowns)
+                solution = by_elimination(grounder, met, self._values(near, denominator))
+            else:
+                solution = self._by_z3(grounder, fails if asks else met, near, denominator, asks)
+        except UnsupportedError:
+            self._gave_up |= {*free} >= {*space.determined}
+            return
+        if solution:
+            yield values | solution
+
+    def _by_z3(
+        self, grounder: Grounder, wanted: Truth, near: Batch, denominator: int, anywhere: bool
+    ) -> dict[str, Value] | None:
+        goal = [wanted]
+        if not terms.is_linear(wanted, *grounder.letters.facts):
+            goal += self._with_few_unknowns(grounder, near, denominator)
+        elif not anywhere:
+            radius = Fraction(1, 2 * denominator) if self.wanted == "fails" else Fraction(1)
+            centre = self._values(near, denominator, fine=list(grounder.unknowns))
+            goal += _within(grounder, centre, radius)
+        query = Query(grounder.letters, terms.both(*goal), self.space.run.deadline)
+        solution = query.solution(_SOLVER_STEPS, simple=anywhere)
+        return solution and solution.values(grounder.unknowns)
 
     def _with_few_unknowns(self, grounder: Grounder, near: Batch, denominator: int) -> list[Truth]:
         """Z3 is slow on polynomials, so each entry that the equations leave loose is pinned too."""
@@ -145,7 +158,8 @@ class Exactifier:
 
 
 def _fractions(values: Array, denominator: int) -> Array:
-    return np.frompyfunc(lambda x: Fraction(x).limit_denominator(denominator), 1, 1)(values)
+    nearest = [Fraction(x).limit_denominator(denominator) for x in values.flat]
+    return np.array(nearest, object).reshape(values.shape)
 
 
 def _within(grounder: Grounder, centre: Assignment, radius: Fraction) -> list[Truth]:

@@ -8,6 +8,7 @@ Han's least-squares method, which finds a feasible point of a linear programme.
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from math import prod
 
 import numpy as np
 
@@ -73,7 +74,7 @@ class System:
         transposed = np.ascontiguousarray(transposed)
         values = violation.value.reshape(violation.value.shape[COLUMN:])
         values = np.nan_to_num(np.moveaxis(values, 0, -1)[..., None], posinf=0, neginf=0)
-        self.run.spend(np.prod(batch) * (_MATRIX_EFFORT + width**2 * (length + 4 * width) // 8))
+        self.run.spend(prod(batch) * (_MATRIX_EFFORT + width**2 * (length + 4 * width) // 8))
         return transposed @ transposed.mT, transposed @ values
 
     def loose_entries(self, point: Points) -> list[int]:
