@@ -68,7 +68,7 @@ class BoundingChain:
         return [sets.argmax(axis=1) if sets.sum() == len(sets) else None for sets in draws]
 
     def marginal_intervals(self) -> tuple[Floats, Floats]:
-        surely, possibly = np.zeros((2, *self._shape), np.int64)
+        surely, possibly = np.zeros(self._shape, np.int64), np.zeros(self._shape, np.int64)
         for sets in self._draws(self._affordable, 2):
             surely += (sets & (sets.sum(axis=2, keepdims=True) == 1)).sum(axis=0)
             possibly += sets.sum(axis=0)
