@@ -1,6 +1,6 @@
 """Exact values and profiles of a game, as users see them."""
 
-from collections.abc import Hashable, Iterable, Sequence
+from collections.abc import Hashable, Iterable, Mapping, Sequence
 from fractions import Fraction
 from typing import Any
 
@@ -58,7 +58,9 @@ def rest_text(count: int) -> list[str]:
     return [f"and {number_text(count)} more: raise the limit"] if count > 0 else []
 
 
-def drawing(network: Network | None, profiles: Sequence[Profile], title: str) -> NetworkDrawing:
+def drawing(
+    network: Network | None, profiles: Sequence[Mapping[Any, Any]], title: str
+) -> NetworkDrawing:
     """The network with the first of these profiles."""
     if network is None or not profiles:
         raise InputError(f"There is no {'network' if network is None else 'equilibrium'} to draw.")

@@ -123,7 +123,7 @@ class ContinuousEquilibria(Shown):
                 "key_player",
                 self.key_player,
                 "key player" * bool(fall or key.note),
-                fall or f"not found: {key.note}",
+                str(fall) if fall else f"not found: {key.note}",
             ),
             Fact("key_players", key.players),
             Fact("key_player_fall", key.fall),
@@ -163,11 +163,11 @@ class ContinuousEquilibria(Shown):
         return drawing(self.network, played, f"Actions in equilibrium {number + 1}")
 
 
-def _inside(game: QuadraticGame, point: Sequence[Any]) -> bool:
+def _inside(game: QuadraticGame, point: Sequence[Any] | Vector) -> bool:
     return all(x in own for x, own in zip(point, game.intervals, strict=True))
 
 
-def _welfare(game: QuadraticGame, point: Sequence[Any]) -> Any:
+def _welfare(game: QuadraticGame, point: Sequence[Any] | Vector) -> Any:
     value = game.welfare(point if isinstance(point, Ratios) else list(map(simplest, point)))
     return (
         value

@@ -69,7 +69,8 @@ def key_players(
             game, x.sum() - np.array([_without(system, k, states) for k in range(count)]), within
         )
     if isinstance(system, Exact):
-        tops, _ = fmpz_mat(system.matrix.tolist()).inv().numer_denom()
+        inverted: Any = fmpz_mat(system.matrix.tolist()).inv()
+        tops, _ = inverted.numer_denom()
         inverse = np.array([int(top) for top in tops.entries()], object).reshape(count, count)
         return _best(game, x * Fraction(1) * inverse.sum(axis=0) / inverse.diagonal())
     if count <= 3000:
@@ -93,8 +94,9 @@ def _among_candidates(game: QuadraticGame, system: Floats, x: Vector) -> KeyPlay
         if ceilings[player] < falls.max() * (1 - 1e-9):
             break
         if tried > max(2, min(200, _SOLVED_ENTRIES // len(game.entries) // steps)):
+            best = game.players[int(falls.argmax())]
             return KeyPlayers(
-                note=f"too many nearly tie. Without `{game.players[falls.argmax()]}` the total "
+                note=f"too many nearly tie. Without `{best}` the total "
                 f"falls by {falls.max():.9g}, and no fall exceeds {ceilings[player]:.9g}"
             )
         falls[player] = (

@@ -49,7 +49,9 @@ class Exact:
         return self.matrix @ tops.astype(object) - self.sides * bottom
 
     def solve(self, free: NDArray[np.bool_], x: Vector) -> Vector:
-        tops, bottom = over_one_denominator((self.sides - self.matrix[:, x != 0] @ x[x != 0])[free])
+        tops, bottom = over_one_denominator(
+            (self.sides - self.matrix[:, x != 0] @ x[x != 0])[free].tolist()
+        )
         found = fmpz_mat(self.matrix[free][:, free].tolist()).solve(
             fmpz_mat(len(tops), 1, tops.tolist())
         )

@@ -175,7 +175,7 @@ def quadratic_potential(game: QuadraticGame) -> QuadraticPotential:
         cycle = cycle_of(finite, walk)
         return replace(cycle, start=dict(zip(game.players, start, strict=True)) | cycle.start)
 
-    cycles = {"exact": (shown(unbalanced_square(finite)),)}
+    cycles: dict[str, tuple[Cycle, ...]] = {"exact": (shown(unbalanced_square(finite)),)}
     if isinstance(found := weights(finite), list):
         return QuadraticPotential(
             game, "weighted", dict(zip(game.players, found, strict=True)), cycles

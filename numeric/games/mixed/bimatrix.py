@@ -7,6 +7,7 @@ unused or a best reply (Avis, Rosenberg, Savani and von Stengel, 2010). `faces` 
 import itertools
 import math
 from contextlib import suppress
+from typing import Any
 
 import numpy as np
 lazy from flint import fmpz_mat
@@ -32,7 +33,7 @@ def _vertices(matrix: list[list[int]], unused: list[bool], tight: list[bool]) ->
     equations, points = list(itertools.compress(rows, tight)), None
     if len(equations) >= size > 0:
         with suppress(ZeroDivisionError):  # Unless they are singular, they leave a single point.
-            solution = fmpz_mat(equations[:size]).solve(fmpz_mat(size, 1, [1] * size))
+            solution: Any = fmpz_mat(equations[:size]).solve(fmpz_mat(size, 1, [1] * size))
             tops, bottom = solution.numer_denom()
             heights, x = (fmpz_mat(rows) * tops).entries(), list(map(int, tops.entries()))
             fits = min(itertools.compress(heights, tight)) == max(heights) == bottom

@@ -15,7 +15,7 @@ from ....errors import InputError, TooLargeError
 from ..factors import Integers
 from ..game import Game
 from ..near_ties import agreed
-from ..text import drawing, number, players_fact, rest_text, short_text
+from ..text import Number, drawing, number, players_fact, rest_text, short_text
 from .polymatrix import Weights
 lazy from ....charts import Picture
 lazy from . import bimatrix, polymatrix
@@ -68,7 +68,7 @@ class MixedEquilibria(Shown):
         return _expected(self.game, self._weights[: self._limit])
 
     @cached_property
-    def welfare(self) -> tuple[Fraction, ...]:
+    def welfare(self) -> tuple[Number, ...]:
         """The expected welfare of each equilibrium."""
         shares = self.game.shares
         paid = (

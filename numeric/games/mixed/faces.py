@@ -216,8 +216,8 @@ def covering_faces(first: Integers, second: Integers) -> Flags:
     """Shape (pairs, 2, labels). The first polytope's x has the first labels, and its s the rest."""
     (width, height), size = first.shape, sum(first.shape)
     sides = _side(first, 0, height), _side(second, height, 0)
-    counters = np.zeros((size + 1, 2), np.int64), *np.zeros((2, size + 1), np.int64)
-    stack, cost = _Stack(*counters, np.zeros(size)), 200 + width * height
+    levels, (labels, tried) = np.zeros((size + 1, 2), np.int64), np.zeros((2, size + 1), np.int64)
+    stack, cost = _Stack(levels, labels, tried, np.zeros(size)), 200 + width * height
     depth, found, pairs, work = 0, [], 0, 0
     while depth >= 0:
         if work > _MAX_WORK or pairs > MAX_PAIRS:
