@@ -5,6 +5,7 @@ import pytest
 
 import gameproof
 from gameproof.verify.audit import papers
+from gameproof.verify.prose.account import UNWORDED
 
 PAPER = gameproof.load(Path(papers.__file__).with_name("coordination.claims.toml"))
 ITEMS = [*PAPER.claims, *PAPER.listed]
@@ -28,7 +29,7 @@ def test_every_named_result_is_accounted_for():
 
 def test_every_false_claim_has_a_true_correction():
     false = {claim.id for claim in PAPER.claims if claim.expect == "refuted"}
-    true = [claim for claim in PAPER.claims if claim.expect in ("proved", "checked")]
+    true = [claim for claim in PAPER.claims if claim.expect == "proved"]
     assert false == {claim.corrects for claim in true} - {None}
     assert len(false) + len(true) == len(PAPER.claims)
 
@@ -57,3 +58,13 @@ def test_verdict(report, claim):
 )
 def test_witness(report, claim, witness):
     assert {name: report[claim].witness[name] for name in witness} == witness
+
+
+@pytest.mark.parametrize(("claim", "first"), [("theorem-2-printed-proof", 1), ("theorem-3", 5)])
+def test_a_printed_proof_is_walked_to_its_first_false_step(report, claim, first):
+    verdicts = [line.verdict for line in report[claim].lines]
+    assert verdicts[:first] == ["proved"] * (first - 1) + ["refuted"]
+
+
+def test_every_proof_is_put_into_words(report):
+    assert [x.claim.id for x in report if any(step.rule == UNWORDED for step in x.steps)] == []

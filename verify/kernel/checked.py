@@ -33,13 +33,17 @@ class Checked:
         inner = (*self.below, *(part.refutation for part in self.parts))
         return frozenset().union(*map(self.case.origins.__getitem__, own), *(x.used for x in inner))
 
+    def nodes(self) -> Iterator[Checked]:
+        yield self
+        for inner in (*(part.refutation for part in self.parts), *self.below):
+            yield from inner.nodes()
+
     def lemmas(self) -> Iterator[tuple[Lemma, Atom]]:
-        lines = self.step.lines if isinstance(self.step, Solve) else ()
-        lines = (self.step.lemma,) if isinstance(self.step, Use) else lines
-        pairs = zip(lines, self.formulas, strict=False)
-        yield from ((line, formula) for line, formula in pairs if isinstance(line, Lemma))
-        for inner in (*self.below, *(part.refutation for part in self.parts)):
-            yield from inner.lemmas()
+        for node in self.nodes():
+            lines = node.step.lines if isinstance(node.step, Solve) else ()
+            lines = (node.step.lemma,) if isinstance(node.step, Use) else lines
+            pairs = zip(lines, node.formulas, strict=False)
+            yield from ((line, formula) for line, formula in pairs if isinstance(line, Lemma))
 
 
 class CheckedPart(NamedTuple):

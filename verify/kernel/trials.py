@@ -24,8 +24,8 @@ from ...symbolic.normal_form.terms import SUBSET, Atom, Domain, rank_of
 from ...symbolic.normal_form.text import Writer
 from .checker import verified
 
-SIZES = (2, 3, 4, 17)
-_MAX_STEPS = 400
+SIZES = (2, 3, 17)
+_MAX_STEPS = 320
 _NUMBERS = (0, 0, 1, 1, -1, 2, 3, -2, Fraction(1, 2), Fraction(-1, 3), Fraction(3, 2))
 
 

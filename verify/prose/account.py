@@ -1,51 +1,44 @@
 """A checked derivation as steps for a referee: its parts, cases and auxiliary claims."""
 
 import math
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
 from typing import Any
 
 from ...symbolic.language.tree import Node, Statement
+from ...symbolic.normal_form.failures import OutOfTimeError
 from ...symbolic.normal_form.logic import (
     FALSE,
+    TRUE,
     conjunction,
     conjuncts,
     disjunction,
     disjuncts,
-    for_all,
     implication,
     negation,
 )
-from ...symbolic.normal_form.terms import Atom, rank_of, substitute
+from ...symbolic.normal_form.terms import Atom, substitute
 from ..findings import Math, NoProof, Proof, Step
-from ..kernel.cases import Case, Part, parts_of
+from ..kernel.cases import Case, Part
 from ..kernel.checked import Checked, CheckedGoal, CheckedPart
 from ..kernel.checker import check
 from ..kernel.derivation import Evident, Lemma, Solve, Split, Use
 from ..kernel.rules.quantifiers import witnesses
 from ..kernel.rules.registry import RULES
-from ..kernel.task import Goal, Task
+from ..kernel.task import Task
 from .argument import suppose_the_contrary, tell_argument
+from .domains import domain_conditions
 from .folding import denied
+from .goals import grouped, tree_of, typed_conjuncts
 from .lemmas import lead_in
 from .page import Page, Place, typed
 from .reductions import tell_readings, tell_reduction
 from .sentences import Words, listed, since
 lazy from ...symbolic.language.claims import ClaimFile
 
+UNWORDED = "certificate"
 _MAX_CONDITIONS = 200
-_DOMAINS = {
-    **dict.fromkeys(["div", "mod"], "no divisor is 0"),
-    **dict.fromkeys(["max", "min", "mean"], "no mean or extreme is taken over nothing"),
-    **dict.fromkeys(["log", "sqrt", "pow"], "each root, power and logarithm is real"),
-    "limit": "the limit is finite",
-    "mu": "the potential is exact",
-    "dist": "each distance is that of a path",
-    "inv": "the matrix is invertible",
-    "eig": "the matrix is symmetric",
-    "fixpoint": "the iteration comes to rest",
-}
 _ROUTINE = ("termwise", "counting", "summation", "quantifiers", "maximiser", "graphs")
 
 
@@ -70,47 +63,23 @@ def _steps(
     for formula, citation in (*defined.citations.items(), *holds.citations.items()):
         kind = " (a lemma)" if citation.source < lemmas else " (an earlier line)"
         page.cited.setdefault(formula, [typed(task.sources[citation.source].says), kind])
-    _definedness(page, defined)
-    _claim(page, holds)
+    try:
+        _definedness(page, defined)
+        _claim(page, holds)
+    except OutOfTimeError:
+        raise
+    except Exception:  # The proof stands, whatever becomes of its words.
+        page.steps.clear()
+        leaves = [
+            x for goal in (defined, holds) for part in goal.parts for x in _leaves(part.refutation)
+        ]
+        page.say(
+            UNWORDED,
+            "The kernel accepts the certificate, but it could not be put into words.",
+            Place(Part(TRUE)),
+            *leaves,
+        )
     return tuple(page.steps)
-
-
-def open_goal(
-    task: Task,
-    goal: Goal,
-    case: Case,
-    part: Part,
-    conditions: Sequence[Atom],
-    file: ClaimFile | None,
-) -> str:
-    """What is left to show in a case, as a condition that could be a line of a `proof`."""
-    tree = _tree_of(task, part) if goal is task.holds else None
-    if tree and not conditions:
-        return typed(tree).text
-    page, supposed = Page(task, file), conjunction(*conditions, *part.supposed)
-    left = implication(supposed, part.conclusion)
-    named = sorted((variable for variable in left.free if variable.data.witness_of), key=rank_of)
-    writer = page.writer(goal.assumptions)
-    if named or not (conditions or part.supposed):
-        return writer.formula(for_all(named, left))
-    inner = page.writer((*goal.assumptions, supposed))
-    conclusion = typed(tree).text if tree else inner.formula(inner.simplified(part.conclusion))
-    return f"implies({writer.formula(supposed)}, {conclusion})"
-
-
-def _conjuncts(tree: Node) -> Iterator[Node]:
-    if tree.op == "and" and all(side.text for side in tree.args):
-        for side in tree.args:
-            yield from _conjuncts(side)
-    else:
-        yield tree
-
-
-def _tree_of(task: Task, part: Part) -> Node | None:
-    """The piece of the claim that is a part of its goal."""
-    says = task.statement.says
-    pieces = (tree for tree in (says, *_conjuncts(says)) if tree.text)
-    return next((x for x in pieces if [*parts_of(task.translation.formula(x))] == [part]), None)
 
 
 def _definedness(page: Page, goal: CheckedGoal) -> None:
@@ -127,11 +96,7 @@ def _definedness(page: Page, goal: CheckedGoal) -> None:
             or len(why) < len(needed)
             or len("".join(map(str, why))) > _MAX_CONDITIONS
         ):
-            trees = (page.task.statement.says, *page.task.statement.given)
-            ops = dict.fromkeys(
-                node.op for tree in trees for node in tree.walk() if _may_fail(node)
-            )
-            why = [*dict.fromkeys(_DOMAINS[op] for op in ops)] or ["each operation has a value"]
+            why = [*domain_conditions(page.task.statement)] or ["each operation has a value"]
         leaves = [leaf for part in routine for leaf in _leaves(part.refutation)]
         page.say("solver", ["The claim is defined, as ", listed(why), "."], place, *leaves)
     shown: set[Atom] = set()
@@ -147,21 +112,6 @@ def _definedness(page: Page, goal: CheckedGoal) -> None:
         _node(page, part.refutation, place.indented())
 
 
-def _may_fail(node: Node) -> bool:
-    if node.op in ("div", "mod"):
-        return node.args[1].op not in ("number", "N")
-    over_all = node.op in ("max", "min", "mean") and [x.args[0].op for x in node.args[1:]] in (
-        ["players"],
-        ["profiles"],
-        ["actions"],
-    )
-    return (
-        node.op in _DOMAINS
-        and not over_all
-        and not (node.op == "pow" and node.args[1].op == "number")
-    )
-
-
 def _is_routine(node: Checked) -> bool:
     told = [lemma for lemma, _ in node.lemmas() if lemma.gives]
     return len(told) <= 4 and not node.parts and all(RULES[x.rule].family in _ROUTINE for x in told)
@@ -173,8 +123,8 @@ def _claim(page: Page, goal: CheckedGoal) -> None:
     tell_readings(page, place)
     live = [part for part in goal.parts if not isinstance(part.refutation.step, Evident)]
     used = frozenset().union(*(part.refutation.used for part in goal.parts if part not in live))
-    trees = [*_conjuncts(says)]
-    groups = _grouped(live, map(page.task.translation.formula, trees))
+    trees = [*typed_conjuncts(says)]
+    groups = grouped(live, map(page.task.translation.formula, trees))
     if len(trees) == 1 or groups is None:
         _typed_goal(page, says, live, place, used)
         return
@@ -184,15 +134,6 @@ def _claim(page: Page, goal: CheckedGoal) -> None:
             page.say("cases", ["We show that ", typed(tree), "."], inner)
             inner = inner.indented()
         _typed_goal(page, tree, parts, inner, used)
-
-
-def _grouped(parts: Sequence[CheckedPart], goals: Iterable[Atom]) -> list[list[CheckedPart]] | None:
-    """The parts of each of some goals, if that accounts for all."""
-    groups, left = [], [*parts]
-    for own in ([*parts_of(goal)] for goal in goals):
-        groups.append([part for part in left if part.part in own])
-        left = [part for part in left if part.part not in own]
-    return None if left else groups
 
 
 def _typed_goal(
@@ -220,7 +161,7 @@ def _by_suppositions(page: Page, tree: Node, parts: Sequence[CheckedPart], place
     if tree.op == "eq":
         denials = (Math(denied(typed(side).text)) for side in tree.args)
         ways.append((negation(premise), negation(conclusion), *denials))
-    groups = _grouped(parts, (implication(*way[:2]) for way in ways))
+    groups = grouped(parts, (implication(*way[:2]) for way in ways))
     for (supposed, _, said, shown), own in zip(ways, groups or (), strict=False):
         inner = replace(place, name=None, tree=None, named=set())
         if all(_is_plain(part.refutation) for part in own):
@@ -238,7 +179,7 @@ def _parts(page: Page, parts: Sequence[CheckedPart], place: Place) -> None:
         new = part.part._replace(
             supposed=tuple(x for x in part.part.supposed if x not in place.known)
         )
-        inner = replace(place, part=new, tree=_tree_of(page.task, part.part), denying=False)
+        inner = replace(place, part=new, tree=tree_of(page.task, part.part), denying=False)
         if len(live) == 1:
             _part(page, part, inner)
             continue
@@ -319,7 +260,7 @@ def _use(page: Page, node: Checked, lemma: Lemma, place: Place) -> Place:
             words = [lead_in(page, place, lemma, gives), said, "."]
             page.say(RULES[lemma.rule].family, words, place)
         return place
-    spoken = (x for leaf in _nodes(node.below[0]) for x in leaf.formulas)
+    spoken = (x for leaf in node.below[0].nodes() for x in leaf.formulas)
     if all(x.free.isdisjoint(witnesses(universal)) for x in spoken):
         return place
     origins = node.case.origins.get(negation(universal), frozenset())
@@ -373,19 +314,13 @@ def _cut(page: Page, node: Checked, place: Place) -> None:
     _node(page, rest, place.knowing(formula))
 
 
-def _nodes(node: Checked) -> Iterator[Checked]:
-    yield node
-    for inner in (*(part.refutation for part in node.parts), *node.below):
-        yield from _nodes(inner)
-
-
 def _leaves(node: Checked) -> list[Checked]:
-    return [inner for inner in _nodes(node) if inner.script]
+    return [inner for inner in node.nodes() if inner.script]
 
 
 def _is_plain(node: Checked) -> bool:
     """Whether no lemma in it needs telling."""
-    used = (x.step.lemma for x in _nodes(node) if isinstance(x.step, Use))
-    if any(inner.parts for inner in _nodes(node)) or any(x.rule != "witness" for x in used):
+    used = (x.step.lemma for x in node.nodes() if isinstance(x.step, Use))
+    if any(inner.parts for inner in node.nodes()) or any(x.rule != "witness" for x in used):
         return False
     return not any(lemma.gives for lemma, _ in node.lemmas())

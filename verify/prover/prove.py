@@ -1,6 +1,8 @@
 """Proves a statement for every N and every value of its variables, or says why it could not."""
 
+import gc
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from fractions import Fraction
 from functools import partial
 
@@ -14,7 +16,8 @@ from ..kernel.cases import Case
 from ..kernel.certificate import written
 from ..kernel.derivation import Argument, Certificate, Citation
 from ..kernel.task import Goal, Task
-from ..prose.account import explained, open_goal
+from ..prose.account import explained
+from ..prose.goals import open_goal
 from .moves.summation import plain_sums
 from .problem import Problem
 from .proposals import openings
@@ -43,7 +46,7 @@ def prove(
     assumptions speak of. The file only lends its definitions to the words of the steps. The work is
     counted, and `effort` scales how much is allowed."""
     try:
-        with until(deadline):
+        with until(deadline), _without_collection():
             budget = Budget(TOTAL_WORK * min(effort, _MAX_EFFORT), interlude)
             found = _certificate(Task(statement, (*lemmas, *facts)), len(lemmas), file, budget)
         if isinstance(found, NoProof):
@@ -53,6 +56,18 @@ def prove(
         return NoProof(str(error))
     except RecursionError:
         return NoProof("the claim is nested too deeply for the prover")
+
+
+@contextmanager
+def _without_collection() -> Iterator[None]:
+    """A search makes millions of terms and hardly a cycle. Looking for one costs it a sixth."""
+    was_on = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_on:
+            gc.enable()
 
 
 def _certificate(
