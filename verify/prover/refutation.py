@@ -29,7 +29,7 @@ MAX_WORK = 1000
 """For one search. A unit takes about half a millisecond."""
 TOTAL_WORK = 9000
 HEAD_START = 150
-_QUICK_WORK = 900
+_QUICK_WORK = 600
 _ATOMS_PER_WORK = 25
 _ROUND_WORK = 3
 _NONLINEAR_WORK = 10

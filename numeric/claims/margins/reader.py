@@ -43,6 +43,8 @@ class Reader:
     ) -> None:
         self.actions, self.systems = actions, equations.systems(given, domains, actions)
         self.solved = {name for system in self.systems for name in system.unknowns}
+        self.limit = np.inf
+        """The most work that one reading may take."""
         known: dict[Node, Node] = {}
         self._thresholds = [
             replace(each, slack=shortened(each.slack, known))
@@ -69,7 +71,7 @@ class Reader:
             return Vector(value, partition) if value.ndim == 2 else value
 
         listed = self.actions if isinstance(self.actions, tuple) else None
-        batch = Batch(partition.sizes, listed, interval(self.actions), rule, plain)
+        batch = Batch(partition.sizes, listed, interval(self.actions), rule, plain, self.limit)
         return Scope(batch, {name: laid_out(self.domains[name], x) for name, x in values.items()})
 
     @np.errstate(all="ignore")

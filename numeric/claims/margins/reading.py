@@ -3,6 +3,7 @@
 import operator
 from collections.abc import Callable
 from functools import reduce
+from math import prod
 from typing import Any
 
 import numpy as np
@@ -19,7 +20,7 @@ from .classes import (
     where_defined,
 )
 from .generators import SURE, player
-from .scopes import Rule, Scope
+from .scopes import Rule, Scope, shape_of
 
 _MOST_ROUNDS = 64
 _LARGEST_POWER = 1 << 10
@@ -35,10 +36,12 @@ def rule(scope: Scope, node: Node) -> Any:
     operands = [_operand(scope, arg) for arg in node.args]
     if node.op in _ARITHMETIC:
         return entrywise(_ARITHMETIC[node.op], *scope.aligned(operands))
-    if isinstance(operands[0], Matrix):
-        count = operands[0].partition.count
-        scope.batch.spend(operands[0].blocks.size * (2 + count // 12) * _COSTS.get(node.op, 1), 3)
-    return _ALGEBRA[node.op](*scope.aligned(operands))
+    operands = scope.aligned(operands)
+    if isinstance(first := operands[0], Matrix):
+        # The work is paid for first, so that what is too costly is never started.
+        count, copies = first.partition.count, prod(np.broadcast_shapes(*map(shape_of, operands)))
+        scope.batch.spend(copies * count**2 * (2 + count // 12) * _COSTS.get(node.op, 1), 3)
+    return _ALGEBRA[node.op](*operands)
 
 
 def _operand(scope: Scope, node: Node) -> Any:
@@ -132,7 +135,7 @@ _ALGEBRA: dict[str, Callable[..., Any]] = {
         for name, defect in networks.DEFECTS.items()
     },
 }
-_COSTS = {"inv": 8, "det": 4, "eig": 20, "spectral_radius": 40, "matrix_power": 10, "triangles": 3}
+_COSTS = {"inv": 8, "det": 4, "eig": 20, "spectral_radius": 40, "matrix_power": 16, "triangles": 3}
 
 
 def _measured(scope: Scope, node: Node, measure: Callable[[Matrix], Any]) -> tuple[Any, Matrix]:

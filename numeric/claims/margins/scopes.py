@@ -49,12 +49,16 @@ class Batch:
     """Gives the value of a node that is not a variable."""
     plain: bool
     """Whether each class is one player, whose label is the class's."""
+    limit: float
+    """The most work that the reading may take."""
     work: int = 0
     entries: int = 0
     kept: dict[Any, Any] = field(default_factory=dict)
 
     def spend(self, entries: int, steps: int = 1) -> None:
         self.work += _ENTRY_WORK * entries + STEP_WORK * steps
+        if self.work > self.limit:
+            raise TooWideError
 
 
 @dataclass(frozen=True, slots=True)
@@ -87,7 +91,7 @@ class Scope:
         """For an array with this many entries at each value of these variables."""
         lengths = {1: len(self.batch.sizes)}
         for name in names:
-            for axis, length in enumerate(reversed(_shape(self.values[name])), 1):
+            for axis, length in enumerate(reversed(shape_of(self.values[name])), 1):
                 lengths[axis] = max(length, lengths.get(axis, 1))
         if prod(lengths.values()) * count > _WIDEST:
             raise TooWideError
@@ -210,7 +214,7 @@ def _array_of(value: Value) -> Array:
     return value.blocks if isinstance(value, Matrix) else value
 
 
-def _shape(value: Value) -> tuple[int, ...]:
+def shape_of(value: Value) -> tuple[int, ...]:
     """The lengths of the axes of the bound variables and of the batch."""
     shape = _array_of(value).shape
     return shape[: len(shape) - isinstance(value, Vector) - 2 * isinstance(value, Matrix)]

@@ -11,7 +11,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.random import Generator
 
-from ....numeric.claims.margins.classes import Array
+from ....numeric.claims.margins.classes import Array, TooWideError
 from ....numeric.claims.margins.conditions import FLAT, Gauge
 from ....numeric.claims.margins.reader import Reader, Reading
 from .candidates import Candidates, Form
@@ -22,6 +22,7 @@ from .moves import Space, moved
 PLAIN_GAUGE = Gauge(tie=1e-12)
 _MOVE_WORK = 500_000
 _SMALLEST_BATCH, _LARGEST_BATCH = 8, 384
+_WIDEST_WORK = 1e8
 _TIE = 1e-9
 _MOST_PLAYERS = 20_000
 """Beyond this, a failure in floats is as likely to come from rounding."""
@@ -42,7 +43,11 @@ class Terrain:
         if time.monotonic() > self.deadline:
             raise TimeoutError
         plain = found.form is Form.PLAIN
-        reading = self.reader.read(found.sizes, found.values, gauge, plain=plain, solve=solve)
+        try:
+            reading = self.reader.read(found.sizes, found.values, gauge, plain=plain, solve=solve)
+        except TooWideError:
+            self.work += int(min(self.reader.limit, _WIDEST_WORK))
+            raise
         self.work += reading.work
         return reading
 

@@ -25,6 +25,8 @@ from .moves import Space
 _SURVEY_WORK = 0.9e9
 _PURSUIT_WORK = 0.12e9
 _SHRINKING_WORK = 1.2e9
+_FEWEST_STEPS, _LEAST_LIMIT = 3, 1.5e7
+"""A leg whose readings cost more than this share of its work, and this much, is given up."""
 _GLANCED_LEGS = 5
 _MOST_PURSUITS = 9
 _TIGHT = 0.03
@@ -34,6 +36,8 @@ _PROGRESS = 0.9
 _CLEAR_FAILURE = -1e-6
 _LARGEST_TREE = 20_000
 _MOST_FALSE_ALARMS = 6
+_COSTLY_REPLAY = 50
+"""A false alarm counts once more for each so many players."""
 _DOMAINS = {
     *GRAPHS,
     "real",
@@ -83,6 +87,8 @@ class Hunt:
         self.terrain = terrain_of(statement, deadline, seed)
         self.found, self.false_alarms = Hunted(), 0
         self._open_ended = most > self.most
+        self._misled = False
+        """Whether floats have shown a failure where there is none."""
         self._smallest: Candidates | None = None
         self._walks: list[Walk] = []
 
@@ -145,6 +151,7 @@ class Hunt:
         terrain, end = self.terrain, self.terrain.work + work
         if self._is_over:
             return None
+        terrain.reader.limit = max(work / _FEWEST_STEPS, _LEAST_LIMIT)
         with suppress(UnreadError, np.linalg.LinAlgError):
             walk = Walk(terrain, leg.form, leg.classes, self.most, work)
             while afresh and not walk.failing and terrain.work < end - 0.87 * work:
@@ -154,6 +161,7 @@ class Hunt:
                 walk.adopt(grown, 0.5 if afresh else 1.0)
             walk.go(end - terrain.work)
             if walk.failing:
+                terrain.reader.limit = _SURVEY_WORK
                 self._keep(shrinking.descent(terrain, walk.failing, len(walk.found), 3 * work))
                 return None
             self._walks.append(walk)
@@ -171,13 +179,17 @@ class Hunt:
                 self.found = Hunted(counterexample=point)
                 self._smallest, self.most = whole, whole.classes - 1
                 return
-            self.false_alarms += 1
+            self.false_alarms += 1 + whole.classes // _COSTLY_REPLAY
             if outcome == "undecided":
                 self._suspect(simple, reason)
+            else:
+                self._misled, self.found = True, replace(self.found, suspect=None)
+            if self._is_over:
+                return
 
     def _suspect(self, found: Candidates, reason: str) -> None:
         reading = self.terrain.read(found)
-        if reading.fails[0] and reading.margin[0] < _CLEAR_FAILURE:
+        if reading.fails[0] and reading.margin[0] < _CLEAR_FAILURE and not self._misled:
             self.found = self.found.joined(Hunted(suspect=(int(found.players[0]), reason)))
 
     def _shrink(self, work: float) -> Iterator[Hunted]:
@@ -199,6 +211,7 @@ class Hunt:
 
     def _sum_up(self) -> None:
         """How near the walks came, and what they met on the way."""
+        self.terrain.reader.limit = _PURSUIT_WORK
         for walk in self._walks:
             with suppress(UnreadError, np.linalg.LinAlgError):
                 self.found = self.found.joined(walk.nearness())
@@ -206,7 +219,9 @@ class Hunt:
                     self._suspect(walk.beyond, "that is too many players to replay")
         if lost := [walk.undefined for walk in self._walks if walk.undefined]:
             first = min(lost, key=lambda found: found.players[0])
-            trail = shrinking.descent(self.terrain, first, 32, _PURSUIT_WORK, undefined=True)
+            trail = [first]
+            with suppress(UnreadError, np.linalg.LinAlgError):
+                trail = shrinking.descent(self.terrain, first, 32, _PURSUIT_WORK, undefined=True)
             least = trail[-1].realised()
             point, outcome, _ = witnesses.replayed(least, self.statement, self.terrain.reader)
             self.found = replace(self.found, undefined=point if outcome == "undefined" else None)
