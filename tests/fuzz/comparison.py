@@ -1,22 +1,24 @@
 """Sets the product's verdict on a claim against the brute force."""
 
+import ast
 import json
 import re
 import time
 from dataclasses import dataclass, replace
 
-from fuzz.brute_force import MAX_PLAYERS, edges, is_finite, survey
+from fuzz.brute_force import edges, is_finite, survey
 from fuzz.meaning import Graph, Vector, real
+from fuzz.meaning import compare as holds
 
 import gameproof
 from gameproof.symbolic.exact import values
-from gameproof.verify.check import Settings, judged
+from gameproof.verify.check import Checker, Settings
 from gameproof.verify.findings import Proof
 from gameproof.verify.judge import Judge
 from gameproof.verify.search.options import SearchOptions
 from gameproof.workers import Stopped, Workers
 
-SEARCH = SearchOptions(max_nodes=MAX_PLAYERS, workers=1)
+SEARCH = SearchOptions(workers=1, effort=0.05)
 WARM_UP = gameproof.loads("").claim("N == N")
 REPAIR_EVERY = 10
 """Looking for a correction costs more than the verdict, so only some claims get one."""
@@ -36,8 +38,9 @@ class Finding:
 
 
 def claim_file(case):
-    actions = [str(action) for action in case.actions] if case.actions else "real"
-    lines = [f"actions = {json.dumps(actions)}"]
+    listed = isinstance(case.actions, tuple)
+    actions = list(map(str, case.actions)) if listed else str(case.actions or "real")
+    lines = [f"actions = {json.dumps(actions)}", "[indices]", 'resource = "resources"']
     for table, entries in (("variables", case.variables), ("define", case.define)):
         lines += [f"[{table}]", *(f'"{key}" = "{value}"' for key, value in entries.items())]
     lines += ["[[claim]]", 'id = "generated"', f"given = {json.dumps(case.given)}"]
@@ -52,8 +55,9 @@ def plain(value):
         case tuple():
             return Vector(map(plain, value))
         case values.FunctionTable():
-            table = {plain(arguments): plain(result) for arguments, result in value.table}
-            return lambda *arguments: table.get(arguments, plain(value.default))
+            rows = [(plain(at), plain(result)) for at, result in value.table]
+            rest = plain(value.default)
+            return lambda *at: next((y for x, y in rows if holds("eq", x, Vector(at))), rest)
         case values.Algebraic():
             return real(root(value))
     return value
@@ -83,6 +87,8 @@ def is_smaller(point, result):
     if not result.scope.startswith("no counterexample has fewer players"):
         return False
     witness = plain_point(result.witness)
+    if any(point.get(size, 1) > witness.get(size, 1) for size in ("actions", "resources")):
+        return False
     return (point["N"], edges(point)) < (witness["N"], edges(witness) * ("edges" in result.scope))
 
 
@@ -94,6 +100,14 @@ def fault(case, result, known):
         return f"proved, but not at {against}"
     if result.verdict == "checked" and against and listed_whole:
         return f"checked on {result.scope}, but not at {against}"
+    if (
+        result.verdict == "checked"
+        and listed_whole
+        and (sizes := re.match(r"N = (\d) to", result.scope))
+    ):
+        small = range(int(sizes[1]), 3)
+        if unmet := [size for size in small if ("holds", size) not in known]:
+            return f"checked on {result.scope}, but nothing meets the assumptions at {unmet}"
     if result.verdict == "refuted":
         if (outcome := replayed(case, result.witness)) != "fails":
             return f"refuted at {result.witness}, where the outcome is `{outcome}`"
@@ -101,6 +115,11 @@ def fault(case, result, known):
             return f"{result.scope}, but it already fails at {known['fails']}"
     if result.undefined_at and (outcome := replayed(case, result.undefined_at)) != "undefined":
         return f"called undefined at {result.undefined_at}, where the outcome is `{outcome}`"
+    if result.repair and (residual := result.repair.correction.residual):
+        says = ast.parse(case.says, mode="eval").body
+        left, right = map(ast.unparse, (says.left, says.comparators[0]))
+        if "fails" in survey(replace(case, says=f"({left}) - ({right}) == ({residual})")):
+            return f"its residual, {residual}, is false"
     if result.repair:
         claim = result.repair.result.claim
         repaired = replace(case, says=claim.says, given=claim.given)
@@ -125,7 +144,9 @@ def compare(number, case, timeout):
         # After a worker was killed, the next one's imports must not count against this claim.
         assert proves(workers, WARM_UP, 60)
         if number % REPAIR_EVERY == 0:
-            result = judged(claim, Settings(timeout=timeout, search=SEARCH), workers)
+            result = Checker(Settings(timeout=timeout, search=replace(SEARCH, effort=1))).result(
+                claim, workers
+            )
         else:
             result = Judge(workers, time.monotonic() + timeout, SEARCH).verdict(claim)
         wrong = fault(case, result, known)
@@ -133,7 +154,7 @@ def compare(number, case, timeout):
         undefined = "undefined" in known or result.undefined_at is not None
         # The search refutes most false claims before the prover sees them, which could hide an
         # unsound rule. So the prover also gets them alone.
-        if (false or undefined) and not wrong and proves(workers, claim, timeout / 15):
+        if (false or undefined) and not wrong and proves(workers, claim, timeout / 4):
             wrong = "the prover alone proves it"
     met = "holds" in known or bool(result)
     truth = "false" if false else "undefined" if undefined else "true" if met else "vacuous"

@@ -9,16 +9,22 @@ from pathlib import Path
 from fuzz.brute_force import Case, points
 from fuzz.grammar import Grammar, Scope
 from fuzz.meaning import Real, Undefined
+from fuzz.wide_grammar import WideGrammar
 
-LINES = Path(__file__).with_name("laws.txt").read_text(encoding="utf-8").splitlines()
-LAWS = [line for line in LINES if line and not line.startswith("#")]
+
+def laws_in(name):
+    lines = Path(__file__).with_name(name).read_text(encoding="utf-8").splitlines()
+    return [line.rpartition(": ") for line in lines if line and not line.startswith("#")]
+
+
+LAWS = {Grammar: laws_in("laws.txt"), WideGrammar: laws_in("wide_laws.txt")}
 CHANGES = [
     (r" <= ", [" < ", " == "]),
     (r" >= ", [" > ", " == "]),
     (r" > ", [" >= ", " != "]),
     (r" < ", [" <= "]),
     (r" \+ ", [" - "]),
-    (r" - ", [" + "]),
+    (r"(?<!players) - ", [" + "]),
     (r"(?<![\w.])[0-4](?![\w.])", ["0", "1", "2", "3"]),
     (r"\bN\b", ["(N - 1)", "(N + 1)", "min(N, 3)"]),
     (r"\bi\b", ["j", "0"]),
@@ -34,15 +40,23 @@ CHANGES = [
     (r"\bnbrs\(G, \w\)", ["players"]),
     (r"\bconnected\(", ["regular(", "bipartite("]),
     (r"\bdeg\(G, ", ["deg(H, "]),
+    (r" \| ", [" & ", " - "]),
+    (r" & ", [" | "]),
+    (r"\bC\b", ["E", "players"]),
+    (r"\blambda_max\b", ["lambda_min", "spectral_radius"]),
+    (r"\bremove_edge\b", ["add_edge"]),
+    (r"\bcoarse_correlated\b", ["correlated"]),
+    (r"\breals\b", ["integers"]),
+    (r"\bG\b", ["H"]),
+    (r"\bt\b(?=[^,)])", ["r"]),
     (r"[^;]+; ", [""]),
     (r"[^;]+; ", [""]),
 ]
 
 
 def law(grammar):
-    allowed = {"": True, "finite": grammar.actions, "undirected": not grammar.directed}
-    tagged = [line.rpartition(": ") for line in LAWS]
-    return grammar.rng.choice([text for needs, _, text in tagged if allowed[needs]])
+    allowed = {"": True, "finite": grammar.finite, "undirected": not grammar.directed}
+    return grammar.rng.choice([text for needs, _, text in LAWS[type(grammar)] if allowed[needs]])
 
 
 def mutant(grammar):
@@ -75,7 +89,7 @@ def fitted(case, grammar):
 
 def generate(number):
     rng = random.Random(number)
-    grammar = Grammar(rng)
+    grammar = (Grammar if number % 8 == 7 else WideGrammar)(rng)
     extra = (grammar.assumption(Scope(("i",)), 0),) if rng.random() < 0.25 else ()
     case = Case("", extra, grammar.variables, grammar.definitions(), grammar.actions)
     (source,) = rng.choices([law, mutant, free_form, fitted], [35, 42, 11, 12])

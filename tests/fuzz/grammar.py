@@ -42,6 +42,10 @@ class Grammar:
         kind = "digraph" if self.directed else "graph"
         self.variables = {"G": kind, "H": kind, **VARIABLES}
 
+    @property
+    def finite(self):
+        return self.actions == "finite" or isinstance(self.actions, tuple)
+
     def pick(self, *common, **by_feature):
         """One of the common forms or, more likely, one that a chosen feature adds."""
         added = [form for name in by_feature if name in self.features for form in by_feature[name]]
@@ -175,13 +179,9 @@ class Grammar:
         one, two, free = Scope(("u",)), Scope(("u", "v")), Scope(("i",))
         edge = self.pick(
             *["y * z", "-y * z", "-(y - z)**2", "{constant} * y * z + y + z"],
-            *(
-                ["(1 if y == z else 0)", "(0 if y == z else 1)", "min(y, z)"]
-                if self.actions
-                else []
-            ),
+            *(["(1 if y == z else 0)", "(0 if y == z else 1)", "min(y, z)"] if self.finite else []),
             t=["t * y * z"],
-            g=["g(y, z) + g(z, y)"] if self.actions else [],
+            g=["g(y, z) + g(z, y)"] if self.finite else [],
         )
         own = self.pick(
             *["0", "{constant} * y", "-y**2", "y * (1 - y)", "-y * deg(G, u) / 2"],

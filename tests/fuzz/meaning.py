@@ -3,12 +3,10 @@
 Rational values are exact. Irrational ones have 80 digits, and two that agree to 60 count as equal.
 """
 
-import ast
 import functools
 import itertools
 import math
 import operator
-import re
 from fractions import Fraction
 
 import mpmath
@@ -71,6 +69,11 @@ class Vector(tuple):
     def __neg__(self):
         return self * -1
 
+    __lt__, __le__, __gt__, __ge__ = (
+        functools.partialmethod(lambda self, name, other: compare(name, self, other), name)
+        for name in ("lt", "le", "gt", "ge")
+    )
+
     def __matmul__(self, other):
         if isinstance(self[0], Vector):
             return Vector(row @ other for row in self)
@@ -83,10 +86,41 @@ class Graph:
         self.arcs = {*self.edges, *(() if directed else ((j, i) for i, j in self.edges))}
         everyone = range(nodes)
         self.matrix = Vector(Vector(int((i, j) in self.arcs) for j in everyone) for i in everyone)
-        self.neighbours = Vector([j for j in everyone if (i, j) in self.arcs] for i in everyone)
+        self.neighbours = Vector(
+            frozenset(j for j in everyone if (i, j) in self.arcs) for i in everyone
+        )
 
     def __repr__(self):
         return str(self.edges)
+
+    def __eq__(self, other):
+        return self.arcs == other.arcs
+
+    def __hash__(self):
+        return hash(tuple(self.edges))
+
+    def __le__(self, other):
+        return self.arcs <= other.arcs
+
+    def __lt__(self, other):
+        return self.arcs < other.arcs
+
+    def keeping(self, test):
+        """The graph of the pairs that pass the test."""
+        pairs = (itertools.permutations if self.directed else itertools.combinations)(
+            range(self.nodes), 2
+        )
+        return Graph(self.nodes, [pair for pair in pairs if test(*pair)], self.directed)
+
+    @functools.cached_property
+    def distances(self):
+        found = {(i, i): 0 for i in range(self.nodes)}
+        for i, j in (queue := list(found)):
+            for k in self.neighbours[j]:
+                if (i, k) not in found:
+                    found[i, k] = found[i, j] + 1
+                    queue.append((i, k))
+        return found
 
     @functools.cached_property
     def connected(self):
@@ -113,10 +147,11 @@ class Graph:
 
 
 def compare(name, left, right):
-    if isinstance(left, Vector):
-        return all(map(functools.partial(compare, "eq"), left, right, strict=False)) == (
-            name == "eq"
-        )
+    if isinstance(left, Vector) or isinstance(right, Vector):
+        if name == "ne":
+            return not compare("eq", left, right)
+        sides = (x if isinstance(x, Vector) else itertools.repeat(x) for x in (left, right))
+        return all(map(functools.partial(compare, name), *sides, strict=False))
     if isinstance(left, Real) or isinstance(right, Real):
         left, right = real(left), real(right)
         if abs(left - right) <= TOLERANCE * (1 + abs(left)):
@@ -130,6 +165,8 @@ def divide(x, y):
         return Vector(divide(entry, y) for entry in x)
     if isinstance(x, Real) or isinstance(y, Real):
         return real(x) / real(y)
+    if not isinstance(x, int | Fraction) or not isinstance(y, int | Fraction):
+        return x / y
     return x // y if x % y == 0 else Fraction(x, y)
 
 
@@ -198,6 +235,7 @@ def stationary(rates):
 
 FIXED = {
     "Fraction": Fraction,
+    "NEAR_INFINITY": NEAR_INFINITY,
     "Vector": Vector,
     "compare": compare,
     "divide": divide,
@@ -207,8 +245,8 @@ FIXED = {
     "sqrt": lambda x: power(x, Fraction(1, 2)),
     "exp": lambda x: REALS.exp(real(x)),
     "log": logarithm,
-    "max": lambda *xs: max(xs if len(xs) > 1 else some(xs[0])),
-    "min": lambda *xs: min(xs if len(xs) > 1 else some(xs[0])),
+    "max": lambda *xs: max(xs if len(xs) > 1 else some(xs[0]), key=real),
+    "min": lambda *xs: min(xs if len(xs) > 1 else some(xs[0]), key=real),
     "prod": math.prod,
     "mean": mean,
     "var": variance,
@@ -233,109 +271,3 @@ FIXED = {
     "trace": lambda m: sum(row[k] for k, row in enumerate(m)),
     "transpose": lambda m: Vector(map(Vector, zip(*m, strict=True))),
 }
-
-
-def vocabulary(players, actions):
-    """The names that a claim can use with this many players. The caller adds the claim's own."""
-    names = dict(FIXED, N=players, players=range(players), actions=actions)
-    ones = Vector([1] * players)
-    # Nothing ranges over the profiles of the large games that refute claims about N.
-    if actions and players <= 12:
-        names["profiles"] = list(map(Vector, itertools.product(actions, repeat=players)))
-
-    def payoffs(g, i, a, options):
-        need(actions is None or all(x in actions for x in a))
-        return [names["U"](g, i, switch(a, i, x)) for x in options]
-
-    def content(g, i, a):
-        if actions:
-            now, *others = payoffs(g, i, a, [a[i], *actions])
-            return all([compare("ge", now, other) for other in others])  # noqa: C419
-        # The grammar's payoffs are at most quadratic in a real action.
-        below, now, above = payoffs(g, i, a, [a[i] - 1, a[i], a[i] + 1])
-        return compare("eq", below, above) and compare("le", above, now)
-
-    def mu(g, a, beta):
-        need(all(x in actions for x in a))
-        moves = itertools.product(names["profiles"], range(players))
-        table = tuple(tuple(payoffs(g, i, b, actions)) for b, i in moves)
-        return law(table, beta)[names["profiles"].index(a)]
-
-    @functools.lru_cache(maxsize=8)
-    def law(table, beta):
-        states = {b: k for k, b in enumerate(names["profiles"])}
-        rates = [[Real(0)] * len(states) for _ in states]
-        for (b, i), paid in zip(itertools.product(states, range(players)), table, strict=True):
-            weights = [REALS.exp(real(beta) * real(u)) for u in paid]
-            for x, weight in zip(actions, weights, strict=True):
-                rates[states[b]][states[switch(b, i, x)]] += weight / sum(weights)
-        return stationary(rates)
-
-    names.update(
-        ones=ones,
-        zeros=ones * 0,
-        unit=lambda i: switch(ones * 0, i, 1),
-        everyone=lambda x: ones * x,
-        nash=lambda g, a: all(content(g, i, a) for i in range(players)),
-        mu=mu,
-    )
-    if players <= 100:
-        names["eye"] = diagonal(ones)
-    return names
-
-
-class ToPython(ast.NodeTransformer):
-    """Rewrites the few forms whose meaning differs from Python's."""
-
-    def __init__(self, exact):
-        self.exact = exact
-
-    def generic_visit(self, node):
-        node = super().generic_visit(node)
-        text = self.rewritten(node)
-        return ast.parse(text, mode="eval").body if text else node
-
-    def rewritten(self, node):
-        def show(part):
-            return f"({ast.unparse(part)})"
-
-        match node:
-            case ast.ListComp():
-                return f"Vector{show(node)}"
-            case ast.BinOp(op=ast.Div() | ast.Pow() | ast.Mod()):
-                name = {ast.Div: "divide", ast.Pow: "power", ast.Mod: "remainder"}[type(node.op)]
-                return f"{name}({show(node.left)}, {show(node.right)})"
-            case ast.Compare() if not self.exact:
-                sides = itertools.pairwise(map(show, [node.left, *node.comparators]))
-                names = [RELATIONS[type(op)] for op in node.ops]
-                links = zip(names, sides, strict=True)
-                return " and ".join(f"compare('{name}', {x}, {y})" for name, (x, y) in links)
-            case ast.Call(func=ast.Name("implies"), args=[premise, conclusion]):
-                return f"not {show(premise)} or {show(conclusion)}"
-            case ast.Call(func=ast.Name("limit"), args=[body, ast.Name(name), _]):
-                return f"(lambda {name}: {show(body)})({NEAR_INFINITY})"
-            case ast.Call(func=ast.Name("diff"), args=[body, *entries]):
-                text = show(body)
-                for entry in entries:
-                    v, k = ast.unparse(entry.value), show(entry.slice)
-                    moved = f"switch({v}, {k}, {v}[{k}] + step)"
-                    text = f"slope(lambda step: (lambda {v}: {text})({moved}))"
-                return text
-        return None
-
-
-RELATIONS = {
-    ast.Eq: "eq",
-    ast.NotEq: "ne",
-    ast.Lt: "lt",
-    ast.LtE: "le",
-    ast.Gt: "gt",
-    ast.GtE: "ge",
-}
-
-
-@functools.lru_cache(maxsize=64)
-def compiled(text, exact):
-    text = re.sub(r"\d+\.\d+", r"Fraction('\g<0>')", text)
-    tree = ToPython(exact).visit(ast.parse(f"({text})", mode="eval"))
-    return compile(ast.fix_missing_locations(tree), "<claim>", "eval")

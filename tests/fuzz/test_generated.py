@@ -18,11 +18,12 @@ def test_generated_claims_agree_with_brute_force():
     assert min(truths["true"], truths["false"]) >= 0.3 * len(findings)
 
 
-@pytest.mark.parametrize("module", ["meaning", "brute_force", "grammar", "generation"])
+@pytest.mark.parametrize("module", sorted(Path(__file__).parent.glob("*.py")), ids=lambda x: x.stem)
 def test_the_brute_force_shares_nothing_with_the_product(module):
-    tree = ast.parse(Path(__file__).with_name(f"{module}.py").read_text(encoding="utf-8"))
+    tree = ast.parse(module.read_text(encoding="utf-8"))
     imports = [node for node in ast.walk(tree) if isinstance(node, ast.Import | ast.ImportFrom)]
-    assert not [node for node in imports if "gameproof" in ast.unparse(node)]
+    compares = module.stem.startswith(("test_", "comparison", "long_run"))
+    assert compares or not [node for node in imports if "gameproof" in ast.unparse(node)]
 
 
 def test_a_wrong_verdict_would_be_noticed():
