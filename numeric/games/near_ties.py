@@ -63,6 +63,8 @@ def tidied_tables(
     doubts, extra = np.stack([rounding(array) for array in arrays]), tolerance or 0
     if Fraction(max(doubts.max() * _FAR_APART, extra * _FAR_APART)) * game.denominator < 1:
         return None
+    if not extra and _far_from_ties(arrays, float(doubts.max())):
+        return None
     tables, denominator = game.values.reshape(doubts.shape), game.denominator
     exact = (Fraction(int(top), game.denominator) for top in tables.flat)
     if (meant := simple_fractions(exact, doubts.flat)) is not None:
@@ -76,6 +78,20 @@ def tidied_tables(
     found = integer_table_game(tables, denominator, game.players, game.actions, title=game.title)
     same = denominator == game.denominator and np.array_equal(found.values, game.values)
     return None if same else found
+
+
+def _far_from_ties(arrays: Sequence[NDArray[Any]], doubt: float) -> bool:
+    """A quick test for measured or random floats: no near-tie, no potential, and no fractions."""
+    floats = [_floats(array) for array in arrays]
+    if len(floats) < 2 or any(array.dtype.kind != "f" for array in arrays):
+        return False
+    first, second = (np.diff(np.diff(table, axis=0), axis=1) for table in floats[:2])
+    opposed = (first * second < 0) & (np.minimum(abs(first), abs(second)) > 16 * doubt)
+    gaps = (np.diff(np.sort(table, axis=k), axis=k) for k, table in enumerate(floats))
+    if not opposed.any() or not all((gap > 4 * doubt).all() for gap in gaps):
+        return False
+    some = arrays[0].ravel()[:4]
+    return simple_fractions(map(Fraction, map(str, some)), rounding(some)) is None
 
 
 def _floats(array: NDArray[Any]) -> Floats:

@@ -67,5 +67,6 @@ def extreme_equilibria(row: Integers, column: Integers) -> set[tuple[Weights, We
 
     found = set()
     for first, second in covering_faces(*matrices).tolist():
-        found.update(itertools.product(vertices(0, first), vertices(1, second)))
+        if ours := vertices(0, first):
+            found.update(itertools.product(ours, vertices(1, second)))
     return found
