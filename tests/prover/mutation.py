@@ -17,6 +17,7 @@ SWAPS = [
     ("greatest", "least"),
     ("exp", "log", "sqrt", "abs"),
 ]
+UNGUARDED = ("at", "adj", "deg", "nbrs", "range", "switch", "entry", "everyone")
 NUMBERS = [0, 0, 1, 1, 2, -1, -2, 3, *map(Fraction, ("1/2", "1/2", "1/3", "-1/2", "3/2"))]
 
 
@@ -36,7 +37,7 @@ def mutants(node):
     yield from variants(node)
     for place, arg in enumerate(node.args):
         # An index that is typed as 0 has no guard that would catch another number.
-        if node.op not in ("at", "adj", "deg", "nbrs", "range", "switch", "entry") or arg.args:
+        if node.op not in UNGUARDED or arg.args:
             for new in mutants(arg):
                 yield replace(node, args=(*node.args[:place], new, *node.args[place + 1 :]))
 

@@ -4,7 +4,7 @@ import itertools
 import math
 import random
 from fractions import Fraction
-from functools import cache
+from functools import cache, partial
 
 import mpmath
 import networkx as nx
@@ -36,6 +36,13 @@ def sign(terms):
 def added(terms):
     exact = all(isinstance(x, int | Fraction) for x in terms)
     return sum(terms) if exact else sum(map(real, terms)) if sign(terms) else 0
+
+
+def _entry(profile, index):
+    """Off the players a profile has infinitely many more entries, which a range would vary too."""
+    if index not in range(len(profile)):
+        raise InfiniteError
+    return profile[int(index)]
 
 
 class Point:
@@ -105,7 +112,7 @@ class Point:
         if len(actions) ** self.players > 16:
             raise InfiniteError
         return [
-            lambda i, profile=profile: dict(enumerate(profile)).get(i, actions[0])
+            partial(_entry, profile)
             for profile in itertools.product(actions, repeat=self.players)
         ]
 
