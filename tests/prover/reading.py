@@ -112,8 +112,7 @@ class Point:
         if len(actions) ** self.players > 16:
             raise InfiniteError
         return [
-            partial(_entry, profile)
-            for profile in itertools.product(actions, repeat=self.players)
+            partial(_entry, profile) for profile in itertools.product(actions, repeat=self.players)
         ]
 
     def _each(self, binder, scope):

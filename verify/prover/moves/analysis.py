@@ -82,13 +82,17 @@ def whole_powers(branch: Branch) -> Iterator[Move]:
     """Compares each power with the first few, and with the others of its base."""
     powers = [(factor, *found) for factor in branch.of_kind("exp") if (found := _as_power(factor))]
     for factor, base, x in powers:
-        for small in (ZERO, ONE, 2 * ONE):
+        for small in map(constant, range(4 if _has_cube(branch, base) else 3)):
             yield Move(powers_in_order, (base, x, small), (factor,), 1, True)
     for (one, base, x), (other, same_base, y) in itertools.combinations(powers, 2):
         if base == same_base:
             yield Move(powers_in_order, (base, x, y), (one, other), 1, True)
             for pair in ((x + 1, y), (x, y + 1)):
                 yield Move(powers_in_order, (base, *pair), (one, other), 2, True)
+
+
+def _has_cube(branch: Branch, base: Poly) -> bool:
+    return any((base**3).items[0][0] in poly.terms for _, poly in branch.bounds(quiet_too=True))
 
 
 @remembered

@@ -31,9 +31,10 @@ from ....symbolic.normal_form.terms import (
     opened,
     rank_of,
     substitute,
+    term,
     without,
 )
-from ...kernel.rules.quantifiers import instance, instance_for_all
+from ...kernel.rules.quantifiers import instance, instance_for_all, maximiser, witness, witnesses
 from ...kernel.rules.sums import bounds, summation
 from ..branch import Move
 from ..proposals import Have, Plan, planner
@@ -58,9 +59,38 @@ def deviations(formulas: tuple[Atom, ...]) -> Iterator[Plan]:
             fact = nonnegative(loss)
             summed = (*stated, use(summation, (FIRST,), fact, 0, ONE))
             whole = substitute(total([FIRST], loss), dict.fromkeys(wholes, ONE))
-            for share in _multipliers(excess, whole, wholes):
-                yield (Have(nonnegative(-excess - whole * share), without=(universal,)), *summed)
-            yield (*summed, *_expectations(formulas, wholes, target))
+            combined = _combined(excess, whole, wholes, universal)
+            plain = (*summed, *_expectations(formulas, wholes, target))
+            # With a condition on all profiles, such as smoothness, nothing is left to combine.
+            assumed = any([v.arity for v in formula.bound] == [1, 1] for formula in formulas)
+            yield from (plain,) if assumed else ((combined, *summed), plain)
+        for cost, summed in _at_the_least_cost(universal, target):
+            yield *summed, _combined(excess, cost, wholes, universal)
+
+
+def _combined(excess: Poly, loss: Poly, wholes: list[Atom], source: Atom) -> Have:
+    share = next(_multipliers(excess, loss, wholes), 1)
+    return Have(nonnegative(-excess - loss * share), without=(source,))
+
+
+def _at_the_least_cost(universal: Atom, target: Atom) -> Iterator[tuple[Poly, Plan]]:
+    """Wardrop's condition: all that is in use costs the least. So moving the same total to the
+    target saves nothing at today's costs. Gives what that move costs, and the argument."""
+    variables, body = opened(universal, target)
+    if [variable.kind for variable in variables] != ["player"] * 2 or target.kind != "vector":
+        return
+    for (used, other), bound in itertools.product((variables, variables[::-1]), bounds(body)):
+        cost = Poly({m: c for m, c in bound.poly.items if other in term(m).inside})
+        flows = [a for a in bound.condition.inside if a.op == "at" and a.args[1:] == (used.value,)]
+        if len(flows) == 1 and bound.poly == cost - substitute(cost, {other: used.value}):
+            own = substitute(cost, {other: FIRST.value})
+            nobody = negation(maximiser(FIRST, -own))
+            least = substitute(own, {FIRST: witnesses(nobody)[0].value})
+            moved = at(target, FIRST.value) - at(flows[0].args[0], FIRST.value)
+            fact = nonnegative(moved * (own - least))
+            named = use(maximiser, FIRST, -own), use(witness, nobody)
+            summed = Have(for_all([FIRST], fact)), use(summation, (FIRST,), fact, 0, ONE)
+            yield total([FIRST], moved * own), (*named, *summed)
 
 
 def _losses(universal: Atom, target: Atom) -> Iterator[tuple[Poly, Plan]]:
@@ -127,8 +157,9 @@ def _has_profiles(poly: Poly) -> bool:
 def _samples(*polys: Poly) -> Iterator[tuple[Fraction, ...]]:
     """The coefficients of each product of parameters, at small values of the counts."""
     atoms = sorted({a for poly in polys for a in poly.atoms}, key=rank_of)
-    counts = [a for a in atoms if a.sign >= NONNEGATIVE or a.op == "sum"]
-    if len(counts) > _MAX_COUNTS:
+    squared = {a for poly in polys for monomial in poly.terms for a, n in monomial if n > 1}
+    counts = [a for a in atoms if a.sign >= NONNEGATIVE or a.op == "sum" or a in squared]
+    if len(counts) > _MAX_COUNTS or any(a.height and a.op != "sum" for a in atoms):
         return
     for values in itertools.product(*((0, 1) if a.boolean else _COUNTS for a in counts)):
         at_point, found = dict(zip(counts, values, strict=True)), dict[Monomial, list[Fraction]]()

@@ -2,13 +2,11 @@
 
 import itertools
 from collections.abc import Iterator
-from contextlib import suppress
 
 from ....symbolic.normal_form.calculus import derivative
-from ....symbolic.normal_form.failures import UnsupportedError
 from ....symbolic.normal_form.functions import apply, array, as_array, at
 from ....symbolic.normal_form.logic import TRUE, conjuncts, disjuncts, greatest, negation
-from ....symbolic.normal_form.potential import candidate_potential, everyone, switched
+from ....symbolic.normal_form.potential import everyone, switched
 from ....symbolic.normal_form.sums import total
 from ....symbolic.normal_form.terms import (
     REAL,
@@ -29,6 +27,7 @@ from ...kernel.rules.quantifiers import instance, maximiser, witness, witnesses
 from ...kernel.rules.sums import Bound, bounds
 from ..branch import Move, vectors_in
 from ..proposals import Have, Plan, planner
+from .extremes import potentials
 from .premises import use, with_premises
 from .single_sum import FIRST, SECOND
 
@@ -104,8 +103,7 @@ def _independent_sets(variable: Atom, goal: Atom) -> Iterator[Poly]:
 def _unmoved(slack: Poly, variable: Atom, others: tuple[Atom, ...]) -> Iterator[Poly]:
     """From what a player loses by a deviation, a potential. Else the part that reads no rival."""
     if variable.kind == "profile" and others[0].kind == "player":
-        with suppress(UnsupportedError):
-            yield candidate_potential(slack, others[0], variable)
+        yield from potentials(slack, others[0], variable)[:1]
     yield Poly({m: c for m, c in slack.items if term(m).inside.isdisjoint(others)})
 
 

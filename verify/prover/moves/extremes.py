@@ -90,14 +90,14 @@ def potential_maximisers(statement: Statement, translation: Translation) -> Iter
                 listed = profile.data.domain.actions and all(
                     x.op != "apply" for x in payoff.inside if profile in x.free
                 )
-                for potential in _potentials(payoff, player, profile)[:1] if listed else ():
+                for potential in potentials(payoff, player, profile)[:1] if listed else ():
                     yield Move(maximiser, (profile, potential), (), 1)
 
 
-def _potentials(payoff: Poly, player: Atom, profile: Atom) -> list[Poly]:
+def potentials(payoff: Poly, player: Atom, profile: Atom) -> list[Poly]:
     """Candidates for a potential, plain or weighted by one of the vectors, the exact ones first."""
     found: dict[Poly, bool] = {}
-    first = constant(profile.data.domain.actions[0])
+    first = constant((*profile.data.domain.actions, 0)[0])
     vectors = sorted((part for part in payoff.free if "vector" in part.kind), key=rank_of)
     for weight in (ONE, *(at(vector, player.value) for vector in vectors)):
         with suppress(UnsupportedError):

@@ -3,8 +3,23 @@
 import itertools
 from collections.abc import Iterator
 
-from ....symbolic.normal_form.logic import conjunction, disjuncts, exists, negation, positive
-from ....symbolic.normal_form.terms import Atom, Poly, opened, outer_parts, rank_of, substitute
+from ....symbolic.normal_form.logic import (
+    conjunction,
+    conjuncts,
+    disjuncts,
+    exists,
+    negation,
+    positive,
+)
+from ....symbolic.normal_form.terms import (
+    Atom,
+    Poly,
+    opened,
+    outer_parts,
+    rank_of,
+    renaming,
+    substitute,
+)
 from ...kernel.cases import Case
 from ...kernel.rules.quantifiers import instance, witness, witnesses
 from ..proposals import Have, Plan, planner
@@ -17,10 +32,8 @@ _MAX_TRIES = 4
 
 @planner
 def particulars(formulas: tuple[Atom, ...]) -> Iterator[Plan]:
-    if (
-        any(part.bound and not is_count_of_players(part) for part in formulas[0].inside)
-        and formulas[0].op != "all"
-    ):
+    sums = (part for part in formulas[0].inside if part.op in ("sum", "max", "prefix"))
+    if formulas[0].op != "all" and not all(map(is_count_of_players, sums)):
         return
     for naming, facts in ((), ()), *_members(formulas):
         named = players_in(*formulas, *facts)
@@ -49,7 +62,8 @@ def differences(formulas: tuple[Atom, ...]) -> Iterator[Plan]:
 
 
 def is_count_of_players(part: Atom) -> bool:
-    return part.op == "sum" and [v.kind for v in part.bound] == ["player"] and is_count(part)
+    """Whether it counts players, or tuples of them, by their links and actions alone."""
+    return part.op == "sum" and is_over_players(part) and is_count(part) and part.height == 1
 
 
 def _members(formulas: tuple[Atom, ...]) -> Iterator[tuple[Plan, tuple[Atom, ...]]]:
@@ -59,10 +73,11 @@ def _members(formulas: tuple[Atom, ...]) -> Iterator[tuple[Plan, tuple[Atom, ...
         a for x in comparisons for a in outer_parts(x) if is_count_of_players(a)
     ):
         variables, counted = opened(count)
-        nobody = negation(exists(variables, positive(counted)))
+        each = conjunction(*(positive(factor.value) for factor in counted.atoms))
+        nobody = negation(exists(variables, each))
         if nobody.op == "all":
-            fact = substitute(positive(counted), {variables[0]: witnesses(nobody)[0].value})
-            yield (Have(negation(nobody)), use(witness, nobody)), (fact,)
+            fact = substitute(each, renaming(variables, witnesses(nobody)))
+            yield (Have(negation(nobody)), use(witness, nobody)), conjuncts(fact)
 
 
 def _left_open(
@@ -75,7 +90,7 @@ def _left_open(
     left = conjunction(*(x for x in stated.formulas if x not in known.origins))
     return (
         left
-        if any(part.op == "sum" and not is_count(part) for part in left.inside)
+        if any(part.op == "sum" and not is_count_of_players(part) for part in left.inside)
         and left.op != "zero"
         else None
     )
