@@ -69,6 +69,13 @@ class Vector(tuple):
     def __neg__(self):
         return self * -1
 
+    def __eq__(self, other):
+        return tuple.__eq__(self, other) if isinstance(other, tuple) else compare("eq", self, other)
+
+    def __ne__(self, other):
+        return not self == other
+
+    __hash__ = tuple.__hash__
     __lt__, __le__, __gt__, __ge__ = (
         functools.partialmethod(lambda self, name, other: compare(name, self, other), name)
         for name in ("lt", "le", "gt", "ge")
