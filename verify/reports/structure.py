@@ -101,7 +101,9 @@ def structure_of(witness: Assignment, statement: Statement) -> Structure | None:
     )
     if graphs:
         reversals = [
-            Graph(players, frozenset(e[::-1] for e in g.edges), True) for g in graphs if g.directed
+            Graph(players, frozenset((j, i) for i, j in g.edges), True)
+            for g in graphs
+            if g.directed
         ]
         colours = _refined(colours, [*graphs, *reversals])
     if (count := max(colours) + 1) > min(_MOST_CLASSES, 2 * players // 3):

@@ -75,6 +75,7 @@ def comparison(scope: Scope, node: Node) -> Array:
         return ordered if op in ("lt", "gt") else ordered + same
     if _is_about_links(node):
         # Between two classes `adj` is 1 for a share of the pairs and 0 for the rest.
+        x, y = (scope.value(arg) for arg in node.args)
         share, gaps = (y, (x - 1, x)) if node.args[0].op == "number" else (x, (1 - y, -y))
         linked, apart = (_holds(op, gap, np.ones(1))[0] for gap in gaps)
         return share * linked + (1 - share) * apart

@@ -51,7 +51,7 @@ class Candidates:
     def named(self, *domains: str) -> list[str]:
         return [name for name, domain in self.domains.items() if domain in domains]
 
-    def rows(self, rows: Array | Sequence[int]) -> Candidates:
+    def rows(self, rows: Array | Sequence[int | np.intp]) -> Candidates:
         """A copy of these rows."""
         values = {name: value[rows] for name, value in self.values.items()}
         return Candidates(self.form, self.domains, self.sizes[rows], values)

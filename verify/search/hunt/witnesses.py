@@ -64,7 +64,7 @@ def _snapped(x: float) -> float:
 def _exact(value: Array, domain: str, actions: Actions) -> Any:
     if domain in GRAPHS:
         pairs = np.argwhere(value if domain == "digraph" else np.triu(value)).tolist()
-        return Graph(len(value), frozenset(map(tuple, pairs)), domain == "digraph")
+        return Graph(len(value), frozenset((i, j) for i, j in pairs), domain == "digraph")
     if domain == "set":
         return frozenset(np.flatnonzero(value).tolist())
     if value.ndim:
