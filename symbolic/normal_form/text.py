@@ -29,6 +29,7 @@ from .terms import (
     rank_of,
     renaming,
     substitute,
+    symbol,
     term,
     without,
 )
@@ -58,6 +59,8 @@ class Writer:
 
     def __init__(self, taken: Collection[str] = ()) -> None:
         self._taken = set(taken)
+        self.real_vectors = "profiles"
+        """What to call all real vectors. Only where every number is an action is this right."""
         self._names: dict[Atom, str] = {}
 
     def poly(self, poly: Poly) -> str:
@@ -113,7 +116,7 @@ class Writer:
         text = self.formula(formula)
         return (
             f"({text})"
-            if _is_compound(formula) and re.search(" (and|or) ", _outside_brackets(text))
+            if _is_compound(formula) and re.search(" (and|or) ", outside_brackets(text))
             else text
         )
 
@@ -177,7 +180,7 @@ class Writer:
     @contextmanager
     def binding(self, variables: Sequence[Atom]) -> Iterator[str]:
         """Names some variables for a while, and gives their `for` clauses."""
-        ranges = {self.name(v): _range_of(v) for v in variables}
+        ranges = {self.name(v): _range_of(v, self.real_vectors) for v in variables}
         yield " ".join(f"for {name} in {values}" for name, values in ranges.items())
         for variable in variables:
             self._names.pop(variable, None)
@@ -255,7 +258,7 @@ class Writer:
         settled = (
             steps.as_atom
             and steps.as_atom.op == "settling"
-            and steps.as_atom.args == binder.args[:2]
+            and (step_of(steps.as_atom), steps.as_atom.args[1]) == (step_of(binder), binder.args[1])
         )
         call = f"fixpoint({given})" if settled else f"iterate({given}, {self.poly(steps)})"
         indices = ", ".join(map(self.poly, places))
@@ -422,13 +425,18 @@ def as_power(exponent: Poly) -> tuple[Rational, Poly] | None:
     return logs[0].args[0].constant_term, powers[1]
 
 
-def _range_of(variable: Atom) -> str:
+def _range_of(variable: Atom, real_vectors: str) -> str:
     domain = variable.data.domain
-    return (
-        "subsets(players)"
-        if domain == SUBSET
-        else domain.members or _RANGES.get(domain.kind, "profiles")
-    )
+    if domain == SUBSET:
+        return "subsets(players)"
+    others = {"vector": real_vectors, "integer-vector": "integer_vectors", "profile": "profiles"}
+    return domain.members or (_RANGES | others)[domain.kind]
+
+
+def step_of(binder: Atom) -> Poly | Atom:
+    """The map of an iteration, in a form that does not depend on the name of its state."""
+    state = symbol("#state", binder.bound[0].data.domain)
+    return substitute(binder.args[0], renaming(binder.bound, [state]))
 
 
 def _is_member(factor: Atom) -> bool:
@@ -466,7 +474,7 @@ def _bracketed(text: str) -> str:
     return text if text.isalnum() else f"({text})"
 
 
-def _outside_brackets(text: str) -> str:
+def outside_brackets(text: str) -> str:
     while (shorter := re.sub(r"\([^()]*\)", "", text)) != text:
         text = shorter
     return text
@@ -474,7 +482,7 @@ def _outside_brackets(text: str) -> str:
 
 def quotient(scale: Fraction, powers: Sequence[tuple[str, int]]) -> str:
     def raised(base: str, n: int) -> str:
-        plain = "**" not in _outside_brackets(base)
+        plain = "**" not in outside_brackets(base)
         return base if n == 1 else f"{base if plain else f'({base})'}**{n}"
 
     top = [str(abs(scale.numerator))] * (abs(scale.numerator) != 1)

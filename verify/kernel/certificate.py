@@ -8,7 +8,7 @@ and an object with a `step` one of the records of `derivation`.
 
 from collections.abc import Iterable
 from fractions import Fraction
-from typing import Any
+from typing import Any, cast
 
 from ...symbolic.normal_form import terms
 from ...symbolic.normal_form.failures import seconds_left
@@ -34,7 +34,7 @@ MAX_DEPTH = 200
 _MAX_BITS = 100_000
 _MAX_TEXT = 200
 _MAX_POWER = 512
-_STEPS = {
+_STEPS: dict[str, Any] = {
     name.lower(): record
     for name, record in vars(derivation).items()
     if isinstance(record, type) and issubclass(record, tuple)
@@ -88,8 +88,8 @@ def read(data: Any, formulas: Iterable[Atom]) -> Certificate:
     demand(type(data) is dict and {*data} == {"version", "proof", "terms"}, "it is no certificate")
     demand(data["version"] == VERSION, "it is from a release with another kind of certificate")
     _check_size(data)
-    reader = _Reader(formulas)
-    for entry in data["terms"]:
+    reader, table = _Reader(formulas), cast("list[Any]", data["terms"])
+    for entry in table:
         reader.terms.append(reader.entry(*entry))
     certificate = reader.value(data["proof"])
     demand(type(certificate) is Certificate, "it has no proof")

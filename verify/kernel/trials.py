@@ -75,6 +75,7 @@ def trials(rule: str, formula: Atom, around: Sequence[Statement], seed: int) -> 
     }
     indices = {sort: name for each in around for sort, name in each.indices.items()}
     writer = Writer({*functions, *(variable.data.text for variable in formula.free)})
+    writer.real_vectors = "vectors" if statement.actions else "profiles"
     domains = {writer.name(v): v.data.domain for v in sorted(formula.free, key=rank_of)}
     variables = {name: _declared(domain) for name, domain in domains.items()}
     bound = {v.data.domain for part in formula.inside for v in part.bound} - {SUBSET}

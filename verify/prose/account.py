@@ -34,12 +34,12 @@ from .goals import grouped, tree_of, typed_conjuncts
 from .lemmas import lead_in
 from .page import Page, Place, typed
 from .reductions import tell_readings, tell_reduction
-from .sentences import Words, listed, since
+from .sentences import Words, introduced, listed, since
 lazy from ...symbolic.language.claims import ClaimFile
 
 UNWORDED = "certificate"
 _MAX_CONDITIONS = 200
-_ROUTINE = ("termwise", "counting", "summation", "quantifiers", "maximiser", "graphs")
+_ROUTINE = ("termwise", "counting", "summation", "quantifiers", "maximiser", "graphs", "iteration")
 
 
 def explained(
@@ -159,8 +159,8 @@ def _by_suppositions(page: Page, tree: Node, parts: Sequence[CheckedPart], place
     premise, conclusion = map(page.task.translation.formula, tree.args)
     ways = [(premise, conclusion, typed(left), typed(right))]
     if tree.op == "eq":
-        denials = (Math(denied(typed(side).text)) for side in tree.args)
-        ways.append((negation(premise), negation(conclusion), *denials))
+        no, nor = (Math(denied(typed(side).text)) for side in tree.args)
+        ways.append((negation(premise), negation(conclusion), no, nor))
     groups = grouped(parts, (implication(*way[:2]) for way in ways))
     for (supposed, _, said, shown), own in zip(ways, groups or (), strict=False):
         inner = replace(place, name=None, tree=None, named=set())
@@ -227,6 +227,8 @@ def _part(page: Page, checked: CheckedPart, place: Place) -> None:
 
 def _node(page: Page, node: Checked, place: Place) -> None:
     match node.step:
+        case _ if _is_idle(node):
+            _node(page, node.below[0], place)
         case Evident():
             if not tell_reduction(page, place, node.used, alone=True):
                 _evident(page, place, node.used)
@@ -247,6 +249,20 @@ def _node(page: Page, node: Checked, place: Place) -> None:
             _cut(page, node, place)
 
 
+def _is_idle(node: Checked) -> bool:
+    """Whether nothing later draws on what a step adds, as happens in a plan that is followed."""
+    names = isinstance(node.step, Use) and node.step.lemma.rule == "witness"
+    return len(node.below) == 1 and not names and node.formulas[0] not in _needs(node.below[0])
+
+
+def _needs(node: Checked) -> frozenset[Atom]:
+    if len(node.below) != 1:
+        return frozenset().union(*map(_needs, node.below)) if node.below else node.used
+    later = _needs(node.below[0])
+    own = node.parts if node.formulas[0] in later else ()
+    return later.union(*(_needs(part.refutation) for part in own))
+
+
 def _use(page: Page, node: Checked, lemma: Lemma, place: Place) -> Place:
     [formula], universal = node.formulas, lemma.arguments[0]
     denial = negation(place.part.conclusion)
@@ -254,14 +270,21 @@ def _use(page: Page, node: Checked, lemma: Lemma, place: Place) -> Place:
         if RULES[lemma.rule].words or lemma.rule.startswith("instance"):
             # Premises that are known go without saying.
             known = [x for x, origins in node.case.origins.items() if denial not in origins]
+            spoken = {x for inner in node.below[0].nodes() for x in inner.formulas}
+            formula = conjunction(*([x for x in conjuncts(formula) if x in spoken] or [formula]))
             options = [x for x in disjuncts(formula) if negation(x) not in known]
             gives = disjunction(*options) if options else formula
             said = page.stated(gives, place)
             words = [lead_in(page, place, lemma, gives), said, "."]
             page.say(RULES[lemma.rule].family, words, place)
+            page.latest = gives
         return place
     spoken = (x for leaf in node.below[0].nodes() for x in leaf.formulas)
     if all(x.free.isdisjoint(witnesses(universal)) for x in spoken):
+        return place
+    if page.latest is negation(universal):
+        place.named.update(own := witnesses(universal))
+        page.amend([". Take such ", introduced(page.writer(place.known), own, "a"), "."])
         return place
     origins = node.case.origins.get(negation(universal), frozenset())
     if denial in origins:
@@ -276,9 +299,16 @@ def _evident(page: Page, place: Place, used: frozenset[Atom]) -> None:
     goal = place.part.conclusion
     if negation(goal) in used or not used:
         said = typed(place.tree) if place.tree else page.stated(goal, place)
-        reasons = page.reasons(used)
-        because = ["follows at once from ", listed(reasons)] if reasons else "holds term by term"
-        page.say("normal-form", ["Once written out, ", said, " ", because, "."], place)
+        if used - {negation(goal), *page.task.holds.assumptions}:
+            said = [place.name, " follows"] if place.name else said
+            words = ["Hence ", said, since(page.reasons(used))]
+        else:
+            reasons = page.reasons(used)
+            because = (
+                [" follows at once from ", listed(reasons)] if reasons else " holds term by term"
+            )
+            words = ["Once written out, ", said, because]
+        page.say("normal-form", [words, "."], place)
     else:
         page.say("normal-form", "The assumptions rule this out.", place)
 
@@ -307,7 +337,7 @@ def _cut(page: Page, node: Checked, place: Place) -> None:
     elif all(_is_plain(part.refutation) for part in node.parts):
         _by_arithmetic(page, said, node.parts, place)
     else:
-        page.say("cases", ["We first show that ", said, "."], place)
+        page.say("cases", ["We show that ", said, "."], place)
         _parts(page, node.parts, replace(place.indented(), name=None))
     if negation(place.part.conclusion) not in used:
         page.shown.setdefault(formula, []).append({x for x in place.known if x in used})

@@ -28,7 +28,7 @@ from ...symbolic.normal_form.terms import (
     substitute,
     term,
 )
-from ...symbolic.normal_form.text import Writer
+from ...symbolic.normal_form.text import Writer, step_of
 from .phrases import Phrase, Phrasebook
 from .readable import ReadableWriter, written
 
@@ -75,7 +75,7 @@ class FoldingWriter(ReadableWriter):
         self._offered = [Said(self.argument(vector), vector) for vector in vectors]
 
     def name_of_step(self, binder: Atom) -> str | None:
-        return self._book.steps.get(binder.args[0]) if self._book else None
+        return self._book.steps.get(step_of(binder)) if self._book else None
 
     def poly(self, poly: Poly) -> str:
         return self._shorter(poly, super().poly)

@@ -39,6 +39,12 @@ def lead_in(page: Page, place: Place, lemma: Lemma, gives: Atom) -> Words:
             if not values["weight"].is_constant:
                 weight = Math(writer.poly(values["weight"]))
                 return ["Multiplying by ", weight, " and summing over ", names, ", "]
+    if lemma.rule == "squares":
+        with writer.binding(variables := values["variables"]):
+            names = listed(Math(writer.name(variable)) for variable in variables)
+            weight = "" if values["weight"].is_constant else f"{writer.poly(values['weight'])} * "
+            square = Math(f"{weight}({writer.poly(values['base'])})**2 >= 0")
+        return ["Summing ", square, " over ", names, ", "]
     if lemma.rule in _SUMS:
         if negation(gives).op == "all":
             return "By the sign of the sum, "

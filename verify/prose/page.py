@@ -57,6 +57,8 @@ class Page:
         """How to refer to each assumption, lemma and line."""
         self.shown: dict[Atom, list[set[Atom]]] = {}
         """The auxiliary claims so far, each with the conditions under which it was shown."""
+        self.latest: Atom | None = None
+        """What the last step gave, if it used a lemma."""
         self._writers: dict[tuple[tuple[Atom, ...], bool], FoldingWriter] = {}
         self._witnesses: dict[Atom, str] = {}
         self._numbers = itertools.count(1)
@@ -72,6 +74,8 @@ class Page:
                 self._witnesses,
                 folding=folding,
             )
+            if self.task.statement.actions:
+                self._writers[key].real_vectors = "vectors"
             self._writers[key].per_player = self._per_player
         return self._writers[key]
 
@@ -87,6 +91,7 @@ class Page:
         return {self.task.translation.symbol(top) for top in tops if top.op == "var"}
 
     def say(self, rule: str, words: Words, place: Place, *leaves: Checked) -> None:
+        self.latest = None
         self.steps.append(step(rule, words, place.depth, self._obligations(leaves)))
 
     def amend(self, ending: Words, *leaves: Checked) -> None:

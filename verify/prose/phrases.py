@@ -12,7 +12,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from functools import cached_property
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from ...errors import InputError
 from ...symbolic.language import build, syntax
@@ -21,9 +21,10 @@ from ...symbolic.language.names import Definition
 from ...symbolic.language.tree import Node, Variable
 from ...symbolic.normal_form.failures import UnsupportedError
 from ...symbolic.normal_form.functions import array
+from ...symbolic.normal_form.iteration import settling
 from ...symbolic.normal_form.potential import any_action, candidate_potential, defect
-from ...symbolic.normal_form.terms import Atom, Poly, bind, renaming, substitute, symbol
-from ...symbolic.normal_form.text import Writer
+from ...symbolic.normal_form.terms import Atom, Poly, renaming, substitute, symbol
+from ...symbolic.normal_form.text import Writer, step_of
 from ...symbolic.normal_form.translation import Translation, indices_of
 from ..findings import Math
 from ..kernel.task import Task
@@ -50,7 +51,8 @@ class Phrase(NamedTuple):
     text: str
     sort: str
     holes: tuple[Atom, ...]
-    meaning: Poly | Atom
+    meaning: Any
+    """A polynomial for a number, and otherwise an atom."""
 
     def filled(self, texts: Sequence[str]) -> str | None:
         """The text with others in its holes, unless it would capture one of their names."""
@@ -112,9 +114,10 @@ class Phrasebook:
         """The definitions that are iterated, by the form of one step."""
         found = {}
         for node in (node for tree in self._trees for node in tree.walk()):
-            if node.op in ("iterate", "fixpoint") and (name := re.match(r"\w+\((\w+),", node.text)):
-                step = self._translation.iteration(node)
-                found[bind("iterate", [step.state], step.step).args[0]] = name[1]
+            if node.op in ("iterate", "fixpoint") and node.args[1].calls:
+                state, step, start = self._translation.iteration(node)
+                for binder in settling([state], step, start).atoms:
+                    found[step_of(binder)] = node.args[1].calls[0].name
         return found
 
     def _implied(self) -> Iterator[str]:

@@ -1,6 +1,7 @@
 """Prints normal forms as a paper would: factored if that is shorter, with plain conditions."""
 
 import itertools
+import operator
 import re
 from collections.abc import Collection, Sequence
 from fractions import Fraction
@@ -9,11 +10,23 @@ from typing import override
 from ...symbolic.normal_form.factors import denominator_power, factors
 from ...symbolic.normal_form.logic import negation, nonnegative, positive, zero
 from ...symbolic.normal_form.notation import Group, groups, is_coefficient
-from ...symbolic.normal_form.terms import ONE, ZERO, Atom, N, Poly, add, atom, substitute, term
+from ...symbolic.normal_form.terms import (
+    SUBSET,
+    ZERO,
+    Atom,
+    N,
+    Poly,
+    add,
+    atom,
+    substitute,
+    term,
+)
 from ...symbolic.normal_form.text import Writer, quotient, signed_sum
 from ..kernel.cases import fixed_by
 
 _MAX_FACTORED = 60
+_MAX_SWITCHES = 4
+_TESTS = {"<=": operator.le, ">": operator.gt, "==": operator.eq, "!=": operator.ne}
 _PER_PLAYER = term([(N.atoms[0], -1)])
 
 
@@ -53,7 +66,7 @@ class ReadableWriter(Writer):
 
     @override
     def comparison(self, poly: Poly, sign: str) -> str:
-        if len(poly.atoms) == 1 and poly.atoms[0].boolean and (text := self._choice(poly, sign)):
+        if text := self._in_logic(poly, sign):
             return text
         poly = self._with_maxima(self._with_ranges(poly))
         powers = poly.powers_of(N.atoms[0])
@@ -67,23 +80,39 @@ class ReadableWriter(Writer):
             product, sign = product[1:], sign.translate(str.maketrans("<>", "><"))
         return f"{product} {sign} 0" if len(product) < 1.1 * len(text) else text
 
-    def _choice(self, poly: Poly, sign: str) -> str | None:
-        """A comparison that only asks whether an indicator is 0 or 1."""
-        [switch] = poly.atoms
-        values = (substitute(poly, {switch: value}).constant_term for value in (ZERO, ONE))
-        tests = {"<=": lambda x: x <= 0, ">": lambda x: x > 0, "==": lambda x: x == 0, "!=": bool}
-        off, on = map(tests[sign], values)
-        if on == off:
+    def _in_logic(self, poly: Poly, sign: str) -> str | None:
+        """A comparison of indicators that holds, or fails, for just one choice of their values."""
+        switches = poly.atoms
+        if not (0 < len(switches) <= _MAX_SWITCHES and all(switch.boolean for switch in switches)):
             return None
+        if len(switches) > 1 and not any(self._atom(x).startswith("(1 if ") for x in switches):
+            return None
+        rows: dict[bool, list[tuple[bool, ...]]] = {True: [], False: []}
+        for row in itertools.product((False, True), repeat=len(switches)):
+            on = {switch for switch, value in zip(switches, row, strict=True) if value}
+            total = sum(c for monomial, c in poly.items if on.issuperset(dict(monomial)))
+            rows[_TESTS[sign](total, 0)].append(row)
+        for holds, joint in ((True, " and "), (False, " or ")):
+            if len(rows[holds]) == 1:
+                pairs = zip(switches, rows[holds][0], strict=True)
+                text = joint.join(self._literal(switch, value == holds) for switch, value in pairs)
+                return text if len(switches) == 1 else f"({text})"
+        return None
+
+    def _literal(self, switch: Atom, on: bool) -> str:
         if switch.op == "holds":
-            return self.formula(switch.args[0] if on else negation(switch.args[0]))
+            return self.operand(switch.args[0] if on else negation(switch.args[0]))
         text = self._atom(switch)
-        if text.startswith("(1 if ") and text.endswith(" else 0)"):
-            text = text[6:-8]
-            return (
-                text if on else text.replace(" == ", " != ", 1) if " == " in text else f"not {text}"
-            )
-        return f"{text} == {int(on)}"
+        if not (text.startswith("(1 if ") and text.endswith(" else 0)")):
+            return f"{text} == {int(on)}"
+        if on:
+            return text[6:-8]
+        is_action = switch.op == "plays" and switch.args[0].data.domain != SUBSET
+        return (
+            " != ".join(text[6:-8].rsplit(" == ", 1))
+            if is_action
+            else text[6:-8].replace(" in ", " not in ", 1)
+        )
 
     def _factored(self, poly: Poly) -> str | None:
         if not 1 < len(poly.terms) <= _MAX_FACTORED or is_coefficient(poly):

@@ -14,7 +14,7 @@ from ...symbolic.normal_form.logic import (
     zero,
 )
 from ...symbolic.normal_form.terms import SUBSET, Atom, Poly
-from ...symbolic.normal_form.text import Writer
+from ...symbolic.normal_form.text import Writer, outside_brackets
 from ..findings import Math, Obligation, Step
 from ..kernel import sorts
 
@@ -66,6 +66,8 @@ def assertion(writer: Writer, formula: Atom, *, opening: bool = False) -> Words:
         rest = [option for option in options if option not in quantified]
         premises, conclusion = (quantified, disjunction(*rest)) if rest else (premises, conclusion)
     whole = writer.formula(formula)
+    if whole.startswith("(") and not outside_brackets(whole):
+        whole = whole[1:-1]
     if premises:
         texts = writer.formula(conjunction(*map(negation, premises))), writer.formula(conclusion)
         if sum(map(len, texts)) < 1.5 * len(whole):

@@ -81,7 +81,7 @@ class _Order:
         self._choices = [x for x, lemma in self._lemmas.items() if lemma.rule == "witness"]
         """Each says that a formula holds for all values, or fails at its witnesses."""
         self._chosen = {self._lemmas[clause].arguments[0] for clause in self._choices}
-        self.pending = [x for x in reversed(self._lemmas) if self._is_told(x)]
+        self.pending = [x for x in reversed([*self._lemmas]) if self._is_told(x)]
         self._known = Problem(context)
         self._lines: list[tuple[Line, Atom]] = []
         self._failing: set[Atom] = set()
