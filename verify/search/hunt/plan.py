@@ -28,7 +28,7 @@ _SHRINKING_WORK = 1.2e9
 _FEWEST_STEPS, _LEAST_LIMIT = 3, 1.5e7
 """A leg whose readings cost more than this share of its work, and this much, is given up."""
 _GLANCED_LEGS = 5
-_MOST_PURSUITS = 9
+_MOST_PURSUITS = 12
 _TIGHT = 0.03
 _PATIENCE = 3
 """So many pursuits in a row may bring no progress."""
@@ -128,15 +128,16 @@ class Hunt:
 
         A claim that is nearly tight earns fresh walks too, since its near misses trap the old ones.
         """
-        idle, waiting = 0, list(self._walks)
+        idle, waiting, route = 0, list(self._walks), self._legs(0)
+        equitable = [leg for leg in route if leg.form is Form.EQUITABLE][1:]
+        fresh = itertools.cycle(equitable[:2] + equitable + equitable[:1] or route[1:] or route)
         for turn in range(_MOST_PURSUITS):
             if self._smallest is not None or not waiting:
                 return
             thrift = 1.25 if turn % 2 else 0.5
             best = min(waiting, key=lambda walk: walk.distance(thrift))
-            if best.distance(0.75) < _TIGHT and turn % 3:
-                route = [leg for leg in self._legs(0) if leg.form is best.form][-2:]
-                self._take(route[turn % len(route)], work)
+            if best.distance(0.75) < _TIGHT and turn % 6:
+                self._take(next(fresh), work)
             elif idle < _PATIENCE:
                 waiting.remove(best)
                 classes = min(best.classes + 1, self.most, MOST_CLASSES)
