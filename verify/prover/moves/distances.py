@@ -3,21 +3,15 @@
 import itertools
 from collections.abc import Iterator
 
-from ....symbolic.normal_form.functions import at, connected, distance, link, reaches
-from ....symbolic.normal_form.iteration import Iteration, powers_of
+from ....symbolic.normal_form.functions import connected, link, reaches
 from ....symbolic.normal_form.logic import (
     FALSE,
     TRUE,
-    conjuncts,
     for_all,
-    implication,
     indicator,
     negation,
     nonnegative,
-    nonzero,
-    positive,
     same,
-    zero,
 )
 from ....symbolic.normal_form.patterns import is_pattern
 from ....symbolic.normal_form.terms import (
@@ -36,7 +30,6 @@ from ...kernel.rules.distances import (
     along_path,
     connected_by_paths,
     detour,
-    first_walk,
     is_subgraph,
     next_on_path,
     only_new_link,
@@ -45,7 +38,6 @@ from ...kernel.rules.distances import (
     shortcut,
     triangle,
 )
-from ...kernel.rules.quantifiers import attained, instance
 from ...kernel.rules.sums import summation, termwise
 from ..branch import Branch, Move
 from ..proposals import Have, Plan, planner, source
@@ -84,24 +76,6 @@ def _new_links(smaller: Atom, larger: Atom) -> list[tuple[Poly, Poly]]:
     return [pair for pair in pairs if only_new_link(smaller, larger, *pair) is TRUE][:1]
 
 
-@source(0)
-def walks(branch: Branch) -> Iterator[Move]:
-    for factor in branch.of_kind("iterate"):
-        for matrix in _base_of_power(factor):
-            yield Move(first_walk, (matrix, *factor.args[2:]), (factor,), 0)
-
-
-@remembered
-def _base_of_power(factor: Atom) -> list[Atom]:
-    matrix = Iteration.of(factor).after(ONE)
-    if factor.bound[0].arity != 2 or isinstance(matrix, Poly):
-        return []
-    power = powers_of(matrix).after(factor.args[2])
-    return (
-        [matrix] if isinstance(power, Atom) and at(power, *factor.args[3:]) == factor.value else []
-    )
-
-
 @source(1)
 def paths(branch: Branch) -> Iterator[Move]:
     for length in branch.words("dist"):
@@ -131,32 +105,12 @@ def path_inductions(formulas: tuple[Atom, ...]) -> Iterator[Plan]:
 
 
 @planner
-def shortest_walks(formulas: tuple[Atom, ...]) -> Iterator[Plan]:
-    """A maximum over the lengths of the walks between two players may be at the shortest."""
-    steps = []
-    for largest in (a for a in outer_parts(formulas[0]) if a.op == "max" and len(a.bound) == 1):
-        [length], _, body = opened(largest)
-        for power in (a for a in outer_parts(body) if a.op == "iterate"):
-            apart = power.args[2] == length.value and len({*power.args[3:]}) == 2
-            for matrix in _base_of_power(power) if apart else ():
-                start, end = power.args[3:]
-                value = substitute(body, {positive(power.value): TRUE})
-                value = substitute(value, {length: distance(matrix, start, end)})
-                found = zero(largest.value - indicator(reaches(matrix, start, end)) * value)
-                shortest = distance(matrix, start, end)
-                reasons = (
-                    use(attained, largest),
-                    use(instance, conjuncts(attained(largest))[0], (shortest,)),
-                    use(first_walk, matrix, shortest, start, end),
-                )
-                steps.append(Have(implication(nonzero(start - end), found), by=reasons))
-    yield from [tuple(steps)] if steps else []
-
-
-@planner
 def two_steps(formulas: tuple[Atom, ...]) -> Iterator[Plan]:
     """Bounds a sum over distances by taking all who are not neighbours to be two steps away."""
-    lengths = (part for part in sorted(formulas[0].inside, key=rank_of) if part.word == "dist")
+    summed = (
+        part for whole in filter(is_pattern, outer_parts(formulas[0])) for part in whole.inside
+    )
+    lengths = (part for part in sorted(summed, key=rank_of) if part.word == "dist")
     graphs = dict.fromkeys(length.args[0] for length in lengths)
     if len(graphs) > 1 and players_in(*graphs):
         return
