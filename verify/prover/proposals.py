@@ -88,7 +88,7 @@ def openings(statement: Statement, translation: Translation) -> Iterator[Move]:
 
 def plans(formulas: tuple[Atom, ...], used: tuple[Planner, ...]) -> Iterator[tuple[Planner, Plan]]:
     """Those of the planners that are not in use already."""
-    for function in _in_order(_planners):
+    for function in _in_order(_planners) if formulas else ():
         with suppress(UnsupportedError):
             yield from (
                 (function, plan) for plan in (() if function in used else function(formulas))

@@ -18,7 +18,7 @@ from .single_sum import FIRST, any_profile, excess_of, gatherings, players_in
 @planner
 def independent_play(formulas: tuple[Atom, ...]) -> Iterator[Plan]:
     """Shows that the chances are a distribution, so that what suits distributions suits them."""
-    for profile, chance, weight in _laws(formulas[0])[:1] if formulas else ():
+    for profile, chance, weight in _laws(formulas[0])[:1]:
         known = (
             *with_premises(formulas, total_chance, profile, FIRST, chance),
             Have(for_all([profile], nonnegative(weight))),
