@@ -7,7 +7,7 @@ a ball, and a residual or a perturbation bound gives its radius.
 from collections.abc import Callable
 from dataclasses import dataclass
 from fractions import Fraction
-from math import inf
+from math import inf, prod
 
 import numpy as np
 
@@ -49,7 +49,7 @@ class Square:
     def _stays_exact(self, matrix: Number) -> bool:
         if not isinstance(matrix, Exact):
             return False
-        few = self.rows**4 * np.prod(matrix.numerator.shape[-BATCH:]) <= _FEW_PRODUCTS
+        few = self.rows**4 * prod(matrix.numerator.shape[-BATCH:]) <= _FEW_PRODUCTS
         return few or (self.rows <= 9 and (2 * numbers.tightened(matrix).bound) ** self.rows < 1e13)
 
     def _adjugate(self, matrix: Number) -> tuple[Number, Number]:
@@ -140,7 +140,7 @@ class Square:
             return logic.UNREAD
         # Collatz and Wielandt: without negative entries, Mx >= cx bounds it from below for any
         # x >= 0 but 0, and Mx <= cx from above for any x > 0.
-        perron = abs(np.take_along_axis(vectors, values.real.argmax(-1)[..., None, None], -1))
+        perron = abs(np.take_along_axis(vectors, np.real(values).argmax(-1)[..., None, None], -1))
         perron = np.where(perron > _PERRON_GAP, perron, 0)
         low = np.where(perron > 0, middle @ perron / perron, inf).min((-1, -2))
         shift = (guess + _PERRON_GAP * (1 + guess))[..., None, None] * np.eye(self.rows)

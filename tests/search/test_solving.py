@@ -118,7 +118,4 @@ def test_a_true_claim_is_tested_on_solutions_and_the_scope_says_how():
     found, ledger = solved(statement, Size(4))
     assert (found.counterexample, found.suspected, found.scanned) == (None, False, True)
     assert outcome(statement, found.example) == "holds"
-    assert (
-        f"solved for in floats at N = 4 ({found.solved:,} points)"
-        in ledger.conclusions.searched().scope
-    )
+    assert ledger.conclusions.searched().scope.endswith("solved for in floats at N = 4")

@@ -152,9 +152,7 @@ class Wording:
             counted *= not self.problem.applies_irrationally
             ways.append(f"{'otherwise ' * bool(whole)}sampled{counted}")
         if solved := [covered for covered in levels if covered.solved and covered not in whole]:
-            points = sum(covered.solved for covered in solved)
-            counted = f"{points:,} point{'s' * (points > 1)}"
-            ways.append(f"solved for in floats{self.sizes(solved, ' at ')} ({counted})")
+            ways.append(f"solved for in floats{self.sizes(solved, ' at ')}")
         return f"{listing(self.problem.parameters)} {', '.join(ways) or 'sampled'}"
 
 

@@ -8,13 +8,12 @@ import itertools
 from collections import Counter
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import suppress
-from fractions import Fraction
 from functools import lru_cache, reduce
 from math import prod
 from typing import Any
 
-from ....numeric.claims.structure import COMPARISONS, kink
-from ....symbolic.exact import matrices, operations
+from ....numeric.claims.structure import kink
+from ....symbolic.exact import operations
 from ....symbolic.exact.chain import Chain, State
 from ....symbolic.exact.evaluator import Evaluator
 from ....symbolic.exact.failures import Undecided, Undefined
@@ -26,17 +25,14 @@ from ..workload import steps_in
 from . import terms
 from .exponentials import decided
 from .letters import Letters, flattened
-from .terms import Scalar, Term, Truth, UnsupportedError, both, compared, either, negated
-from .values import Grounded, chosen, comparison, extreme, flipped, in_order, is_plain, scaled
+from .operations import TERM_STEPS, Operations
+from .terms import Term, Truth, UnsupportedError, both, either, negated
+from .values import Grounded, chosen, extreme, flipped, in_order, is_plain, scaled
 
 Environment = Mapping[str, Any]
 
-_BY_ARITHMETIC = ("add", "sub", "neg", "mul", "diag", "outer", "trace", "transpose", "matmul")
-_INDICES = {"at": (1,), "switch": (1,), "entry": (1, 2), "matrix_power": (1,)}
-_MAX_POWER = 64
 _PLAIN_STEPS = 4
 """The allowance counts steps of about a microsecond. The plain evaluator takes so many in one."""
-_TERM_STEPS = 4
 
 
 class Grounder:
@@ -47,6 +43,7 @@ class Grounder:
         self.problem, self.players, self.allowance = problem, players, allowance
         self.letters = Letters()
         self.unknowns = {name: self._unknown(name) for name in free or problem.parameters}
+        self._operations = Operations(players, self.letters, self.unknowns, self.spend)
         self._is_pinned = free is not None
         self._symbolic = set(self.unknowns)
         self._plain = Evaluator(players, problem.actions, problem.sizes)
@@ -58,11 +55,14 @@ class Grounder:
         if domain == "function":
             return name
         if domain == "matrix":
-            return operations.square(self.players, lambda *_: self.letters.unknown())
+            return tuple(self._unknowns(whole=False) for _ in range(self.players))
         whole = domain.startswith("integer")
         if domain.endswith("vector"):
-            return tuple(self.letters.unknown(whole=whole) for _ in range(self.players))
+            return self._unknowns(whole=whole)
         return self.letters.unknown(whole=whole)
+
+    def _unknowns(self, *, whole: bool) -> tuple[Term, ...]:
+        return tuple(self.letters.unknown(whole=whole) for _ in range(self.players))
 
     def case(self, values: Environment) -> tuple[Truth, Truth, Truth]:
         """The conditions on which the assumptions are met, the claim fails, and it is undefined."""
@@ -106,7 +106,7 @@ class Grounder:
                 return self._anything(node.sort), False
         value, defined = self._with_letters(node, env)
         sizes = (len(x.coefficients) for x in flattened(value) if isinstance(x, Term))
-        self.spend(_TERM_STEPS * (1 + sum(sizes)))
+        self.spend(TERM_STEPS * (1 + sum(sizes)))
         return value, defined
 
     def _by_energy_levels(self, node: Node, env: Environment) -> Grounded:
@@ -141,78 +141,8 @@ class Grounder:
         if node.bound:
             raise UnsupportedError
         operands = [self.read(arg, env) for arg in args]
-        value, defined = self._strict(node, *(operand for operand, _ in operands))
+        value, defined = self._operations.applied(node, *(operand for operand, _ in operands))
         return value, both(*(defined for _, defined in operands), defined)
-
-    def _strict(self, node: Node, *x: Any) -> Grounded:
-        op = node.op
-        if op in COMPARISONS:
-            return comparison(op, *x), True
-        if op in _BY_ARITHMETIC or op in _INDICES:
-            indices = [x[k] for k in _INDICES.get(op, ())]
-            if any(not isinstance(k, int) or not 0 <= k <= max(self.players, 9) for k in indices):
-                raise UnsupportedError
-            return operations.STRICT[op](*x), True
-        match op, *x:
-            case "not", p:
-                return negated(p), True
-            case "everyone", entry:
-                return (entry,) * self.players, True
-            case "div", top, bottom:
-                return scaled(terms.reciprocal(bottom), top), compared("ne", bottom, 0)
-            case "pow", base, int() | Fraction() as exponent:
-                return self._power(base, Fraction(exponent))
-            case "sqrt", base:
-                return self._power(base, Fraction(1, 2))
-            case "exp", exponent:
-                return terms.exp(exponent), True
-            case "log", number:
-                return terms.atom(f"(log {terms.text(number)})"), compared("gt", number, 0)
-            case "abs", number:
-                return terms.larger(number, number * -1), True
-            case "greatest" | "least", *numbers:
-                return extreme(numbers, 1 if op == "greatest" else -1), True
-            case "mod", top, bottom:
-                ratio = terms.text(top * terms.reciprocal(bottom))
-                left = top - bottom * terms.atom(f"(to_real (to_int {ratio}))")
-                return left, compared("ne", bottom, 0)
-            case "whole", Term() as number:
-                return number, compared(
-                    "eq", number, terms.atom(f"(to_real (to_int {number.text}))")
-                )
-            case "det", matrix:
-                return self._adjugate(matrix)[1], True
-            case "inv", matrix:
-                adjugate, det = self._adjugate(matrix)
-                return scaled(terms.reciprocal(det), adjugate), compared("ne", det, 0)
-            case "apply", *arguments if node.value in self.unknowns:
-                return self.letters.applied(node.value, tuple(arguments)), True
-        raise UnsupportedError
-
-    def _adjugate(self, matrix: Any) -> tuple[Any, Scalar]:
-        """The adjugate and the determinant, by the theorem of Cayley and Hamilton."""
-        self.spend(
-            _TERM_STEPS * self.players**4 * sum(isinstance(x, Term) for x in flattened(matrix))
-        )
-        constant, *others = matrices.characteristic(matrix)
-        identity, adjugate = matrices.identity(self.players), self._anything("matrix")
-        for coefficient in reversed(others):
-            adjugate = operations.add(
-                matrices.product(adjugate, matrix), scaled(coefficient, identity)
-            )
-        sign = (-1) ** self.players
-        return scaled(-sign, adjugate), constant * sign
-
-    def _power(self, base: Scalar, exponent: Fraction) -> Grounded:
-        if max(abs(exponent.numerator), exponent.denominator) > _MAX_POWER:
-            raise UnsupportedError
-        defined: Truth = compared("ne", base, 0) if exponent < 0 else True
-        if exponent.denominator > 1:
-            defined = both(compared("ge", base, 0), defined)
-            base = self.letters.root(base, exponent.denominator)
-        return prod(
-            [terms.reciprocal(base) if exponent < 0 else base] * abs(exponent.numerator)
-        ), defined
 
     def _if(self, node: Node, env: Environment) -> Grounded:
         test, defined = self.read(node.args[0], env)
@@ -258,7 +188,7 @@ class Grounder:
             raise UnsupportedError
         potential, counts = self._potential(node, env)
         own = potential[tuple(map((self.problem.actions or ()).index, profile))]
-        self.spend(len(counts) * _TERM_STEPS)
+        self.spend(len(counts) * TERM_STEPS)
         mass = terms.total(terms.exp(beta * (level - own)) * n for level, n in counts.items())
         return terms.reciprocal(mass), defined
 
