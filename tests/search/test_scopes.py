@@ -232,9 +232,9 @@ def test_more_effort_covers_more_and_the_same_effort_the_same():
     assert scope(0.02) == scope(0.02) != scope(0.1)
 
 
-@pytest.mark.parametrize("says", ["exp(x / 10**350) != 3", "(x * 10**900)**7 != 2"])
-def test_huge_numbers_end_in_no_proof_and_no_error(says):
-    assert not searched(says).whole
+def test_huge_numbers_end_in_a_witness_or_a_reason():
+    assert searched("x * 10**1500 * 10**1500 * 10**1500 != 7").counterexample
+    assert searched("exp(x / 10**350) != 3").obstacle.startswith("it seems to fail")
 
 
 def test_a_defined_variable_may_be_irrational():

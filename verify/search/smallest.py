@@ -147,11 +147,11 @@ class _Search(Ledger):
             sizes = [size for size in self.sizes.roomy if not self.is_whole(size)]
         elif self.problem.graphs:
             sizes = sizes[:1] + sizes[1:][-2:]
-        work = 0
+        work, known = 0, self.refuted_at
         for size in sizes[:_DESCENTS]:
             work += self.solve(size, "descent", _DESCENT_EFFORT)
             yield
-            if self.refuted_at or work >= _DESCENTS_EFFORT:
+            if self.refuted_at != known or work >= _DESCENTS_EFFORT:
                 return
 
     def _replay_hints(self) -> None:

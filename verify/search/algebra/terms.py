@@ -6,13 +6,14 @@ Whatever does not depend on a letter is folded to a Fraction or a bool at once.
 import re
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
+from decimal import Decimal
 from fractions import Fraction
 from functools import cached_property
 from math import prod
 
 _MAX_TERMS = 20_000
 _INDICATOR = "indicator"
-_MAX_BITS = 10_000
+_MAX_BITS = 50_000
 _MAX_TEXT = 400_000
 RELATIONS: dict[str, tuple[str, Callable[[Fraction | int], bool]]] = {
     "lt": ("<", lambda gap: gap < 0),
@@ -124,8 +125,8 @@ def text(x: Scalar | Truth) -> str:
         return str(x).lower()
     if max(x.numerator.bit_length(), x.denominator.bit_length()) > _MAX_BITS:
         raise UnsupportedError
-    size = f"{abs(x.numerator)}.0"
-    size = size if x.denominator == 1 else f"(/ {size} {x.denominator}.0)"
+    size = f"{Decimal(abs(x.numerator))}.0"  # Python's own `str` refuses a long integer.
+    size = size if x.denominator == 1 else f"(/ {size} {Decimal(x.denominator)}.0)"
     return f"(- {size})" if x < 0 else size
 
 

@@ -2,13 +2,17 @@
 
 import time
 from collections.abc import Iterator, Mapping
+from decimal import Decimal
 from fractions import Fraction
-from math import ceil, floor, lcm
+from functools import cmp_to_key
+from math import ceil, lcm
 from typing import Any
 
 import z3
 
-from ....symbolic.exact.functions import algebraic
+from ....symbolic.exact.algebraic import as_value, real_roots
+from ....symbolic.exact.failures import Undecided
+from ....symbolic.exact.reals import sign
 from ....symbolic.exact.values import Algebraic, FunctionTable, Number, Value
 from ..points import plain
 from . import terms
@@ -21,7 +25,7 @@ _PATIENCE = 4e-6
 """Seconds a step. Some of Z3's loops count no work, so its clock is a backstop."""
 _WISH_STEPS = 30_000
 _MAX_SIMPLIFIED = 16
-_MAX_DIGITS = 200
+_LARGEST_SIMPLE = 10**100
 
 
 class Solution:
@@ -51,23 +55,24 @@ class Solution:
         return _exact(self._model.eval(parsed[0].arg(0), model_completion=True))
 
 
+def _fraction(numeral: Any) -> Fraction:
+    top, _, bottom = numeral.as_string().partition("/")
+    return Fraction(Decimal(top)) / Fraction(Decimal(bottom or 1))
+
+
 def _exact(value: Any) -> Number:
-    if z3.is_int_value(value):
-        return value.as_long()
-    if z3.is_rational_value(value):
-        return plain(value.as_fraction())
+    if z3.is_int_value(value) or z3.is_rational_value(value):
+        return plain(_fraction(value))
     if not z3.is_algebraic_value(value):
         raise UnsupportedError
-    coefficients = [Fraction(c.as_string()) for c in value.poly()]
+    coefficients = list(map(_fraction, value.poly()))
     scale = lcm(*(c.denominator for c in coefficients))
-    poly = tuple(int(c * scale) for c in reversed(coefficients))
-    for digits in range(_MAX_DIGITS):
-        low = Fraction(floor(value.approx(2 * digits + 8).as_fraction() * 10**digits), 10**digits)
-        root = Algebraic(poly, low, low + Fraction(1, 10**digits))
-        inside = z3.And(value > str(root.low), value < str(root.high))
-        if z3.is_true(z3.simplify(inside)) and algebraic(root) is not None:
-            return root
-    raise UnsupportedError
+    roots = real_roots([int(c * scale) for c in coefficients])
+    try:
+        # Z3 counts a polynomial's real roots from the left, and from 1.
+        return as_value(sorted(roots, key=cmp_to_key(lambda x, y: sign(x - y)))[value.index() - 1])
+    except Undecided:
+        raise UnsupportedError from None
 
 
 def _simpler(value: Number) -> Iterator[Fraction]:
@@ -76,7 +81,8 @@ def _simpler(value: Number) -> Iterator[Fraction]:
     for candidate in dict.fromkeys(map(Fraction, candidates)):
         if candidate == value:
             return
-        yield candidate
+        if abs(candidate) < _LARGEST_SIMPLE:
+            yield candidate
 
 
 class Query:
