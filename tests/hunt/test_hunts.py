@@ -1,6 +1,7 @@
 """Whole hunts: what they find is confirmed apart from gameproof, and what they say is no more."""
 
 import json
+import time
 from math import inf
 from pathlib import Path
 
@@ -9,12 +10,16 @@ import numpy as np
 import pytest
 
 import gameproof
+from gameproof.numeric.claims.margins.classes import TooWideError
 from gameproof.symbolic.exact.evaluator import outcome
 from gameproof.symbolic.exact.values import Algebraic
 from gameproof.verify.findings import Searched
+from gameproof.verify.prover import refutation
 from gameproof.verify.search.hunt import rounds, witnesses
+from gameproof.verify.search.hunt.candidates import Form
 from gameproof.verify.search.hunt.findings import Hunted, without_figures
-from gameproof.verify.search.hunt.plan import Hunt
+from gameproof.verify.search.hunt.glance import prove_unless_refuted
+from gameproof.verify.search.hunt.plan import Hunt, terrain_of
 from gameproof.verify.search.options import SearchOptions
 
 CLAIMS = Path(__file__).parents[2] / "benchmarks" / "counterexamples"
@@ -141,3 +146,18 @@ def test_a_large_witness_prints_as_classes_and_replays_from_its_json(cli, tmp_pa
     (record,) = json.loads(report.read_text(encoding="utf-8"))["claims"]
     assert len(record["witness"]["G"]["edges"]) == 14 * 13 // 2 + 14 * 29
     assert cli("replay", report).status == 0
+
+
+def test_a_slow_proof_is_given_up_for_a_counterexample(monkeypatch):
+    monkeypatch.setattr(refutation, "_QUICK_WORK", -1)
+    statement = gameproof.load(CLAIMS / "graphs.claims.toml")["irregularity"].statement
+    (hint,) = prove_unless_refuted(statement, time.monotonic() + 600).hints
+    assert outcome(statement, hint) == "fails"
+
+
+def test_a_reading_that_costs_too_much_is_not_started():
+    terrain = terrain_of(FILE.claim("trace(A(G)**N) >= 0").statement, inf, seed=0)
+    found = terrain.space.started(Form.PLAIN, 20, np.full(100, 20), terrain.rng)
+    terrain.reader.limit = terrain.read(found).work / 2
+    with pytest.raises(TooWideError):
+        terrain.read(found)
