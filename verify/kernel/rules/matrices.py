@@ -3,7 +3,6 @@
 from ....symbolic.normal_form.functions import array, at, word
 from ....symbolic.normal_form.logic import (
     conjunction,
-    equivalence,
     exists,
     for_all,
     implication,
@@ -42,8 +41,17 @@ def solves(matrix: Array, side: Array, left: bool) -> Atom:
     return implication(nonzero(word("det", matrix)), for_all([i], zero(error)))
 
 
-@rule("inverse", "A matrix is singular exactly when it has a null vector")
-def null_vector(matrix: Array, left: bool) -> Atom:
+def _has_null_vector(matrix: Atom, left: bool) -> Atom:
     i, x = fresh([PLAYER, VECTOR], matrix)
-    null = conjunction(positive(dot(x, x)), for_all([i], zero(times(matrix, x, i.value, left))))
-    return equivalence(zero(word("det", matrix)), exists([x], null))
+    null = for_all([i], zero(times(matrix, x, i.value, left)))
+    return exists([x], conjunction(positive(dot(x, x)), null))
+
+
+@rule("inverse", "A singular matrix has a null vector")
+def singular(matrix: Array, left: bool) -> Atom:
+    return implication(zero(word("det", matrix)), _has_null_vector(matrix, left))
+
+
+@rule("inverse", "An invertible matrix has no null vector")
+def regular(matrix: Array, left: bool) -> Atom:
+    return implication(_has_null_vector(matrix, left), zero(word("det", matrix)))

@@ -1,29 +1,32 @@
 """Chooses among the arguments of linear algebra, by what a case speaks of."""
 
 import itertools
+from collections.abc import Sequence
 from contextlib import suppress
 from functools import partial
 
 from ....symbolic.normal_form.failures import UnsupportedError
 from ....symbolic.normal_form.functions import at, is_symmetric
-from ....symbolic.normal_form.logic import negation, zero
-from ....symbolic.normal_form.terms import Atom, substitute
+from ....symbolic.normal_form.logic import negation, positive, zero
+from ....symbolic.normal_form.terms import ONE, ZERO, Atom, substitute
 from ...kernel.cases import Case
 from ...kernel.derivation import Derivation
 from ...kernel.rules.calculus import first_order
-from ...kernel.rules.matrices import null_vector
-from ...kernel.rules.spectra import symmetric
+from ...kernel.rules.convexity import squares
+from ...kernel.rules.matrices import dot, singular
+from ...kernel.rules.spectra import no_negative_entry, symmetric
 from ..moves.calculus import optima
+from ..moves.premises import use
 from ..moves.single_sum import FIRST, excess_of, players_in
 from ..refutation import HEAD_START, Refutation
-from .dominance import by_frontier
+from .dominance import Splitting, by_collatz_wielandt, by_frontier
 from .eigenvalues import by_eigenvector, by_spectrum
 from .forms import ends, form_bounds, words
 from .ground import Reach, by, close, pointwise
 from .inverses import by_solutions, has_inverse
-from .scope import Closed, Method, Scope, Session, derivation, first
+from .scope import Closed, Scope, Session, derivation, first
 from .solutions import no_null_vector, show_nonnegative, show_zero
-from .systems import ONES, System, own, pairings, settle, systems_in, vector_of
+from .systems import ONES, System, each, own, pair, pairings, settle, split, systems_in, vector_of
 
 _WORDS = ("inv", "det", "eig", "spectral_radius")
 
@@ -48,87 +51,123 @@ def by_linear_algebra(session: Session, case: Case, denial: Atom) -> Derivation 
 
 def _argue(scope: Scope) -> Closed | None:
     scope.name_witnesses()
-    if any(map(has_inverse, scope.formulas)):
-        matrices = (x.args[0] for f in scope.formulas for x in f.inside if x.word == "inv")
-        sides = [False] if all(map(is_symmetric, matrices)) else [False, True]
+    matrices = [x.args[0] for x in words(scope, "det") if scope.knows(zero(x.value))]
+    if any(map(has_inverse, scope.formulas)) and not matrices:
+        inverted = (x.args[0] for f in scope.formulas for x in f.inside if x.word == "inv")
+        sides = [False] if all(map(is_symmetric, inverted)) else [False, True]
         return first(scope, *(partial(by_solutions, left=x, argue=_argue) for x in sides))
     for formula in scope.formulas:
         for args in optima(formula) if formula.op == "all" else ():
             scope.state(first_order, *args)
     for x in words(scope, "eig", "spectral_radius"):
         scope.show(symmetric(x.args[0]), pointwise, once="symmetric")
-    if any(scope.knows(zero(x.value)) for x in words(scope, "det")):
-        return first(scope, pointwise, _if_singular)
+    if matrices:
+        return first(scope, pointwise, *(partial(_by_null_vector, matrix=x) for x in matrices))
     is_spectral = any(x.word for x in scope.formulas[0].inside) or not systems_in(scope.formulas)
     return first(scope, pointwise, _by_systems, *[by_spectrum] * is_spectral)
 
 
-def _if_singular(scope: Scope) -> Closed | None:
-    for determinant in words(scope, "det"):
-        if scope.knows(zero(determinant.value)):
-            [z] = scope.obtain(null_vector, determinant.args[0], False)
-            return no_null_vector(scope, z, determinant.args[0])
-    return None
+def _by_null_vector(scope: Scope, matrix: Atom) -> Closed | None:
+    [z] = scope.obtain(singular, matrix, False)
+    return no_null_vector(scope, z, matrix)
 
 
 def _by_systems(scope: Scope) -> Closed | None:
+    """Learns more and more about the solutions, and looks for a contradiction after each stage."""
     systems = systems_in(scope.formulas)
-    for system in systems:
-        settle(scope, system)
     vectors = list(dict.fromkeys(x.vector for x in systems))
-
-    def paired(inner: Scope, reach: Reach = Reach.SUMS) -> Closed | None:
-        return close(inner, pairings(inner, [ONES, *vectors]), reach)
-
-    def with_forms(inner: Scope) -> Closed | None:
-        forms = [move for vector in vectors for move in form_bounds(inner, vector)]
-        return close(inner, [*pairings(inner, [ONES, *inner.symbols("vector")]), *forms])
-
-    def by_search(inner: Scope) -> Closed | None:
-        """The general search may finish with what has been shown."""
-        openings, session = [*pairings(inner, [ONES, *vectors])], inner.session
-        search = Refutation(inner.formulas, session.context, HEAD_START, openings)
-        return (refuted := search.continued(session.budget)) and inner.closed(refuted)
-
     if not systems:
         return None
+    for system in systems:
+        settle(scope, system)
+    for one, other in itertools.combinations(systems, 2):
+        pair(scope, one, other)
+    paired = partial(_paired, vectors=vectors)
     if found := paired(scope):
         return found
-    for system in systems:
-        show_nonnegative(scope, system.matrix, system.vector, close)
-    if found := first(scope, *(partial(_at_the_goal, system=x, reason=close) for x in systems)):
+    for x in systems:
+        if not scope.show(no_negative_entry(x.vector), pointwise):
+            show_nonnegative(scope, x.matrix, x.vector, close)
+    at_the_goal = [partial(_at_the_goal, matrix=x.matrix, vectors=vectors) for x in systems]
+    at_the_goal = list({x.keywords["matrix"]: x for x in at_the_goal}.values())
+    if found := first(scope, *at_the_goal, partial(paired, reach=Reach.TERMS)):
         return found
-    if found := paired(scope, Reach.TERMS):
-        return found
-    for one, other in itertools.permutations(systems, 2):
-        if one.vector is not other.vector:
-            gap = vector_of(own(one.vector) - own(other.vector))
-            show_nonnegative(scope, one.matrix, gap, close)
+    is_new = _compare(scope, systems)
     return first(
         scope,
-        by(reach=Reach.TERMS),
-        with_forms,
-        *(partial(_at_the_goal, system=x, reason=paired) for x in systems),
-        *(
-            partial(by_eigenvector, matrix=m, side=side, partners=vectors)
-            for m, side in ends(scope)
-        ),
+        *[_among_numbers, by(reach=Reach.TERMS), *at_the_goal] * is_new,
+        partial(_by_forms, vectors=vectors),
+        *(partial(_by_radius, system=x) for x in systems),
+        *(partial(by_eigenvector, matrix=m, side=s, partners=vectors) for m, s in ends(scope)),
         *(partial(by_frontier, vector=x, sign=sign) for x in vectors for sign in (1, -1)),
-        by_search,
+        partial(_by_search, vectors=vectors),
     )
 
 
-def _at_the_goal(scope: Scope, system: System, reason: Method) -> Closed | None:
+def _among_numbers(scope: Scope) -> Closed | None:
+    return close(scope, reach=Reach.POINTS, hiding=lambda x: x.op == "all")
+
+
+def _paired(scope: Scope, vectors: Sequence[Atom], reach: Reach = Reach.SUMS) -> Closed | None:
+    return close(scope, pairings(scope, [ONES, *vectors]), reach)
+
+
+def _compare(scope: Scope, systems: Sequence[System]) -> bool:
+    """Puts the solutions and their sums in order, and says whether that gave anything."""
+    known, compared = len(scope.steps), set[frozenset[Atom]]()
+    signed = [x for x in systems if scope.knows(no_negative_entry(x.vector))]
+    wanted = [x for x in systems if x.vector in scope.formulas[0].free]
+    for one, other in (x for group in (signed, wanted) for x in itertools.permutations(group, 2)):
+        gap, both = vector_of(own(one.vector) - own(other.vector)), frozenset([one[0], other[0]])
+        if own(gap) and both not in compared and show_nonnegative(scope, one.matrix, gap, close):
+            compared.add(both)
+            scope.show(positive(dot(gap, ONES)), partial(_somewhere_apart, gap=gap))
+    for system in signed:
+        scope.show(positive(dot(system.vector, ONES)), close)
+    return len(scope.steps) > known
+
+
+def _by_forms(scope: Scope, vectors: Sequence[Atom]) -> Closed | None:
+    every = scope.symbols("vector")
+    gaps = (own(x) - own(y) for x, y in itertools.combinations(every, 2))
+    moves = [move for vector in vectors for move in form_bounds(scope, vector)]
+    moves += [use(squares, (FIRST,), ONE, gap) for gap in gaps]
+    return close(scope, [*pairings(scope, [ONES, *every]), *moves])
+
+
+def _by_radius(scope: Scope, system: System) -> Closed | None:
+    w = system.vector
+    usable = scope.knows(no_negative_entry(w)) and words(scope, "spectral_radius")
+    if not (usable and scope.show(positive(dot(w, w)), by(reach=Reach.TERMS))):
+        return None
+    return by_collatz_wielandt(scope, w, Splitting(*split(system.matrix)))
+
+
+def _by_search(scope: Scope, vectors: Sequence[Atom]) -> Closed | None:
+    """The general search may finish with what has been shown."""
+    openings, session = [*pairings(scope, [ONES, *vectors])], scope.session
+    search = Refutation(scope.formulas, session.context, HEAD_START, openings)
+    refuted = search.continued(session.budget)
+    return refuted and scope.closed(refuted)
+
+
+def _somewhere_apart(scope: Scope, gap: Atom) -> Closed | None:
+    """Refutes that a vector without negative entries has a sum of 0."""
+    vanishes = scope.show(each(zero(own(gap))), by(reach=Reach.TERMS))
+    return close(scope, reach=Reach.TERMS) if vanishes else None
+
+
+def _at_the_goal(scope: Scope, matrix: Atom, vectors: Sequence[Atom]) -> Closed | None:
     """Takes the goal, which is about one player, for an entry of a vector, and finds its sign."""
-    denial = scope.formulas[0]
-    is_equation = negation(denial).op == "zero"
-    excess = denial.args[0].args[0] if is_equation else excess_of(denial)
-    for player in players_in(excess) if excess is not None else ():
-        assert excess is not None
-        if at(system.vector, player).atoms[0] in excess.atoms:
-            entry = substitute(-excess, {player.atoms[0]: FIRST.value})
-            if (show_zero if is_equation else show_nonnegative)(
-                scope, system.matrix, vector_of(entry), reason
-            ):
-                return close(scope)
+    goal = negation(scope.formulas[0])
+    excess = (goal.args[0] if goal.op == "zero" else excess_of(scope.formulas[0])) or ZERO
+    show = show_zero if goal.op == "zero" else show_nonnegative
+    # A player on whom no system depends is the likeliest to be the index.
+    fixed = {v for x in scope.formulas[1:] if x.op == "all" for v in x.free}
+    for player in sorted(players_in(excess), key=lambda player: player.atoms[0] in fixed):
+        entries = {a for vector in vectors for a in at(vector, player).atoms} & {*excess.atoms}
+        is_linear = all(sum(n for a, n in m if a in entries) <= 1 for m in excess.terms)
+        entry = substitute(-excess, {player.atoms[0]: FIRST.value})
+        if entries and is_linear and show(scope, matrix, vector_of(entry), close):
+            return close(scope)
     return None

@@ -17,7 +17,7 @@ from ....symbolic.normal_form.logic import (
     positive,
 )
 from ....symbolic.normal_form.sums import total
-from ....symbolic.normal_form.terms import ZERO, Atom, Poly, substitute
+from ....symbolic.normal_form.terms import ZERO, Atom, Poly, substitute, term
 from ...kernel.rules.equality import no_loop
 from ...kernel.rules.graphs import frontier
 from ...kernel.rules.quantifiers import maximiser, maximiser_among
@@ -53,18 +53,19 @@ class Splitting(NamedTuple):
 
     def scalings(self, scope: Scope, vector: Atom) -> Iterator[tuple[Atom, Atom, Poly, Poly, bool]]:
         """If c w is B w, then scale * M w is value * w, for an M that is like B up to a shift."""
-        for radius in words(scope, "spectral_radius") if FIRST not in self.diagonal.free else ():
+        even = Poly({m: c for m, c in self.diagonal.items if FIRST not in term(m).free})
+        for radius in words(scope, "spectral_radius"):
             shift, rest = split(matrix := radius.args[0])
             if FIRST in shift.free:
                 shift, rest = ZERO, -entry_of(matrix)
             scale = scalar_part(self.others)
-            value = scale * shift - scalar_part(rest) * self.diagonal
+            value = scale * shift - scalar_part(rest) * even
             yield from ((matrix, vector, scale, value, left) for left in (False, True))
 
 
 def no_dominated_vector(scope: Scope, w: Atom, parts: Splitting) -> Closed | None:
     """It must be known that w has a positive sum and a positive length."""
-    found = first(scope, partial(_by_radius, w=w, parts=parts), partial(_by_form, w=w))
+    found = first(scope, partial(by_collatz_wielandt, w=w, parts=parts), partial(_by_form, w=w))
     for p in () if found else _weights(scope, w, parts):
         rows = (partial(method, w=w, p=p, parts=parts) for method in (_by_rows, _by_linked_rows))
         if found := first(scope, *rows, partial(_by_columns, w=w, p=p)):
@@ -76,7 +77,7 @@ def _by_form(scope: Scope, w: Atom) -> Closed | None:
     return close(scope, [*pairings(scope, [w], [w]), *form_bounds(scope, w)])
 
 
-def _by_radius(scope: Scope, w: Atom, parts: Splitting) -> Closed | None:
+def by_collatz_wielandt(scope: Scope, w: Atom, parts: Splitting) -> Closed | None:
     moves = [
         use(collatz_wielandt, *args)
         for args in parts.scalings(scope, w)

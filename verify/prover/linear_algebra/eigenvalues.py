@@ -45,7 +45,8 @@ def by_spectrum(scope: Scope) -> Closed | None:
     if found := first(scope, *_by_second_eigenvalues(scope)):
         return found
     _place_in_spectrum(scope)
-    outer = [x for x in ends(scope) if _pull(scope, *x) >= 0]
+    # Without symmetry, a lower bound too comes from the Perron vector.
+    outer = [x for x in ends(scope) if _pull(scope, *x) >= 0 or not scope.knows(symmetric(x[0]))]
     eigenvectors = [partial(by_eigenvector, matrix=matrix, side=side) for matrix, side in outer]
     tests = [_by_test_vectors] * any(_pull(scope, *x) <= 0 for x in ends(scope))
     is_outer = any(_pull(scope, *x) > 0 for x in outer)
@@ -80,7 +81,7 @@ def _name_players(scope: Scope) -> None:
         scope.obtain(attained, largest)
     for graph in scope.symbols("graph"):
         some = exists([FIRST, SECOND], positive(at(graph, FIRST.value, SECOND.value)))
-        if not scope.players and scope.show(some, close):
+        if not (scope.players or sets(scope)) and scope.show(some, close):
             scope.name(some)
 
 
@@ -103,6 +104,9 @@ def _by_test_vectors(scope: Scope) -> Closed | None:
 
     if found := quotient(scope, ONES):
         return found
+    for graph, side in itertools.product(scope.symbols("graph"), sets(scope)):
+        inside = entry_of(graph) * own(side) * at(side, SECOND.value)
+        scope.show(each(zero(inside)), pointwise)
     _name_players(scope)
     vectors = list(_test_vectors(scope))
     return first(

@@ -5,7 +5,6 @@ up the sums at hand.
 """
 
 import itertools
-from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from enum import IntEnum
 
@@ -47,6 +46,7 @@ from ..moves.premises import use
 from ..moves.single_sum import FIRST, INDICES, SECOND, is_count, is_over_players
 from ..problem import Problem
 from ..refutation import Refuted, formula_of, lemma_of
+from .relevance import about_same_vectors, contradictory_part, leaves, numbers_in, without_idle
 from .scope import Closed, Method, Scope
 
 _MAX_PLAYERS = 4
@@ -88,32 +88,17 @@ def close(
 ) -> Closed | None:
     if scope.case.is_false or scope.session.left <= 0:
         return scope.attempt(lambda _: None)
-    ground = _Ground(scope, [x for x in scope.formulas if not hiding(x)])
-    ground.state(moves)
+    moves = list(moves)
+    seeds = [scope.formulas[0], *(formula_of(move.lemma, move.args) for move in moves)]
+    seeds += [step.formula for step in scope.steps]
+    ground = _Ground(scope, about_same_vectors([x for x in scope.formulas if not hiding(x)], seeds))
+    ground.state(moves, whole=True)
     for level in range(reach + 1):
         size = len(ground.lemmas)
         ground.extend(Reach(level))
         if (not level or len(ground.lemmas) > size) and (found := ground.refuted()):
             return found
     return None
-
-
-@remembered
-def leaves(formula: Atom) -> tuple[Atom, ...]:
-    """The comparisons and quantified formulas in it, negated where they are under a negation."""
-    core = negation(formula) if formula.op == "not" else formula
-    if core.op != "and":
-        return (formula,)
-    return tuple(x for arg in core.args for x in leaves(arg if core is formula else negation(arg)))
-
-
-@remembered
-def numbers_in(formula: Atom) -> tuple[Atom, ...]:
-    """The factors that the solver sees."""
-    cores = (negation(x) if x.op == "not" else x for x in leaves(formula))
-    own = [a for x in cores if x.op in ("positive", "zero") for a in x.args[0].atoms]
-    inner = (a for x in own if x.op == "holds" for a in numbers_in(x.args[0]))
-    return tuple(dict.fromkeys([*own, *inner]))
 
 
 @remembered
@@ -135,21 +120,25 @@ def sums_a_vector(poly: Poly) -> bool:
 class _Ground:
     def __init__(self, scope: Scope, formulas: list[Atom]) -> None:
         self.formulas = formulas
-        self.scope, self.players = scope, scope.players[:_MAX_PLAYERS]
+        named = frozenset().union(*(formula.free for formula in formulas))
+        self.scope = scope
+        self.players = [x for x in scope.players if x.free <= named][:_MAX_PLAYERS]
         self.lemmas: dict[Atom, Lemma] = {}
         self.promised: dict[Atom, None] = {}
         """Signs that are plain from those of the factors, to be shown if they are used."""
         self._moves: set[Move] = set()
         self._unread = list(formulas)
+        self._certain = {*formulas}
         self._leaves: dict[Atom, None] = {}
         self._numbers: dict[Atom, None] = {}
 
-    def state(self, moves: Iterable[Move]) -> None:
+    def state(self, moves: Iterable[Move], *, whole: bool = False) -> None:
         for move in moves:
             if move not in self._moves and len(self.lemmas) < _MAX_LEMMAS:
                 self._moves.add(move)
                 for position, clause in enumerate(clauses(formula_of(move.lemma, move.args))):
-                    # The solver needs no instances of what a lemma only assumes.
+                    if position and move.lemma is termwise and not whole:
+                        break  # That each term of a vanishing sum vanishes is seldom needed.
                     if clause is not TRUE and clause not in self.lemmas:
                         self.lemmas[clause] = lemma_of(move)._replace(clause=position)
                         self._unread.append(clause)
@@ -176,7 +165,10 @@ class _Ground:
             for values in itertools.product(self.players, repeat=len(leaf.bound)):
                 yield use(instance, leaf, values)
             for player in self.players if len(leaf.bound) == 2 else ():
-                yield from (use(instance, leaf, x) for x in ((player, None), (None, player)))
+                for values in ((player, None), (None, player)):
+                    if leaf in self._certain:
+                        self._certain.update(leaves(formula_of(instance, (leaf, values)))[1:])
+                    yield use(instance, leaf, values)
         elif leaf.op == "connected":
             yield use(connected_degrees, *leaf.args)
         elif core.op in ("positive", "zero") and any(
@@ -218,7 +210,11 @@ class _Ground:
                 yield from (use(counted, variables, (1 - body, share)) for share in (ONE, *absent))
         for universal in facts:
             variables, fact, found = opened_fact(universal)
-            if negation(fact).op == "positive" and found[0].relation == "==":
+            if (
+                negation(fact).op == "positive"
+                and found[0].relation == "=="
+                and universal in self._certain
+            ):
                 # An order of indicators, as between two graphs, says more than its `bounds`.
                 excess = negation(fact).args[0]
                 for weight in _all_weights(variables, excess, sums):
@@ -227,9 +223,7 @@ class _Ground:
                         yield use(termwise, variables, excess * share)
                 continue
             for position, (condition, poly, relation) in enumerate(found):
-                if sums_a_vector(poly) or (
-                    not condition.free & {*variables} and condition is not TRUE
-                ):
+                if sums_a_vector(poly):
                     continue
                 for weight in _all_weights(variables, poly * indicator(condition), sums):
                     for share in [weight] if relation == "==" else shares(variables, weight):
@@ -237,7 +231,7 @@ class _Ground:
 
     def refuted(self) -> Closed | None:
         scope, session = self.scope, self.scope.session
-        lemmas = _without_idle(self.formulas, [*self.lemmas])
+        lemmas = without_idle(self.formulas, [*self.lemmas])
         everything = [*dict.fromkeys([*self.formulas, *self.promised, *lemmas])]
         problem = Problem(session.context, everything)
         answer = problem.linear()
@@ -245,7 +239,10 @@ class _Ground:
         if not linear and problem.has_products:
             answer = problem.nonlinear()
         session.spend(3 + len(everything) // 8 + problem.effort // _EFFORT_PER_WORK)
-        if answer != "unsat":
+        if answer == "unknown":
+            everything, effort = contradictory_part(everything, session.context)
+            session.spend(effort // _EFFORT_PER_WORK)
+        if answer not in ("unsat", "unknown") or not everything:
             return None
         needed = Problem(session.context).core(everything, linear=linear) or everything
         scope = scope.fork()
@@ -302,14 +299,3 @@ def _weights(variables: tuple[Atom, ...], summand: Poly, pattern: Atom) -> list[
                 left = ((a, n - taken.get(a, 0)) for a, n in target)
                 found[term(pair for pair in left if pair[1])] = None
     return list(found)
-
-
-def _without_idle(formulas: Sequence[Atom], lemmas: list[Atom]) -> list[Atom]:
-    """Less those with a sum that occurs nowhere else, which any other values can satisfy."""
-    while True:
-        seen = Counter(a for x in (*formulas, *lemmas) for a in numbers_in(x))
-        idle = {a for a, n in seen.items() if n == 1 and a.op == "sum" and a.sign < NONNEGATIVE}
-        kept = [x for x in lemmas if idle.isdisjoint(numbers_in(x))]
-        if len(kept) == len(lemmas):
-            return kept
-        lemmas = kept

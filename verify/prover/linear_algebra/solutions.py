@@ -5,6 +5,7 @@ is not 0 and has c w <= |B| w, which `dominance` rules out.
 """
 
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from functools import partial
 
 from ....symbolic.normal_form.functions import at
@@ -27,11 +28,12 @@ from ....symbolic.normal_form.terms import (
     Atom,
     Poly,
     product,
+    rank_of,
     symbol,
     term,
 )
 from ...kernel.rules.convexity import cauchy_schwarz
-from ...kernel.rules.matrices import dot, null_vector, times
+from ...kernel.rules.matrices import dot, regular, times
 from ...kernel.rules.quantifiers import instance
 from ...kernel.rules.spectra import no_negative_entry, scaled_gain, within_radius
 from ...kernel.rules.sums import summation, termwise
@@ -41,7 +43,7 @@ from .dominance import Splitting, no_dominated_vector
 from .forms import form_bounds, spectral_bounds, words
 from .ground import Reach, by, close, pointwise, sums_a_vector
 from .scope import Closed, Method, Scope, first
-from .systems import ONES, each, own, pairings, row, split, vector_of
+from .systems import ONES, each, entry_of, own, pairings, row, split, vector_of
 
 _ANY = symbol("#any", VECTOR)
 
@@ -65,17 +67,17 @@ def _in_general(
         [unknown] = (v for v in inner.symbols("vector") if v.data.witness_of is lemma)
         return proof(inner, unknown)
 
-    return (
-        (lemma, "lemma") not in scope.failed
-        and scope.show(premise(vector), reason)
-        and scope.show(
-            lemma,
-            of_any,
-            once="lemma",
-            hiding=lambda x: any(v.data.witness_of in scope.session.lemmas for v in x.free),
-        )
-        and scope.show(conclusion(vector), by(use(instance, lemma, (vector,)), reach=Reach.POINTS))
-    )
+    def is_unrelated(formula: Atom) -> bool:
+        return any(v.data.witness_of in scope.session.lemmas for v in formula.free)
+
+    trial = replace(scope)  # It shares the record of failures.
+    if (lemma, "lemma") in scope.failed or not trial.show(premise(vector), reason):
+        return False
+    if not trial.show(lemma, of_any, once="lemma", hiding=is_unrelated):
+        return False
+    scope.case, scope.steps = trial.case, trial.steps
+    scope.state(instance, lemma, (vector,))
+    return scope.show(conclusion(vector), pointwise)
 
 
 def _vanishes(vector: Atom) -> Atom:
@@ -94,8 +96,6 @@ def show_nonnegative(scope: Scope, matrix: Atom, vector: Atom, reason: Method) -
         shown = _show_part_vanishes(inner, z, below, parts.others, parts, (-1, 0))
         return pointwise(inner) if shown else None
 
-    if scope.knows(no_negative_entry(vector)):
-        return True
     return scope.show(each(nonnegative(parts.others)), pointwise, once="sign") and _in_general(
         scope, vector, (premise, no_negative_entry), reason, proof
     )
@@ -142,7 +142,7 @@ def _by_determinant(scope: Scope, z: Atom) -> Closed | None:
     for det in (x for x in words(scope, "det") if scope.knows(nonzero(x.value))):
         for left in (False, True):
             if scope.show(each(zero(times(det.args[0], z, FIRST.value, left))), pointwise):
-                scope.state(null_vector, det.args[0], left)
+                scope.state(regular, det.args[0], left)
                 return close(scope, spectral_bounds(scope, z), Reach.POINTS)
     return None
 
@@ -157,15 +157,20 @@ def _by_radius(scope: Scope, z: Atom, parts: Splitting) -> Closed | None:
 
 
 def by_sum_of_squares(scope: Scope, z: Atom, parts: Splitting) -> Closed | None:
-    """Bounds z B z by the sum of the squares of all entries of B, if the claim speaks of that."""
-    squared, coupled = total([SECOND], parts.others**2), parts.spread(z)
-    whole = [a for a in total([FIRST], squared).atoms if a.op == "sum"]
-    if not any(a in x.inside for a in whole for x in scope.formulas):
-        return None
+    """Bounds z M z by the sum of the squares of all entries of M, if the claim speaks of that."""
+    for matrix in sorted((v for v in parts.others.free if v.arity == 2), key=rank_of):
+        whole = total([FIRST, SECOND], entry_of(matrix) ** 2).as_atom
+        if any(whole in formula.inside for formula in scope.formulas):
+            return _by_sum_of_squares(scope, z, matrix)
+    return None
+
+
+def _by_sum_of_squares(scope: Scope, z: Atom, matrix: Atom) -> Closed | None:
+    squared, coupled = total([SECOND], entry_of(matrix) ** 2), row(matrix, z)
     bound = nonnegative(squared * dot(z, z) - coupled * coupled)
 
     def in_one_row(inner: Scope) -> Closed | None:
-        rows = use(cauchy_schwarz, SECOND, ONE, inner.here(parts.others), at(z, SECOND.value))
+        rows = use(cauchy_schwarz, SECOND, ONE, inner.here(entry_of(matrix)), at(z, SECOND.value))
         return close(inner, [rows], Reach.POINTS)
 
     def in_all_rows(inner: Scope) -> Closed | None:

@@ -1,11 +1,13 @@
 """The linear systems that a scope's facts speak of, and the sums that pair one with another."""
 
+import math
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from ....symbolic.normal_form.functions import array, at
 from ....symbolic.normal_form.logic import for_all, nonnegative, same, zero
 from ....symbolic.normal_form.potential import everyone
+from ....symbolic.normal_form.sums import total
 from ....symbolic.normal_form.terms import (
     ONE,
     PLAYER,
@@ -26,7 +28,7 @@ from ...kernel.rules.sums import summation
 from ..branch import Move
 from ..moves.premises import use
 from ..moves.single_sum import FIRST, SECOND
-from .ground import is_about_players, opened_fact, pointwise, sums_a_vector
+from .ground import Reach, by, is_about_players, opened_fact, pointwise, sums_a_vector
 from .scope import Scope
 
 ONES, ZEROS = everyone(ONE), everyone(ZERO)
@@ -140,6 +142,19 @@ def settle(scope: Scope, system: System) -> None:
                 return
 
 
+def pair(scope: Scope, one: System, other: System) -> None:
+    """Weights each of two systems of equations by the other's solution, so that the links cancel."""
+    scales = [scalar_part(split(system.matrix)[1]) for system in (other, one)]
+    scales = [ONE, ONE] if scales[0] == scales[1] else scales
+    weights = [own(x.vector) * scale for x, scale in zip((other, one), scales, strict=True)]
+    facts = zero(one.residual), zero(other.residual)
+    balance = total([FIRST], one.residual * weights[0] - other.residual * weights[1])
+    is_simpler = not any(a.op == "sum" and len(a.bound) > 1 for a in balance.atoms)
+    if is_simpler and all(scope.knows(each(fact)) for fact in facts):
+        moves = (use(summation, (FIRST,), x, 0, w) for x, w in zip(facts, weights, strict=True))
+        scope.show(zero(balance), by(*moves, reach=Reach.POINTS))
+
+
 def pairings(scope: Scope, weights: Iterable[Atom], summed: Iterable[Atom] = ()) -> Iterator[Move]:
     """Sums the facts about some vectors, or about all, with the entries of others as weights."""
     weights, summed = [own(vector) for vector in weights], {*summed}
@@ -147,8 +162,9 @@ def pairings(scope: Scope, weights: Iterable[Atom], summed: Iterable[Atom] = ())
         if is_about_players(universal, 1) and (not summed or universal.free & summed):
             variables, fact, bounds = opened_fact(universal)
             for position, (condition, poly, _) in enumerate(bounds):
-                plain = not any(part.op == "sum" for part in condition.inside)
-                for weight in weights if plain and sums_a_vector(poly) else ():
+                plain = all(v.is_index for v in condition.free)
+                usable = weights if _systems(universal) else [x for x in weights if x == ONE]
+                for weight in usable if plain and sums_a_vector(poly) else ():
                     yield use(summation, variables, fact, position, weight)
 
 
@@ -159,7 +175,7 @@ def scalar_part(entry: Poly) -> Poly:
         return term(pair for pair in monomial if not pair[0].free.isdisjoint((FIRST, SECOND)))
 
     shapes = [varying(monomial) for monomial, _ in entry.items]
-    simplest = min(shapes, key=lambda shape: len(shape.atoms), default=ONE)
+    simplest = min(shapes, key=lambda shape: len(shape.atoms) or math.inf, default=ONE)
     return add(
         product(
             a.value**n if n > 0 else term([(a, n)]) for a, n in monomial if a not in shape.atoms
