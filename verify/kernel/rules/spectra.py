@@ -75,12 +75,6 @@ def rayleigh(matrix: Array, vector: Array, side: int) -> Atom:
     return implication(symmetric(matrix), nonnegative(_room(matrix, vector, side)))
 
 
-@rule("eigenvalues", "Only an eigenvector attains Rayleigh's bound")
-def rayleigh_attained(matrix: Array, vector: Array, side: int) -> Atom:
-    tight = conjunction(symmetric(matrix), zero(_room(matrix, vector, side)))
-    return implication(tight, _is_eigenpair(matrix, vector, eigenvalue(matrix, side)))
-
-
 @rule("eigenvalues", "By the Courant–Fischer theorem, orthogonally to {normal}")
 def second_in_hyperplane(matrix: Array, normal: Array, side: int) -> Atom:
     """Every hyperplane has a vector whose quotient reaches the second eigenvalue."""

@@ -143,7 +143,7 @@ def settle(scope: Scope, system: System) -> None:
 
 
 def pair(scope: Scope, one: System, other: System) -> None:
-    """Weights each of two systems of equations by the other's solution, so that the links cancel."""
+    """Weights each of two systems by the other's solution, so that the links cancel."""
     scales = [scalar_part(split(system.matrix)[1]) for system in (other, one)]
     scales = [ONE, ONE] if scales[0] == scales[1] else scales
     weights = [own(x.vector) * scale for x, scale in zip((other, one), scales, strict=True)]
