@@ -84,7 +84,7 @@ def assumed_potentials(
     for formula in formulas:
         domains = [variable.data.domain for variable in formula.bound]
         if formula.op == "all" and sorted(domains) == sorted(roles):
-            body = substitute(formula.args[0], renaming(formula.bound, [*map(roles.get, domains)]))
+            body = substitute(formula.args[0], renaming(formula.bound, [roles[x] for x in domains]))
             for gap in body.args if body.op == "zero" else ():
                 own = Poly({m: c for m, c in gap.items if not term(m).free & {player, action}})
                 paid = [(c, gap.terms[m]) for m, c in payoff.items if m in gap.terms]

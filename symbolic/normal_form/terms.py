@@ -418,7 +418,7 @@ def renaming(old: Sequence[Atom], new: Sequence[Atom]) -> dict[Atom, Poly | Atom
     return dict(zip(old, map(as_argument, new), strict=True))
 
 
-def substitute[Term: (Poly, Atom)](target: Term, changes: Changes) -> Term:
+def substitute[Term: Poly | Atom](target: Term, changes: Changes) -> Term:
     """Replaces atoms, all at once and at any depth, and simplifies again."""
     used = frozenset(change for change in changes.items() if change[0] in target.inside)
     return _substituted(target, used) if used else target

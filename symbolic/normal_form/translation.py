@@ -130,7 +130,8 @@ class Translation:
             case "connected" | "bipartite" | "regular" | "tree":
                 return _graph_class(op, self.value(args[0]))
             case "reaches":
-                return functions.reaches(*map(self._argument, args))
+                graph, *ends = map(self.value, args)
+                return functions.reaches(array([ROW, COLUMN], graph), *ends)
             case "member":
                 return positive(entry(self.value(args[1]), self.value(args[0])))
         if op in _CONNECTIVES:

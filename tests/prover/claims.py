@@ -106,6 +106,7 @@ TRUE = [
     "connected(G); i != j; adj(G, i, j) == 0 |- far(add_edge(G, i, j), i) < far(G, i)",
     "star(G) |- sum(far(G, k) for k in players) == 2 * (N - 1)**2",
     "reaches(D, i, j); all(v[k] <= v[l] for k, l in edges(D)) |- v[i] <= v[j]",
+    "n == N |- sum(g(k) for k in players) == sum(g(k) for k in range(n))",
     "stochastic(M); u <= v |- M @ u <= M @ v",
     "0 < t < 1 |- sum(t**k for k in players) == (1 - t**N) / (1 - t)",
     "limit(log(exp(t * p) + exp(t * n)) / t, t, inf) == max(p, n)",

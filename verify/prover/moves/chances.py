@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 
-from ....symbolic.normal_form.functions import at
 from ....symbolic.normal_form.logic import for_all, negation, nonnegative, zero
 from ....symbolic.normal_form.patterns import is_pattern
 from ....symbolic.normal_form.potential import everyone
@@ -45,18 +44,19 @@ def _indifference(
     formulas: tuple[Atom, ...], profile: Atom, chance: Poly, weight: Poly
 ) -> Iterator[Plan]:
     """A player's losses from the actions average to 0 by their chances, and none is negative."""
-    named = [v for v in sorted(formulas[0].free, key=rank_of) if v.kind in ("index", "action")]
+    named = [v for v in sorted(formulas[0].free, key=rank_of) if v.kind == "index"]
     for universal in formulas[1:] if named else ():
         if universal.op != "all" or [v.kind for v in universal.bound] != ["player", named[0].kind]:
             continue
         (mover, action), body = opened(universal, *formulas)
-        played = at(action, ZERO) if action.arity else action.value
         for player in players_in(formulas[0])[:1]:
             gain = excess_of(negation(substitute(body, {mover: player})))
-            for way in gatherings(gain)[:1] if gain is not None and action.is_index else ():
+            if gain is None:
+                continue
+            for way in gatherings(gain)[:1]:
                 paid = way.summand.powers_of(weight.atoms[0]).get(1, ZERO)
                 now = Poly({m: c for m, c in paid.items if action not in term(m).inside})
-                own = substitute(chance, {FIRST: player, profile: everyone(played)})
+                own = substitute(chance, {FIRST: player, profile: everyone(action.value)})
                 mean = use(drawn_afresh, profile, FIRST, chance, now, player)
                 apart = use(termwise_apart, action, own * gain, (named[0].value,))
                 yield mean, Have(zero(total([action], own * gain)), without=formulas[:1]), apart

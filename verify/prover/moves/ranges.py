@@ -123,7 +123,7 @@ def range_terms(branch: Branch) -> Iterator[Move]:
     """Looks at the terms of each sum over a range, and of those that end at one place."""
     ranges = branch.of_kind("prefix")
     for factor, sign in itertools.product(ranges, (1, -1)):
-        summand, stop = _summand(factor) * sign, factor.args[1]
+        summand, stop = summand_of(factor) * sign, factor.args[1]
         yield Move(termwise_in_range, (STEP, summand, ZERO, stop), (factor,), 2)
         for other in ranges:
             if other is not factor and other.args[0] == factor.args[0]:
@@ -135,7 +135,7 @@ def range_terms(branch: Branch) -> Iterator[Move]:
 
 
 @remembered
-def _summand(factor: Atom) -> Poly:
+def summand_of(factor: Atom) -> Poly:
     return substitute(factor.args[0], {factor.bound[0]: STEP.value})
 
 
@@ -145,7 +145,7 @@ def _joint_terms(poly: Poly) -> list[tuple[Atom, Poly, Poly, Poly]]:
     found = []
     for stop in dict.fromkeys(a.args[1] for a in poly.atoms if a.op == "prefix"):
         terms = (
-            term(without(monomial, a)) * c * (ONE if a is stop.as_atom else _summand(a))
+            term(without(monomial, a)) * c * (ONE if a is stop.as_atom else summand_of(a))
             for monomial, c in poly.items
             for a, n in monomial
             if n == 1 and (a is stop.as_atom or (a.op == "prefix" and a.args[1] == stop))

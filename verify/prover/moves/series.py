@@ -14,6 +14,7 @@ from ....symbolic.normal_form.terms import (
     ONE,
     ZERO,
     Atom,
+    N,
     Poly,
     add,
     outer_parts,
@@ -23,21 +24,31 @@ from ....symbolic.normal_form.terms import (
     symbol,
 )
 from ...kernel.rules.induction import in_order, induction
-from ..proposals import Have, Plan, planner
+from ..branch import Branch, Move
+from ..proposals import Have, Plan, planner, source
 from .premises import use, with_premises
-from .ranges import STEP
+from .ranges import STEP, summand_of
 
 _COUNT = symbol("#count", INTEGER)
+
+
+@source(1)
+def players_as_a_range(branch: Branch) -> Iterator[Move]:
+    """Links a sum over the players with one over a range that has the same terms."""
+    ranges = {summand_of(part) for part in branch.of_kind("prefix")}
+    for whole in branch.of_kind("sum") if ranges else ():
+        if [v.kind for v in whole.bound] == ["player"] and summand_of(whole) in ranges:
+            yield Move(in_order, (STEP, summand_of(whole), N), (whole,), 1)
 
 
 @planner
 def closed_forms(formulas: tuple[Atom, ...]) -> Iterator[Plan]:
     steps: list[Plan] = []
     for factor in outer_parts(formulas[0]):
-        if factor.op not in ("sum", "prefix") or len(factor.bound) > 1 or factor.bound[0].arity:
+        if factor.op not in ("sum", "prefix") or [v.arity for v in factor.bound] != [0]:
             continue
-        [index], body = factor.bound, factor.args[0]
-        summand, stop = substitute(body, {index: STEP.value}), index.size or factor.args[1]
+        index = factor.bound[0]
+        summand, stop = summand_of(factor), index.size or factor.args[1]
         if found := _antidifference(summand):
             scale, closed = found
             partial = prefix([STEP], summand, _COUNT.value)

@@ -30,9 +30,9 @@ def summed_facts(branch: Branch) -> Iterator[Move]:
         for position, summand in bounds:
             yield Move(summation, (variables, fact, position, ONE), (universal,), 2, True)
             for pattern in patterns if len(variables) == 1 else ():
-                for weight in _weights(*variables, summand, pattern):
+                for weight in _weights(variables[0], summand, pattern):
                     args = variables, fact, position, weight
-                    cost = 0 if _is_comparison(branch, *variables, summand, weight) else 3
+                    cost = 0 if _is_comparison(branch, variables[0], summand, weight) else 3
                     yield Move(summation, args, (universal, pattern), cost, True)
 
 

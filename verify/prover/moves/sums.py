@@ -126,7 +126,7 @@ def _termwise(branch: Branch, way: Gathered, causes: tuple[Atom, ...], cost: int
         yield Move(termwise, (variables, summand), causes, cost + bool(rest), True)
     if not rest:
         claimed = (x for x in branch.vectors if x.kind == "profile" and not x.data.witness_of)
-        for own in claimed if variables[0].kind == "profile" else ():
+        for own in claimed if way.variables[0].kind == "profile" else ():
             yield Move(
                 termwise_apart, (*variables, summand, (own,)), (*causes, own), cost + 1, True
             )

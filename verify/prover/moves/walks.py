@@ -27,7 +27,7 @@ from ...kernel.rules.distances import first_walk
 from ...kernel.rules.quantifiers import attained, instance
 from ..branch import Branch, Move
 from ..proposals import Have, Plan, planner, source
-from .premises import rewritten, use
+from .premises import rewritten, use, with_premises
 from .single_sum import excess_of
 
 
@@ -73,7 +73,7 @@ def shortest_walks(formulas: tuple[Atom, ...]) -> Iterator[Plan]:
             reasons = (
                 use(attained, largest),
                 use(instance, conjuncts(attained(largest))[0], (shortest,)),
-                use(first_walk, matrix, shortest, start, end),
+                *with_premises(formulas, first_walk, matrix, shortest, start, end),
             )
             equation = implication(nonzero(start - end), zero(largest.value - value))
             steps.append(Have(equation, by=reasons))
