@@ -6,6 +6,7 @@ from ....symbolic.normal_form.functions import at, distance, reaches
 from ....symbolic.normal_form.iteration import Iteration, powers_of
 from ....symbolic.normal_form.logic import (
     TRUE,
+    conjunction,
     conjuncts,
     implication,
     indicator,
@@ -66,7 +67,7 @@ def _at_the_shortest(largest: Atom) -> tuple[Poly, Atom, Poly, Poly] | None:
 @planner
 def shortest_walks(formulas: tuple[Atom, ...]) -> Iterator[Plan]:
     steps = []
-    for largest in outer_parts(formulas[0]):
+    for largest in outer_parts(conjunction(*formulas)):
         if (found := _at_the_shortest(largest)) and found[2] != found[3]:
             value, matrix, start, end = found
             shortest = distance(matrix, start, end)
