@@ -47,7 +47,7 @@ def read_values(path: StrPath, name: str, axes: Sequence[Axis]) -> dict[tuple[An
     width = max(len(row.cells) for row in rows[first:])
     if len(header) == width - 1 and name.casefold() in header and table.separator != ",":
         header = ["", *header]  # R leaves its row numbers out of the header.
-    keys, column = _columns(table, rows[first], header, name.casefold(), len(axes), width)
+    keys, column = _columns(table, rows[first:], header, name.casefold(), len(axes), width)
     if len(axes) == 1 and len(header) == width:
         player = _player_column(rows[first:], header, name.casefold(), spellings[0])
         if player is not None:
@@ -118,18 +118,18 @@ def _bare(
 
 
 def _columns(
-    table: Table, first: Row, header: list[str], name: str, arity: int, width: int
+    table: Table, rows: list[Row], header: list[str], name: str, arity: int, width: int
 ) -> tuple[list[int], int]:
     """The columns of the arguments, and that of the value."""
     if header.count(name) > 1:
         raise InputError(f"{table.name}: two columns are named `{name}`.")
     if header == [name] and width == 2 and table.separator == ",":
         raise table.error(
-            first.line,
+            rows[0].line,
             f"the comma may mark decimals, as the header names only `{name}`. Write decimals with "
             "a point, or name both columns.",
         )
-    if name in header and len(header) >= width:
+    if name in header and len(header) >= width > arity:
         column = header.index(name)
         # A column without a name is a data frame's row number, unless it is all there is.
         others = [k for k in range(width) if k != column]
@@ -138,7 +138,7 @@ def _columns(
     if width == arity + 2 and header[:1] == [""] and len(header) == width:
         return list(range(1, arity + 1)), arity + 1
     if width > arity + 1:
-        line = next(row.line for row in table.rows(first.line) if len(row.cells) == width)
+        line = next(row.line for row in rows if len(row.cells) == width)
         raise table.error(
             line,
             f"has {width} cells, where {arity + 1} are expected. Name the column `{name}` in a "

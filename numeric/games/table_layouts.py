@@ -25,6 +25,8 @@ type Cells = list[tuple[int, list[Any]]]
 _NUMBER = re.compile(r"[-+]?((\d+([.,]\d*)?|\.\d+)([eE][-+]?\d{1,3})?|\d+/0*[1-9]\d*)")
 _PAYOFF_WORD = re.compile(r"pay-?offs?|utility|rewards?|profits?|^(?:u|pi)(?![a-z])", re.IGNORECASE)
 _FILLERS = re.compile(r"actions?|strateg(y|ies)|player|^[as](?![a-z])|\b(of|to|for)\b|['’]s|[\W_]")
+_COST_WORD = re.compile(r"(?<![a-z])(costs?|loss(es)?)(?![a-z])", re.IGNORECASE)
+_MINUS = str.maketrans("−–", "--")
 _LAYOUTS = (
     'Write both payoffs in each cell, as "3, 0". Or write a row for each profile, with each '
     "player's action and then each payoff. Or give one matrix for each player, as two sheets or "
@@ -82,11 +84,11 @@ class Grid:
             )
         if not isinstance(cell, str):
             return cell
-        if re.fullmatch(r"[-+−]?[1-9]\d{0,2},\d{3}", cell):
+        if re.fullmatch(r"[-+−–]?[1-9]\d{0,2},\d{3}", cell):
             self.refuse(line, f"the comma in `{cell}` may mark decimals or thousands. Use a point.")
-        if re.fullmatch(r"[-+−]?[1-9]\d{0,2}\.\d{3}", cell) and self._has_decimal_commas:
+        if re.fullmatch(r"[-+−–]?[1-9]\d{0,2}\.\d{3}", cell) and self._has_decimal_commas:
             self.refuse(line, f"the point in `{cell}` may mark thousands, as commas mark decimals.")
-        text = cell.replace("−", "-").replace(",", ".")
+        text = cell.translate(_MINUS).replace(",", ".")
         # So many digits were printed from a float, and carry its rounding.
         printed = len(text) > 16 and "/" not in text and repr(float(text)) == text
         return float(text) if printed else rational(text)
@@ -103,7 +105,7 @@ def _filled(cell: Any) -> bool:
 
 def _is_number(cell: Any) -> bool:
     if isinstance(cell, str):
-        return len(cell) < 1000 and bool(_NUMBER.fullmatch(cell.replace("−", "-")))
+        return len(cell) < 1000 and bool(_NUMBER.fullmatch(cell.translate(_MINUS)))
     return isinstance(cell, numbers.Rational) or (
         isinstance(cell, numbers.Real) and math.isfinite(cell)
     )
@@ -126,13 +128,19 @@ def _pair(cell: Any) -> list[Any] | None:
 
 
 def _without_titles(rows: Cells) -> Cells:
-    """A title, or a player's name over its actions, is a row with one cell of words."""
+    """A title, a footnote, or a player's name over its actions, has one cell of words."""
 
     def is_title(row: tuple[int, list[Any]]) -> bool:
         filled = list(filter(_filled, row[1]))
         return len(filled) == 1 and not _is_number(filled[0]) and not _pair(filled[0])
 
-    return list(itertools.dropwhile(is_title, rows)) if len(rows[0][1]) > 2 else rows
+    if len(rows[0][1]) <= 2:
+        return rows
+    rows = list(itertools.dropwhile(is_title, rows))
+    # Without a blank line above it, the last row may be an action whose payoffs were left out.
+    notes = list(itertools.takewhile(is_title, reversed(rows)))
+    body = rows[: len(rows) - len(notes)]
+    return body if notes and notes[-1][0] > body[-1][0] + 1 else rows
 
 
 def table_in(grid: Grid) -> PayoffTable:
@@ -216,14 +224,26 @@ def _of_pairs(values: list[Any], height: int, labels: list[Any], players: Any) -
 
 
 def _side_by_side(grid: Grid, rows: Cells) -> PayoffTable | None:
-    """Each action above stands for two columns."""
+    """Each action above stands for two columns. A second row may name their players."""
     (line, (corner, *heads)), *body = rows
-    across = list(filter(_filled, heads))
+    across = heads[::2] if heads[::2] == heads[1::2] else list(filter(_filled, heads))
     if not body or not across or len(heads) != 2 * len(across):
         return None
+    players, (below, (_, *names)) = _players(corner), body[0]
+    if body[1:] and all(_filled(name) and not _is_number(name) for name in names):
+        if players is None or set(names) != set(players) or names != names[:2] * len(across):
+            grid.refuse(
+                below,
+                "to say whose each payoff is, put the players in the corner as ROWS\\COLUMNS, and "
+                "repeat those two names, in one order, under each action.",
+            )
+        body.pop(0)
     values = [grid.number(line, cell) for line, cells in body for cell in cells[1:]]
     down = grid.labels(body[0][0], [cells[0] for _, cells in body])
-    return _of_pairs(values, len(body), [down, grid.labels(line, across)], _players(corner))
+    table = _of_pairs(values, len(body), [down, grid.labels(line, across)], players)
+    if players and names[:2] == [*reversed(players)]:
+        table.arrays.reverse()
+    return table
 
 
 def _list(grid: Grid, rows: Cells) -> PayoffTable | None:
@@ -272,10 +292,17 @@ def _list(grid: Grid, rows: Cells) -> PayoffTable | None:
         lines[profile] = line, cells
     for missed in (profile for profile in itertools.product(*actions) if profile not in lines):
         raise InputError(f"{grid.name}: there is no row for the profile {missed}.")
+    for name in (header[k] for k in paid if not _PAYOFF_WORD.search(header[k])):
+        if _COST_WORD.search(name):
+            grid.refuse(
+                rows[0][0],
+                f"players seek the highest payoff, and `{name}` sounds like a cost. Head the "
+                "column `payoff`, and write costs as negative numbers.",
+            )
     listed = [lines[profile] for profile in itertools.product(*actions)]
     arrays = [
         np.array([grid.number(line, cells[k]) for line, cells in listed], object).reshape(sizes)
-        for k in [*_in_players_order(header, acting, paid), *world]
+        for k in [*_in_players_order(grid, rows[0][0], header, acting, paid), *world]
     ]
     names = [header[k] for k in acting]
     players = names if len(set(names) - {""}) == count else None
@@ -288,9 +315,25 @@ def _cores(header: list[str]) -> list[str]:
     return [_FILLERS.sub("", _PAYOFF_WORD.sub("", name)) for name in plain]
 
 
-def _in_players_order(header: list[str], acting: list[int], paid: list[int]) -> list[int]:
+def _words(heading: str) -> set[str]:
+    spaced = re.sub(r"['’]s\b|(?<=[a-z])(?=[A-Z])", " ", heading)
+    return set(re.findall(r"[^\W\d_]+|\d+", spaced.casefold()))
+
+
+def _in_players_order(
+    grid: Grid, line: int, header: list[str], acting: list[int], paid: list[int]
+) -> list[int]:
     """Payoff columns that name their players may come in any order."""
-    cores = _cores(header)
+    cores, words = _cores(header), list(map(_words, header))
     owners = {cores[k]: k for k in paid}
-    named = len(owners) == len(paid) and owners.keys() == {cores[k] for k in acting}
-    return [owners[cores[k]] for k in acting] if named else paid
+    if len(owners) == len(paid) and owners.keys() == {cores[k] for k in acting}:
+        return [owners[cores[k]] for k in acting]
+    # A heading such as "Bob gets" has a word that tells one player from the others.
+    marks = [words[k].difference(*(words[j] for j in acting if j != k)) for k in acting]
+    named = [[k for k in paid if own & words[k]] for own in marks]
+    if sorted(named) == [[k] for k in paid]:
+        return [k for (k,) in named]
+    for columns, by_place in zip(named, paid, strict=True):
+        if columns and by_place not in columns:
+            grid.refuse(line, "it is not clear whose each payoff is. Head each `payoff NAME`.")
+    return paid

@@ -22,7 +22,10 @@ LIST = "Ann,Bob,payoff Ann,payoff Bob\nC,c,3,2\nC,d,0,4\nD,c,5,0.5\nD,d,1,1\n"
         'Ann\\Bob,c,d\nC,"3, 2","0, 4"\nD,"5, 0.5","1, 1"\n',
         "A game;;\nAnn\\Bob;c;d\nC;(3 2);(0 4)\nD;(5 0,5);(1 1)\n",
         "Ann/Bob,c,,d,\nC,3,2,0,4\nD,5,1/2,1,1\n",
+        "Ann/Bob,c,c,d,d\nC,3,2,0,4\nD,5,1/2,1,1\n\nSource: a survey\n",
+        "Ann/Bob,c,,d,\n,Bob,Ann,Bob,Ann\nC,2,3,4,0\nD,1/2,5,1,1\n",
         LIST,
+        "Ann,Bob,Bob gets,Ann's score (EUR)\nC,c,2,3\nC,d,4,0\nD,c,0.5,5\nD,d,1,1\n",
         "Ann,note,Bob,u_Bob,u_Ann,empty\nC,x,c,2,3,\nD,,d,1,1,\nC,,d,4,0,\nD,,c,0.5,5,\n",
     ],
 )
@@ -40,6 +43,10 @@ def test_every_layout_gives_the_same_game(text, tmp_path):
         (LIST.replace("D,d,1,1\n", ""), r"no row for the profile \('D', 'd'\)"),
         (LIST + "C,c,1,1\n", "line 6: .* on line 2 already"),
         (LIST.replace(",", ";").replace("0.5", "0,5").replace("4", "4.000"), "may mark thousands"),
+        (LIST.replace("payoff Ann,payoff Bob", "Bob gets,the rest"), "whose each payoff is"),
+        (LIST.replace("payoff", "cost"), "sounds like a cost"),
+        (",c,,d,\n,Bob,Ann,Bob,Ann\nC,2,3,4,0\nD,1/2,5,1,1\n", "line 2: to say whose"),
+        (',c,d\nC,"3, 2","0, 4"\nD,,\n', "line 3: `` is not a pair"),
         ("from,to\n1,2\n2,3\n", "If this is a graph"),
     ],
 )
@@ -47,6 +54,12 @@ def test_a_doubtful_table_is_refused_with_its_place(text, message, tmp_path):
     (path := tmp_path / "game.csv").write_text(text)
     with pytest.raises(InputError, match=message):
         gameproof.nash(path)
+
+
+def test_a_dash_is_a_minus_and_a_table_takes_a_sweep(cli, tmp_path):
+    (path := tmp_path / "game.csv").write_text(',c,d\nC,"–1, 2","0, 4"\nD,"5, 0","1, −1"\n')
+    assert gameproof.game(path).payoff_tables().tolist() == [[[-1, 0], [5, 1]], [[2, 4], [0, -1]]]
+    assert cli("stationary", str(path), "--sweep", "beta=1,2").status == 0
 
 
 def test_tables_are_aligned_by_their_labels(cli, tmp_path):
