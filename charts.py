@@ -17,9 +17,11 @@ lazy from matplotlib.patches import Patch
 from .errors import TooLargeError
 from .files import StrPath
 from .outputs import MARK, PICTURES, check_output, write_output
+from .terminal import one_line
 
 MAX_DRAWN_NODES = 2_000
 _NAMED_NODES = 60
+_MARKED_POINTS = 30
 
 
 @contextmanager
@@ -38,7 +40,7 @@ def _plain_text() -> Iterator[None]:
 
 def _wrapped(title: str) -> str:
     """Matplotlib's own wrapping would read dollars as mathematics, whatever the settings."""
-    return textwrap.fill(title, 70)
+    return textwrap.fill(one_line(title), 70)
 
 
 class Picture(ABC):
@@ -90,7 +92,11 @@ class Chart(Picture):
     """Values of x to mark with a vertical line."""
 
     def draw(self, axes: Axes) -> None:
-        lines = [axes.plot(curve.x, curve.y)[0] for curve in self.curves]
+        lines = [
+            axes.plot(curve.x, curve.y, marker="." if len(curve.x) <= _MARKED_POINTS else "")[0]
+            for curve in self.curves
+        ]
+        xs = sorted({x for curve in self.curves for x in curve.x})
         for curve, line in zip(self.curves, lines, strict=True):
             if curve.band:
                 axes.fill_between(curve.x, *curve.band, color=line.get_color(), alpha=0.2, lw=0)
@@ -100,9 +106,13 @@ class Chart(Picture):
             axes.set_xscale("log")
             axes.xaxis.set_major_formatter("{x:g}")
             axes.tick_params(axis="x", which="minor", labelbottom=False)
+            if xs and xs[-1] < 100 * xs[0]:  # There may be no power of ten to label.
+                axes.set_xticks(xs[:: 1 + len(xs) // 8])
+        elif all(float(x).is_integer() for x in xs):
+            axes.locator_params(axis="x", integer=True, min_n_ticks=1)
         axes.set(xlabel=self.x_label, ylabel=self.y_label)
         axes.set_title(_wrapped(self.title))
-        axes.legend(lines, [curve.label for curve in self.curves], fontsize="small")
+        axes.legend(lines, [one_line(curve.label) for curve in self.curves], fontsize="small")
 
 
 @dataclass(frozen=True)
@@ -151,10 +161,10 @@ class NetworkDrawing(Picture):
             axes.scatter(x, y, size, fills, edgecolors="0.3", linewidths=0.5, zorder=2)
         if colours:
             patches = [Patch(color=colour) for colour in colours.values()]
-            axes.legend(
-                patches, list(colours), fontsize="small", loc="upper left", bbox_to_anchor=(1, 1)
-            )
+            names = list(map(one_line, colours))
+            axes.legend(patches, names, fontsize="small", loc="upper left", bbox_to_anchor=(1, 1))
         if count <= _NAMED_NODES:
-            nx.draw_networkx_labels(graph, at, dict(enumerate(map(str, self.labels))), 7, ax=axes)
+            labels = {node: one_line(str(label)) for node, label in enumerate(self.labels)}
+            nx.draw_networkx_labels(graph, at, labels, 7, ax=axes)
         axes.set_title(_wrapped(self.title))
         axes.set_axis_off()

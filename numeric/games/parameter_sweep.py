@@ -3,9 +3,13 @@
 import itertools
 import math
 import numbers
+import os
+import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from fractions import Fraction
+from functools import partial
 from typing import Any, ClassVar
 lazy import inspect
 
@@ -14,13 +18,18 @@ import numpy as np
 from ...arguments import exact
 from ...display import Column, Fact, Part, Shown, Table
 from ...errors import InputError, TooLargeError
+from ...symbolic.language.claim_file import load
+from ...symbolic.language.claims import ClaimFile
 from .building.scalars import simplest
 lazy from ...charts import Chart, Curve
 
 MAX_POINTS = 10_000
+SIZES = ("players", "agents", "nodes")
+"""The names for the number of players."""
 _SHOWN_COLUMNS = 5
 _WIDEST_CELL = 24
 _GAME_OPTIONS = ("players", "agents", "actions", "tolerance")
+_GAME_DEFINITIONS = ("U", "W", "phi", "uses")
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -43,11 +52,10 @@ class Sweep[R: Shown](Shown):
             row = {"sweep_point": number, **point}
             row |= {fact.key: fact.value for fact in facts if fact.key not in row}
             shown = {fact.key: fact.label or fact.key.replace("_", " ") for fact in facts}
-            inner = next((p for p in parts if isinstance(p, Table) and p.key == "results"), None)
-            if inner is None:
-                yield row, shown
-                continue
-            for own in inner.rows() if callable(inner.rows) else inner.rows:
+            inner = (p.rows for p in parts if isinstance(p, Table) and p.key == "results")
+            for own in [own for rows in inner for own in (rows() if callable(rows) else rows)] or [
+                {}
+            ]:
                 own = {k: v for k, v in own.items() if _is_single(Fact(k, v)) and k not in point}
                 yield row | own, {key: key.replace("_", " ") for key in own} | shown
 
@@ -58,7 +66,8 @@ class Sweep[R: Shown](Shown):
         """The rows, and the headings of the values that vary, or else of the first few."""
         rows, headings = zip(*self._rows(), strict=True)
         known = {key: label for each in headings for key, label in each.items()}
-        values = {key: [row.get(key) for row in rows] for key in known if key not in self.points[0]}
+        axes = {*self.points[0], *(SIZES if set(SIZES) & self.points[0].keys() else ())}
+        values = {key: [row.get(key) for row in rows] for key in known if key not in axes}
         short = [
             key
             for key, own in values.items()
@@ -69,9 +78,8 @@ class Sweep[R: Shown](Shown):
 
     def describe(self) -> Sequence[Part]:
         rows, headings = self._columns()
-        columns = [
-            Column(label, key) for key, label in ({k: k for k in self.points[0]} | headings).items()
-        ]
+        columns = [Column(name, name) for name in self.points[0]]
+        columns += [Column(label, partial(_cell, key)) for key, label in headings.items()]
         return [
             Fact("sweep", list(self.points[0])),
             Table("", rows, columns),
@@ -99,6 +107,14 @@ class Sweep[R: Shown](Shown):
         return Chart(f"{headings[key]} by {name}", name, headings[key], tuple(curves))
 
 
+def _cell(key: str, row: Mapping[str, Any]) -> Any:
+    """With few digits, so that a row fits on a line."""
+    value = row.get(key)
+    if key.endswith("_interval") and value:
+        return " to ".join("none" if end is None else f"{float(end):.6g}" for end in value)
+    return f"{value:.6g}" if isinstance(value, float) else value
+
+
 def _is_single(fact: Fact) -> bool:
     return isinstance(fact.value, str | numbers.Real | None) or fact.key.endswith("_interval")
 
@@ -109,6 +125,33 @@ def _is_drawn(value: Any) -> bool:
         and not isinstance(value, bool)
         and abs(value) < 1e300
     )
+
+
+def stepped(name: str, text: str) -> list[str] | None:
+    """The values of FROM:TO:STEP, or None for any other text."""
+    if text.count(":") != 2 or "@" in text or "," in text:
+        return None
+    start, stop, step = (exact(name, part) for part in text.split(":"))
+    if not step or (stop - start) / step < 0:
+        raise InputError(f"{name}={text}: the step must lead from {start} to {stop}.")
+    if (stop - start) / step >= MAX_POINTS:
+        raise TooLargeError(f"A sweep has at most {MAX_POINTS:,} points.")
+    return [str(start + k * step) for k in range(1 + (stop - start) // step)]
+
+
+def names_read(*sources: Any) -> set[str]:
+    """What the formulas and claim files among these read. A game may have a `delta` of its own."""
+    names: set[str] = set()
+    for source in sources:
+        if isinstance(source, str | os.PathLike) and os.fspath(source).endswith(".toml"):
+            source = load(source)
+        if isinstance(source, ClaimFile):
+            for name in source.definitions.keys() & _GAME_DEFINITIONS:
+                with suppress(InputError):  # It may be something else, such as a matrix.
+                    names |= source.formula(name).body.free
+        elif isinstance(source, str) and set("[(") & set(source):
+            names.update(re.findall(r"\w+", source))
+    return names - {"players", "actions"}
 
 
 def swept[R: Shown](compute: Callable[[dict[str, Any]], R], over: Mapping[str, Any]) -> Sweep[R]:
@@ -145,18 +188,20 @@ def sweep[R: Shown](
 ) -> Sweep[R]:
     """Call one of gameproof's functions at every combination of some values.
 
-    A name in `over` is a keyword of the function, such as `beta`, or else a parameter of the game.
+    A name in `over` is a parameter of the game, or else a keyword of the function, such as `beta`.
 
     >>> from gameproof import nash
     >>> [row["count"] for row in sweep(nash, "cycle:6", over={"theta": [1, 3]}).records()]
     [2, 20]
     """
-    keywords = {*inspect.signature(function).parameters, *_GAME_OPTIONS}
+    given = options.get("parameters") or {}
+    unset = names_read(*arguments, *options.values()) - {*given}
+    keywords = {*inspect.signature(function).parameters, *_GAME_OPTIONS} - unset
 
     def compute(point: dict[str, Any]) -> R:
-        given = options.get("parameters") or {}
-        for name in point.keys() & {*given, *options}:
-            raise InputError(f"`{name}` cannot both be swept and be set.")
+        for name in point:
+            if name in (options if name in keywords else given):
+                raise InputError(f"`{name}` cannot both be swept and be set.")
         own = {name: value for name, value in point.items() if name in keywords}
         if rest := {name: value for name, value in point.items() if name not in keywords}:
             own["parameters"] = {**given, **rest}

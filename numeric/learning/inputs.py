@@ -10,6 +10,7 @@ from ...arguments import exact
 from ...errors import InputError, suggestion
 from ..games.factors import Indices
 from ..games.game import Game
+from ..games.parameter_sweep import stepped
 from ..graphs.network import Network
 from ..graphs.read import as_network
 from .payoff_function import Players
@@ -26,14 +27,16 @@ def read_beta(value: Any) -> Fraction:
 
 
 def is_list(value: Any) -> bool:
-    return "," in value if isinstance(value, str) else np.iterable(value)
+    return "," in value or ":" in value if isinstance(value, str) else np.iterable(value)
 
 
 def read_betas(value: Any) -> list[Fraction]:
-    """From a list, a text such as "0.5,1,2", one number, or None."""
+    """From a list, a text such as "0.5,1,2" or "0:2:0.5", one number, or None."""
     if not is_list(value):
         return [] if value is None else [read_beta(value)]
-    return list(map(read_beta, value.split(",") if isinstance(value, str) else value))
+    if isinstance(value, str):
+        value = stepped("beta", value) or value.split(",")
+    return list(map(read_beta, value))
 
 
 def rounding(game: Game) -> int:

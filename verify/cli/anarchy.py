@@ -6,6 +6,7 @@ from ...errors import InputError
 from ...numeric.rewards.anarchy.anarchy import Anarchy, anarchy
 from . import world_options as options
 from .delivery import add_outputs, deliver, destination
+from .game_options import over_sweep
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -29,7 +30,7 @@ def run(arguments: argparse.Namespace) -> int:
         arguments.sweep or len(options.read_utilities(arguments) or ()) != 1
     ):
         raise InputError("--worst-game needs one utility, as in --utility wl0, and no --sweep.")
-    deliver(arguments, options.each_point(arguments, _guarantees))
+    deliver(arguments, over_sweep(arguments, _guarantees))
     return 0
 
 
@@ -39,7 +40,7 @@ def _guarantees(arguments: argparse.Namespace) -> Anarchy:
         arguments.welfare,
         options.read_utilities(arguments),
         cost=arguments.cost,
-        parameters=arguments.variables,
+        parameters=arguments.parameters,
     )
     if arguments.worst_game:
         result.results[0].worst_game.write(arguments.worst_game)

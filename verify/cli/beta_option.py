@@ -27,15 +27,3 @@ def settle_beta(arguments: argparse.Namespace) -> None:
     read_betas(arguments.beta)
     if arguments.beta_sweeps and arguments.sweep and is_list(arguments.beta):
         arguments.sweep, arguments.beta = [*arguments.sweep, f"beta={arguments.beta}"], None
-
-
-def swept_names(arguments: argparse.Namespace) -> list[str]:
-    return [setting.partition("=")[0].strip() for setting in arguments.sweep]
-
-
-def swept_option(arguments: argparse.Namespace, parameters: Any, name: str) -> Any:
-    """The option's value or that of the sweep, which then leaves the game's parameters."""
-    given = getattr(arguments, name)
-    # A game may have a beta of its own, which is the one swept if --beta is given too.
-    is_axis = name in swept_names(arguments) and (name != "beta" or given is None)
-    return parameters.pop(name) if is_axis else given

@@ -1,7 +1,6 @@
 """`gameproof compare`: which of two networks wins, for every rationality."""
 
 import argparse
-from typing import Any
 
 from ...display import Part, Table
 from ...errors import InputError
@@ -35,12 +34,11 @@ def run(arguments: argparse.Namespace) -> int:
         raise InputError("--plot-probabilities draws one comparison, so leave out --sweep.")
     names = arguments.first, arguments.second
     first, second = networks = [graph_options.read(arguments, name) for name in names]
-    options = {"actions": game_options.read_actions(arguments), "tolerance": arguments.tolerance}
 
-    def compute(parameters: dict[str, Any]) -> Comparison:
-        found = compare(
-            first, second, arguments.game, parameters=parameters, names=names, **options
-        )
+    def compute(point: argparse.Namespace) -> Comparison:
+        options = {name: getattr(point, name) for name in ("game", "parameters", "tolerance")}
+        actions = game_options.read_actions(point)
+        found = compare(first, second, actions=actions, names=names, **options)
         if arguments.plot_probabilities:
             found.probability_chart.save(arguments.plot_probabilities)
         return found

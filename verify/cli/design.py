@@ -11,7 +11,7 @@ from ...numeric.design.outcomes import Design
 from ...numeric.design.questions import METHODS
 from ...terminal import progress
 from . import game_options, graph_options, spread_options
-from .beta_option import add_beta, settle_beta, swept_option
+from .beta_option import add_beta, settle_beta
 from .delivery import add_outputs, deliver
 
 _FOR_NEW_NETWORKS = ("nodes", "edges", "at_most", "workers", "scheduler", "checkpoint")
@@ -46,14 +46,13 @@ def run(arguments: argparse.Namespace) -> int:
     settle_beta(arguments)
     graph = None if arguments.source is None else graph_options.read(arguments, arguments.source)
 
-    def compute(given: dict[str, Any]) -> Shown:
-        parameters, names = dict(given), ("beta", "delta", "add", "seed", *_FOR_NEW_NETWORKS)
-        options = {name: swept_option(arguments, parameters, name) for name in names}
+    def compute(point: argparse.Namespace) -> Shown:
+        names = "beta", "delta", "add", "seed", "game", "parameters", "method", *_FOR_NEW_NETWORKS
+        options = {name: getattr(point, name) for name in names}
         _require_one_question(options, adding=graph is not None)
         add, new = options.pop("add"), {name: options.pop(name) for name in _FOR_NEW_NETWORKS}
-        options |= {"game": arguments.game, "parameters": parameters, "method": arguments.method}
         with progress("searching") as advance:
-            options |= {"actions": game_options.read_actions(arguments), "progress": advance}
+            options |= {"actions": game_options.read_actions(point), "progress": advance}
             return design(**options, **new) if graph is None else best_edges(graph, add, **options)
 
     context = [] if graph is None else [Fact("", str(graph), "read")]

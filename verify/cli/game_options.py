@@ -8,16 +8,24 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from ...arguments import exact
 from ...display import Fact, Part, Shown
-from ...errors import InputError, TooLargeError
+from ...errors import InputError
 from ...numeric.games.game import Game
+from ...numeric.games.rounding import read_tolerance
 from ...numeric.games.sources import MAX_GAME_EDGES, GameOptions, Request
 from ...numeric.graphs.network import Network, counted
 from ...numeric.graphs.readers.assembly import EDGE_LIMIT
 from . import graph_options
 from .delivery import deliver
-lazy from ...numeric.games.parameter_sweep import MAX_POINTS, Sweep, swept
+lazy from ...numeric.games.parameter_sweep import SIZES, Sweep, names_read, stepped, swept
+
+_SWEPT_OPTIONS = {
+    *("players", "agents", "nodes", "actions", "tolerance", "edges", "add", "seed", "method"),
+    *("beta", "delta", "epsilon", "chance", "revision", "start", "target"),
+    *("rule", "moves", "steps", "chains", "burn_in", "utility"),
+    *("nights", "capacity", "resources", "absent"),
+    *("temperature", "ageing", "runs", "tuning_runs", "warmup", "weeks", "scored"),
+}
 
 
 def add_payoff_options(parser: argparse.ArgumentParser) -> None:
@@ -122,13 +130,8 @@ def read_actions(arguments: argparse.Namespace) -> str | Path | None:
 
 
 def _values(name: str, text: str) -> list[Any]:
-    if text.count(":") == 2 and "@" not in text:
-        start, stop, step = (exact(f"--sweep {name}", part) for part in text.split(":"))
-        if not step or (stop - start) / step < 0:
-            raise InputError(f"--sweep {name}={text}: the step must lead from {start} to {stop}.")
-        if (stop - start) / step >= MAX_POINTS:
-            raise TooLargeError(f"A sweep has at most {MAX_POINTS:,} points.")
-        return [str(start + k * step) for k in range(1 + (stop - start) // step)]
+    if values := stepped(f"--sweep {name}", text):
+        return values
     entries, depth = [""], 0
     for letter in text:
         depth += (letter in "([{") - (letter in ")]}")
@@ -139,15 +142,33 @@ def _values(name: str, text: str) -> list[Any]:
     return [_value(name, entry.strip()) for entry in entries if entry.strip()]
 
 
-def over_sweep(arguments: argparse.Namespace, compute: Callable[[dict[str, Any]], Shown]) -> Shown:
-    """The result for the parameters of --set or, with --sweep, for each of its points."""
+def swept_options(arguments: argparse.Namespace) -> dict[str, str]:
+    """The option that each swept name stands for, unless the game needs it as a parameter."""
+    options, found = vars(arguments), {}
+    for name in _named("--sweep", arguments.sweep, "theta=1,2,5"):
+        spellings = SIZES if name in SIZES else [name.replace("-", "_")]
+        for option in _SWEPT_OPTIONS & options.keys() & set(spellings):
+            found[name] = option
+    sources = map(options.get, ("game", "source", "world", "welfare")) if found else ()
+    unset = names_read(*sources) - read_payoff(arguments)[1].keys()
+    return {name: option for name, option in found.items() if name not in unset}
+
+
+def over_sweep(
+    arguments: argparse.Namespace, compute: Callable[[argparse.Namespace], Shown]
+) -> Shown:
+    """The result, or one for each point of --sweep. `compute` gets options and `parameters`."""
     parameters, over = read_payoff(arguments)[1], _named("--sweep", arguments.sweep, "theta=1,2,5")
-    for name in over.keys() & parameters.keys():
+    options = swept_options(arguments)
+    for name in over.keys() & parameters.keys() - options.keys():
         raise InputError(f"`{name}` cannot both be swept and be set.")
-    if not over:
-        return compute(parameters)
-    lists = {name: _values(name, text) for name, text in over.items()}
-    return swept(lambda point: compute(parameters | point), lists)
+
+    def at(point: dict[str, Any]) -> Shown:
+        own = {options[name]: value for name, value in point.items() if name in options}
+        rest = {name: value for name, value in point.items() if name not in options}
+        return compute(argparse.Namespace(**vars(arguments) | own, parameters=parameters | rest))
+
+    return swept(at, {name: _values(name, text) for name, text in over.items()}) if over else at({})
 
 
 def read_request(arguments: argparse.Namespace, *, varies: bool = False) -> Request:
@@ -163,9 +184,8 @@ def read_request(arguments: argparse.Namespace, *, varies: bool = False) -> Requ
         tolerance=arguments.tolerance,
         welfare=getattr(arguments, "welfare", None),
     )
-    request = Request.of(
-        arguments.source, definition, options, varies=varies or bool(arguments.sweep)
-    )
+    varies |= len(arguments.sweep) > len(swept_options(arguments))
+    request = Request.of(arguments.source, definition, options, varies=varies)
     if not request.has_formula:
         return Request(request.finite(), asks_welfare=request.asks_welfare)
     if request.source is None:
@@ -200,15 +220,19 @@ def context(request: Request) -> list[Part]:
 
 
 def answer(
-    arguments: argparse.Namespace, compute: Callable[[Request], Shown], *, varies: bool = False
+    arguments: argparse.Namespace,
+    compute: Callable[[Request, argparse.Namespace], Shown],
+    *,
+    varies: bool = False,
 ) -> int:
     """Read the game, compute the result once or for each point of a sweep, and deliver it."""
-    request = read_request(arguments, varies=varies)
+    request, options = read_request(arguments, varies=varies), swept_options(arguments).values()
 
-    def at(parameters: dict[str, Any]) -> Shown:
-        parameters = dict(parameters)
-        own = {name: parameters.pop(name) for name in ("players", "actions") if name in parameters}
-        return compute(replace(request, parameters=parameters, **own))
+    def at(point: argparse.Namespace) -> Shown:
+        own = {name: getattr(point, name) for name in ("players", "actions") if name in options}
+        if "tolerance" in options:
+            own["tolerance"] = read_tolerance(point.tolerance)
+        return compute(replace(request, parameters=point.parameters, **own), point)
 
     deliver(arguments, over_sweep(arguments, at), context(request))
     return 0

@@ -8,6 +8,7 @@ from ...numeric.rewards.learners.learn import learn
 from ...terminal import progress
 from . import world_options as options
 from .delivery import add_outputs, deliver
+from .game_options import over_sweep
 
 RUNS = 20
 
@@ -22,7 +23,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 def run(arguments: argparse.Namespace) -> int:
     if arguments.sweep and arguments.temperature_plot:
         raise InputError("--temperature-plot is of one world. Leave out --sweep, or use --plot.")
-    deliver(arguments, options.each_point(arguments, _learning))
+    deliver(arguments, over_sweep(arguments, _learning))
     return 0
 
 

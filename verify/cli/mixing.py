@@ -14,7 +14,7 @@ from ...numeric.learning.learning_time import (
     learning_time,
     stochastically_stable,
 )
-from .beta_option import add_beta, settle_beta, swept_option
+from .beta_option import add_beta, settle_beta
 from .delivery import add_outputs
 from .game_options import add_game_options, answer
 
@@ -40,22 +40,21 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 def run(arguments: argparse.Namespace) -> int:
     settle_beta(arguments)
-    options: dict[str, Any] = {
-        name: read_chance(getattr(arguments, name), name) for name in ("chance", "epsilon")
-    }
-    options |= {name: getattr(arguments, name) for name in ("start", "target")}
-    revision = arguments.revision or REVISIONS[0]
 
-    def compute(request: Request) -> Mixing:
-        beta = swept_option(arguments, request.parameters, "beta")
-        if beta is None and (arguments.start or arguments.target):
+    def compute(request: Request, point: argparse.Namespace) -> Mixing:
+        options: dict[str, Any] = {
+            name: read_chance(getattr(point, name), name) for name in ("chance", "epsilon")
+        }
+        options |= {"start": point.start, "target": point.target}
+        if point.beta is None and (point.start or point.target):
             raise InputError("The time from --start or to --target depends on --beta. Give it too.")
-        betas, game = read_betas(beta), request.finite()
+        revision = point.revision or REVISIONS[0]
+        betas, game = read_betas(point.beta), request.finite()
         times = [learning_time(game, each, revision=revision, **options) for each in betas]
         stable: dict[str, StableStates | None] = {
             revision: stochastically_stable(game, revision=revision)
         }
-        for other in () if arguments.revision else REVISIONS[1:]:
+        for other in () if point.revision else REVISIONS[1:]:
             stable[other] = None
             with suppress(TooLargeError):
                 stable[other] = stochastically_stable(game, revision=other)

@@ -66,7 +66,7 @@ def run(arguments: argparse.Namespace) -> int:
     ):
         arguments.source, arguments.welfare = arguments.welfare, True  # `--welfare GRAPH`
 
-    def compute(request: Request) -> Shown:
+    def compute(request: Request, _: argparse.Namespace) -> Shown:
         if arguments.vary is not None:
             return regions_of(request, arguments.vary, arguments.limit)
         return solved(

@@ -15,4 +15,4 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 def run(arguments: argparse.Namespace) -> int:
     sys.set_int_max_str_digits(0)  # Weights can have more digits than Python prints by default.
-    return answer(arguments, classified)
+    return answer(arguments, lambda request, _: classified(request))

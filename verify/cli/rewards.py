@@ -13,7 +13,7 @@ from ...outputs import PICTURES
 from ...terminal import progress
 from . import world_options as options
 from .delivery import add_outputs, deliver
-from .game_options import add_tolerance_option
+from .game_options import add_tolerance_option, over_sweep
 
 
 @dataclass(frozen=True, repr=False)
@@ -57,7 +57,7 @@ def run(arguments: argparse.Namespace) -> int:
     drawn = any(output.kind in PICTURES for output in arguments.saved)
     if drawn and not (arguments.scaling or arguments.sweep):
         raise InputError("The picture is of learnability by size, so it needs --scaling N,N,...")
-    deliver(arguments, options.each_point(arguments, _findings))
+    deliver(arguments, over_sweep(arguments, _findings))
     return 0
 
 

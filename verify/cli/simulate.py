@@ -1,7 +1,6 @@
 """`gameproof simulate`: seeded runs of learning."""
 
 import argparse
-from collections.abc import Callable
 from typing import Any
 
 from ...display import Shown
@@ -10,9 +9,9 @@ from ...numeric.learning.dynamics.moves import RULES
 from ...numeric.learning.simulation import simulate
 from ...numeric.learning.trajectories import Simulation
 from ...terminal import progress
-from .beta_option import add_beta, settle_beta, swept_names, swept_option
+from .beta_option import add_beta, settle_beta
 from .delivery import add_outputs, deliver
-from .game_options import add_game_options, answer, over_sweep
+from .game_options import add_game_options, answer, over_sweep, swept_options
 lazy from .world_options import read_world
 
 _FOR_WORLDS = "resources", "nights", "capacity", "absent"
@@ -48,22 +47,19 @@ def run(arguments: argparse.Namespace) -> int:
     settle_beta(arguments)
     names = "rule", "moves", "steps", "seed", "chains", "burn_in", "start", "marginals"
 
-    def simulated(build: Callable[[], Any], parameters: Any) -> Shown:
-        own = ("beta", "utility", *names)
-        options = {name: swept_option(arguments, parameters, name) for name in own}
+    def simulated(played: Any, point: argparse.Namespace) -> Shown:
+        options = {name: getattr(point, name) for name in ("beta", "utility", *names)}
         with progress("simulating") as advance:
-            return simulate(build(), progress=advance, **options)
+            return simulate(played, progress=advance, **options)
 
-    if not arguments.utility and "utility" not in swept_names(arguments):
+    if not arguments.utility and "utility" not in swept_options(arguments):
         for name in filter(vars(arguments).get, _FOR_WORLDS):
             raise InputError(f"--{name} is for a world, which needs --utility too.")
-        return answer(arguments, lambda request: simulated(request.finite, request.parameters))
+        return answer(arguments, lambda request, point: simulated(request.finite(), point))
 
-    def in_world(given: dict[str, Any]) -> Shown:
-        point = argparse.Namespace(**vars(arguments), variables=dict(given))
-        point.world = arguments.source or arguments.game or ""
-        point.agents = point.variables.pop("agents", point.variables.pop("players", point.players))
-        return simulated(lambda: read_world(point), point.variables)
+    def in_world(point: argparse.Namespace) -> Shown:
+        point.world, point.agents = point.source, point.players
+        return simulated(read_world(point), point)
 
     deliver(arguments, over_sweep(arguments, in_world))
     return 0

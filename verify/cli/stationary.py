@@ -7,7 +7,7 @@ from ...numeric.learning.inputs import read_betas
 from ...numeric.learning.stationary import Laws, stationary
 from ...numeric.learning.stationary_solver import METHODS
 from ...terminal import progress
-from .beta_option import add_beta, settle_beta, swept_option
+from .beta_option import add_beta, settle_beta
 from .delivery import add_outputs
 from .game_options import add_game_options, answer
 
@@ -34,13 +34,12 @@ def configure(parser: argparse.ArgumentParser) -> None:
 def run(arguments: argparse.Namespace) -> int:
     settle_beta(arguments)
 
-    def compute(request: Request) -> Laws:
-        beta, delta = (swept_option(arguments, request.parameters, x) for x in ("beta", "delta"))
-        names = "profiles", "marginals", "method", "seed", "steps"
-        options, betas = {name: getattr(arguments, name) for name in names}, read_betas(beta)
+    def compute(request: Request, point: argparse.Namespace) -> Laws:
+        names = "delta", "profiles", "marginals", "method", "seed", "steps"
+        options, betas = {name: getattr(point, name) for name in names}, read_betas(point.beta)
         with progress("sampling") as advance:
             first = betas[0] if betas else None
-            law = stationary(request.finite(), first, delta=delta, progress=advance, **options)
+            law = stationary(request.finite(), first, progress=advance, **options)
             return law.over(betas)
 
     return answer(arguments, compute)

@@ -1,20 +1,19 @@
 """The options that say which world is meant, and how its learners run."""
 
 import argparse
-from collections.abc import Callable
+from pathlib import Path
 from typing import Any
 
-from ...display import Shown
 from ...errors import InputError
+from ...numeric.games.parameter_sweep import stepped
 from ...numeric.rewards.worlds.bar import bar
 from ...numeric.rewards.worlds.from_formulas import from_formula
 from ...numeric.rewards.worlds.from_tables import from_table
 from ...numeric.rewards.worlds.world import World
 from ...outputs import PICTURES
-from ...symbolic.language.claim_file import load
 from ...symbolic.language.numbers import rational
 from .delivery import destination
-from .game_options import add_actions_option, add_sweep_option, over_sweep, read_actions
+from .game_options import add_actions_option, add_sweep_option, read_actions
 
 _LEARNING = {
     "tuning_runs": "runs for each temperature tried, on seeds apart (default: 20)",
@@ -23,11 +22,6 @@ _LEARNING = {
     "scored": "how many of the last weeks are scored (default: 100)",
     "workers": "how many cores to use (default: all); the results do not depend on it",
 }
-_SWEPT = (
-    *("agents", "nights", "capacity", "resources", "absent", "seed"),
-    *("temperature", "runs", "ageing", *_LEARNING),
-)
-"""The options that --sweep may name, besides the variables."""
 _UTILITIES = (
     "team, wl0, wl1, wla, aristocrat, coma, selfish, shapley, any clamp as wl:1/7, "
     "or a definition NAME(i, a) in the world's file"
@@ -56,9 +50,11 @@ def add_set_option(parser: argparse.ArgumentParser, examples: str) -> None:
 def add_world_options(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "world",
+        nargs="?",
         metavar="WORLD",
-        help="a claim file that defines W(a) or phi(x), a .json table, or `bar`",
+        help="a claim file that defines W(a) or phi(x), a formula in a, a .json table, or `bar`",
     )
+    parser.add_argument("--game", metavar="WORLD", help="the same")
     add_common_options(parser)
     add_set_option(parser, "c=3, c=N/20, cost=@costs.csv or G=cycle:8")
     add_actions_option(parser)
@@ -67,26 +63,11 @@ def add_world_options(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--absent", metavar="K", help="for a table: the action that is absence")
 
 
-def each_point(
-    arguments: argparse.Namespace, compute: Callable[[argparse.Namespace], Shown]
-) -> Shown:
-    """The result, or a sweep of results. `compute` gets the options, with the `variables`."""
-    swept = {setting.partition("=")[0].strip() for setting in arguments.sweep}
-
-    def at(parameters: dict[str, Any]) -> Shown:
-        options, variables = dict(vars(arguments)), dict(parameters)
-        for name in swept:
-            option = {"players": "agents"}.get(name, name.replace("-", "_"))
-            if option in _SWEPT and option in options:
-                options[option] = variables.pop(name)
-        return compute(argparse.Namespace(**options, variables=variables))
-
-    return over_sweep(arguments, at)
-
-
 def read_world(arguments: argparse.Namespace, agents: int | None = None) -> World:
     """The world of one point's options, perhaps with another number of agents."""
-    source, variables = arguments.world, arguments.variables
+    source, variables = arguments.world or arguments.game, arguments.parameters
+    if not source or (arguments.world and arguments.game):
+        raise InputError("Give one world: a claim file, a formula, a .json table or `bar`.")
     names = ("agents", "nights", "capacity", "resources", "absent")
     options = present({name: getattr(arguments, name) for name in names}) | present(
         {"agents": agents}
@@ -106,14 +87,14 @@ def read_world(arguments: argparse.Namespace, agents: int | None = None) -> Worl
         if "agents" in options:
             raise InputError(f"{source}: a table has its own number of agents, one for each axis.")
         return from_table(source, **only("absent"))
-    if not source.lower().endswith(".toml"):
+    is_file = source.lower().endswith(".toml")
+    if not is_file and not set("[(") & set(source):
         raise InputError(
-            f"`{source}` is not a world. Give a .claims.toml file, a .json table or `bar`. "
-            "A Python function goes through the library: see `rewards.from_function`."
+            f"`{source}` is not a world. Give a .claims.toml file, a formula in `a`, a .json table "
+            "or `bar`. A Python function goes through the library: see `rewards.from_function`."
         )
-    return from_formula(
-        load(source), parameters=variables, **only("agents", "actions", "resources", "set")
-    )
+    only("agents", "actions", "resources", "set")
+    return from_formula(Path(source) if is_file else source, parameters=variables, **options)
 
 
 def add_learning_options(parser: argparse.ArgumentParser, runs: int) -> None:
@@ -144,19 +125,23 @@ def read_learning(arguments: argparse.Namespace) -> dict[str, Any]:
 def read_utilities(arguments: argparse.Namespace) -> list[str] | None:
     """The names between commas. A comma within a formula's brackets divides none."""
     names: list[str] = []
-    for piece in ",".join(arguments.utility).split(",") if arguments.utility else ():
+    given = [arguments.utility] if isinstance(arguments.utility, str) else arguments.utility
+    for piece in ",".join(given).split(",") if given else ():
         is_open = names and names[-1].count("(") > names[-1].count(")")
         names.append(f"{names.pop()},{piece}" if is_open else piece)
     return list(dict.fromkeys(map(str.strip, names))) or None
 
 
 def numbers(option: str, text: str | None) -> list[Any] | None:
-    """A list typed with commas: each an int if it is whole, and else a Fraction."""
+    """A list with commas, or FROM:TO:STEP: each an int if it is whole, and else a Fraction."""
+    if text is None:
+        return None
+    parts = stepped(option, text) or text.split(",")
     try:
-        read = None if text is None else [rational(part) for part in text.split(",")]
+        read = list(map(rational, parts))
     except InputError as error:
         raise InputError(f"{option}: {error}") from None
-    return read and [int(number) if number.denominator == 1 else number for number in read]
+    return [int(number) if number.denominator == 1 else number for number in read]
 
 
 def present(options: dict[str, Any]) -> dict[str, Any]:

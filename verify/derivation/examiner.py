@@ -63,7 +63,7 @@ class Examiner:
     def __init__(self, file: ClaimFile, payoff: Formula, variables: Mapping[str, Variable]) -> None:
         self._file, self._payoff, self.variables = file, payoff, dict(variables)
         self._known: dict[str, tuple[Sequence[Node], Node]] = {}
-        self._serials = itertools.count(10**6)
+        self._serials = iter(range(10**6, 10**18))  # Unlike a `count`, this can be pickled.
         self.assumptions: Sequence[Node] = ()
         self._learn("U", payoff.parameters[-2:], payoff.body)
 

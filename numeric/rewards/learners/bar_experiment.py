@@ -10,7 +10,7 @@ from ....errors import InputError
 from ....terminal import Progress
 from ..estimates import curve
 from ..utilities.named import Utilities
-from ..worlds.bar import AGENTS, CAPACITIES, bar
+from ..worlds.bar import CAPACITIES, bar
 from ..worlds.world import assumed
 from .curves import COLUMNS, Learning
 from .learn import learn
@@ -72,7 +72,8 @@ def bar_experiment(
     nights: int | Iterable[int] = range(1, len(CAPACITIES) + 1),
     utilities: Utilities | None = None,
     *,
-    agents: int = AGENTS,
+    agents: int | None = None,
+    players: int | None = None,
     capacity: Any = None,
     progress: Progress | None = None,
     **settings: Any,
@@ -80,7 +81,7 @@ def bar_experiment(
     """Learning in the bar for each number of nights. The other settings are those of `learn`."""
 
     listed = nights if isinstance(nights, Iterable) else [nights]
-    worlds = {each: bar(each, agents=agents, capacity=capacity) for each in listed}
+    worlds = {each: bar(each, agents=agents, players=players, capacity=capacity) for each in listed}
     if not worlds:
         raise InputError("`nights` is empty.")
     results: dict[int, Learning] = {}

@@ -10,6 +10,7 @@ from typing import Any
 from ....arguments import exact, whole
 from ....errors import InputError
 from ....symbolic.language.claim_file import loads
+from .actions import agents_of
 from .from_formulas import from_formula
 from .world import World
 
@@ -30,9 +31,11 @@ c = "real"
 """
 
 
-def bar(nights: int = 1, *, agents: int = AGENTS, capacity: Any = None) -> World:
+def bar(
+    nights: int = 1, *, agents: int | None = None, capacity: Any = None, players: int | None = None
+) -> World:
     """The bar in which each agent attends `nights` nights. By default c grows with the agents."""
-    nights, agents = whole("nights", nights, 1), whole("agents", agents, 1)
+    nights, agents = whole("nights", nights, 1), agents_of(agents, players) or AGENTS
     if nights > len(CAPACITIES):
         raise InputError(f"`nights` must be from 1 to {len(CAPACITIES)}, not {nights}.")
     assumptions = ["action k attends nights k to k + l - 1, cyclically"]
