@@ -7,7 +7,18 @@ from collections.abc import Sequence
 from fractions import Fraction
 
 from .failures import UnsupportedError
-from .logic import by_cases, cases, exists, for_all, indicator, nonzero, positive, same, zero
+from .logic import (
+    by_cases,
+    cases,
+    exists,
+    for_all,
+    indicator,
+    nonzero,
+    positive,
+    same,
+    within,
+    zero,
+)
 from .terms import (
     ONE,
     PLAYER,
@@ -56,6 +67,9 @@ def as_array(table: Atom) -> Atom:
 
 @builds("at")
 def at(vector: Atom, *indices: Poly) -> Poly:
+    if vector.op == "padded":
+        tests = (test(index) for index in indices for test in (is_integer, within))
+        return product(map(indicator, tests)) * at(vector.args[0], *indices)
     if len(indices) != vector.arity:
         raise UnsupportedError("an entry has the wrong number of indices")
     if vector.op == "array":
@@ -73,12 +87,24 @@ def plays(action: Rational, profile: Atom, index: Poly) -> Poly:
     if profile.op == "interpolated":
         own, rivals = at(profile.args[0], index), (x for x in profile.data if x != action)
         return product((own - x) * (1 / Fraction(action - x)) for x in rivals)
-    if profile.op == "array" or action not in profile.data.domain.actions:
+    if not profile.kind or action not in profile.data.domain.actions:
         return same(at(profile, index), constant(action))
     first, *others = profile.data.domain.actions
     if action == first:
         return ONE - add(plays(other, profile, index) for other in others)
-    return by_cases(lambda k: atom("plays", profile, k, data=action).value, index)
+    place = ZERO if profile.kind == "action" else index  # One action has no other entries.
+    return by_cases(lambda k: atom("plays", profile, k, data=action).value, place)
+
+
+def padded(table: Atom) -> Atom:
+    """A stand-in for an array, which is 0 off the players. It only serves to take entries."""
+    return atom("padded", table)
+
+
+def on_players[Term: (Poly, Atom)](target: Term, table: Atom) -> Term:
+    """The term, with a variable taken as 0 wherever it is read off the players."""
+    plain = reads_only_players(target, table)
+    return target if plain else substitute(target, {table: padded(table)})
 
 
 def interpolated(profile: Atom) -> Atom:
@@ -101,15 +127,8 @@ def adjacent(graph: Atom, tail: Poly, head: Poly) -> Poly:
 
 def reads_only_players(target: Poly | Atom, vector: Atom) -> bool:
     """Whether every index of a vector or a graph is plainly a player."""
-    for part in target.inside:
-        places = part.args[1:] if part.args[:1] == (vector,) else ()
-        if part.op in ("iterate", "settling") and vector in part.inside:  # It passes entries on.
-            places = part.args[3:]
-            if not reads_only_players(part.args[0], part.bound[0]):
-                return False
-        if not all(index.is_player or not index for index in places):
-            return False
-    return True
+    entries = (part for part in target.inside if part.args[:1] == (vector,))
+    return all(index.is_player or not index for entry in entries for index in entry.args[1:])
 
 
 @remembered
@@ -167,6 +186,8 @@ def word(name: str, *args: Poly | Atom) -> Poly:
     """The value of a primitive that only rules know, such as `dist` or an entry of `inv`.
 
     Like a function, it reads an array only at the players."""
+    if name == "dist" and [type(arg) for arg in args] != [Atom, Poly, Poly]:
+        raise UnsupportedError("a distance is between two numbers, in one graph")
     return _unexpanded("word", name, args)
 
 

@@ -1,13 +1,14 @@
 """A map applied k times, and the number of steps after which it leaves its argument unchanged.
 
 The state is a number, a vector, a matrix or a set. A set has the players at which an array is 1.
+Off the players a state is 0, since the form of an array is right only on them.
 """
 
 from collections.abc import Sequence
 from typing import NamedTuple
 
 from .failures import UnsupportedError
-from .functions import array, as_array, at
+from .functions import array, as_array, at, on_players, padded
 from .logic import FALSE, by_cases, choice, positive, same
 from .sums import total
 from .terms import (
@@ -42,7 +43,7 @@ class Iteration(NamedTuple):
         return cls(state, step, start)
 
     def applied_to(self, value: Poly | Atom) -> Poly | Atom:
-        return self._as_state(substitute(self.step, {self.state: value}))
+        return self._as_state(substitute(on_players(self.step, self.state), {self.state: value}))
 
     def after(self, steps: Poly) -> Poly | Atom:
         indices = fresh([PLAYER] * self.state.arity, *self, steps)
@@ -89,7 +90,7 @@ def iterate(
 
     def entry(count: Poly, *places: Poly) -> Poly:
         def of(value: Poly | Atom) -> Poly:
-            return value if isinstance(value, Poly) else at(value, *places)
+            return value if isinstance(value, Poly) else at(padded(value), *places)
 
         if positive(count) is FALSE:
             return of(iteration.first())

@@ -108,6 +108,8 @@ def candidate_potential(payoff: Poly, player: Atom, profile: Atom) -> Poly:
             left -= _involvement(leading * Fraction(1, top), player, profile)
         if not top or any((_degree(m, profile) or 0) >= top for m in left.terms):
             raise UnsupportedError("no exact potential was found")
+    if player in found.inside:  # `defect` would accept a function of its own for each player.
+        raise UnsupportedError("no exact potential was found")
     return found
 
 

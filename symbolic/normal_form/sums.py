@@ -7,7 +7,7 @@ from collections.abc import Sequence
 
 from .expectations import expectation, is_polynomial, uniform
 from .failures import UnsupportedError
-from .functions import array, power, reads_only_players
+from .functions import array, floor, power, reads_only_players
 from .logic import by_cases, cases, conjunction, exists, indicator, positive
 from .patterns import count, over_players, power_sum, separated
 from .terms import (
@@ -68,7 +68,7 @@ def product_over(variables: Sequence[Atom], body: Poly) -> Poly:
 
 @builds("prefix")
 def prefix(variables: Sequence[Atom], body: Poly, stop: Poly) -> Poly:
-    """F(stop), where F(0) = 0 and F(k + 1) = F(k) + body(k) for every integer k."""
+    """F(floor(stop)), where F(0) = 0 and F(k + 1) = F(k) + body(k) for every integer k."""
     [index] = variables
     assert index not in stop.inside, "the stop would be bound too"
 
@@ -83,7 +83,7 @@ def prefix(variables: Sequence[Atom], body: Poly, stop: Poly) -> Poly:
         rest = bind("prefix", variables, varying, base).value if base else ZERO
         return fixed * (rest + (peeled if shift > 0 else -peeled))
 
-    return by_cases(lambda end: linearly(lambda m: of_monomial(m, end), body), stop)
+    return by_cases(lambda end: linearly(lambda m: of_monomial(m, end), body), floor(stop))
 
 
 @builds("max")

@@ -25,6 +25,10 @@ def real(x):
     return reals.mpf(x.numerator) / x.denominator if isinstance(x, int | Fraction) else x
 
 
+def floor(x):
+    return int(reals.floor(real(x) + reals.mpf(10) ** -60))
+
+
 def sign(terms):
     """The sign of a sum, of which irrational terms are known to many digits."""
     if all(isinstance(x, int | Fraction) for x in terms):
@@ -185,6 +189,9 @@ class Point:
         value = exact.det() if name == "det" else exact.inv()[*map(int, places)]
         return Fraction(int(value.p), int(value.q))
 
+    def _padded(self, table, *places):
+        return table(*places) if all(x in range(self.players) for x in places) else 0
+
     def _orbit(self, binder, scope):
         """The states of an iteration, each with its entries at the players."""
         [variable], (step, start) = binder.bound, binder.args[:2]
@@ -192,7 +199,7 @@ class Point:
         for _ in range(8):
             if variable.kind == "profile":
                 state = lambda i, entry=state: int(entry(i) == 1)  # noqa: E731
-            state = cache(state) if variable.arity else state
+            state = cache(partial(self._padded, state)) if variable.arity else state
             table = self._table(state, variable.arity) if variable.arity else (real(state),)
             if any(abs(reals.mpf(x)) > 1e4 for x in table):
                 break
@@ -223,7 +230,7 @@ class Point:
             case "root":
                 return reals.root(abs(real(x)), part.data)
             case "floor":
-                return int(reals.floor(real(x) + reals.mpf(10) ** -60))
+                return floor(x)
         return nx.is_weakly_connected(self._graph(x))
 
     def _binder(self, binder, scope):
@@ -239,10 +246,8 @@ class Point:
             state, _ = next(itertools.islice(self._orbit(binder, scope), taken, None))
             return state(*places) if places else state
         if binder.op == "prefix":
-            stop = self.value(last, scope)
-            if stop != int(stop):
-                raise InfiniteError
-            steps = range(min(int(stop), 0), max(int(stop), 0))
+            stop = floor(self.value(last, scope))
+            steps = range(min(stop, 0), max(stop, 0))
             terms = [self.value(first, scope | {binder.bound[0]: k}) for k in steps]
             return added(terms) * (1 if stop > 0 else -1)
         scopes = self._each(binder, scope)

@@ -1,6 +1,6 @@
 """The iterates of a map, and its fixed points."""
 
-from ....symbolic.normal_form.functions import at, equal, is_integer, reads_only_players
+from ....symbolic.normal_form.functions import at, equal, is_integer, on_players
 from ....symbolic.normal_form.iteration import Iteration
 from ....symbolic.normal_form.logic import (
     conjunction,
@@ -35,6 +35,7 @@ def next_iterate(state: Variable, step: Value, start: Value, steps: Poly) -> Ato
 @rule("iteration", "By induction over the steps")
 def invariant(state: Variable, step: Value, start: Value, steps: Poly, statement: Formula) -> Atom:
     iteration = Iteration(state, step, start)
+    statement = on_players(statement, state)
     values = iteration.after(ZERO), iteration.applied_to(as_argument(state)), iteration.after(steps)
     first, following, last = (substitute(statement, {state: value}) for value in values)
     return implication(
@@ -45,7 +46,7 @@ def invariant(state: Variable, step: Value, start: Value, steps: Poly, statement
 @rule("iteration", "Sets that only grow, or only shrink, come to rest")
 def comes_to_rest(state: Variable, step: Value, start: Value, sign: int) -> Atom:
     """They grow if each step adds players, or if the map is monotone and the first step does."""
-    require(state.data.domain == SUBSET and reads_only_players(step, state) and sign in (1, -1))
+    require(state.data.domain == SUBSET and sign in (1, -1))
     iteration = Iteration(state, step, start)
     image, first, last = iteration.applied_to, iteration.after(ZERO), iteration.settled()
     [other] = fresh([SUBSET], *iteration)

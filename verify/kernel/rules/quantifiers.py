@@ -128,6 +128,7 @@ def attained(largest: Atom) -> Atom:
     require(largest.op == "max")
     variables, condition, body = opened(largest)
     require(all(v.kind in _FINITE or _is_bounded(v, variables, condition) for v in variables))
+    require(all(reads_only_players(body, v) for v in variables))  # So it has finitely many values.
     gap = largest.value - body
     reached = exists(variables, conjunction(condition, zero(gap)))
     return conjunction(
