@@ -175,6 +175,22 @@ def test_a_mutant_that_the_evaluator_rejects_is_not_proved(line, seed):
     assert not soon_proved(statement)
 
 
+@pytest.mark.parametrize(("ratio", "holds"), [("5/2", True), ("12/5", False)])
+def test_the_multiplier_of_a_smoothness_argument_is_fitted_under_a_distribution(ratio, holds):
+    file = loads("""
+        actions = "finite"
+        indices = {road = "roads"}
+        variables = {takes = "function(player, action, road)", q = "distribution", b = "profile"}
+        [define]
+        "cars(a, r)" = "len({k for k in players if takes(k, a[k], r) == 1})"
+        "U(i, a)" = "-sum(cars(a, r) for r in roads if takes(i, a[i], r) == 1)"
+        "delay(a)" = "sum(cars(a, r)**2 for r in roads)"
+    """)
+    says = f"sum(q(a) * delay(a) for a in profiles) <= {ratio} * delay(b)"
+    statement = file.claim(says, ["coarse_correlated(q)"]).statement
+    assert isinstance(prove(statement, math.inf, effort=0.2), Proof) == holds
+
+
 def test_contradictory_assumptions_prove_nothing():
     assert "contradict" in proof_of("t > 1; t < 0 |- size(G) < 0").reason
 

@@ -159,7 +159,8 @@ def _samples(*polys: Poly) -> Iterator[tuple[Fraction, ...]]:
     atoms = sorted({a for poly in polys for a in poly.atoms}, key=rank_of)
     squared = {a for poly in polys for monomial in poly.terms for a, n in monomial if n > 1}
     counts = [a for a in atoms if a.sign >= NONNEGATIVE or a.op == "sum" or a in squared]
-    if len(counts) > _MAX_COUNTS or any(a.height and a.op != "sum" for a in atoms):
+    linked = any(part.op == "sum" for a in atoms if a.op != "sum" for part in a.inside)
+    if linked or len(counts) > _MAX_COUNTS:
         return
     for values in itertools.product(*((0, 1) if a.boolean else _COUNTS for a in counts)):
         at_point, found = dict(zip(counts, values, strict=True)), dict[Monomial, list[Fraction]]()

@@ -28,7 +28,12 @@ def summed_facts(branch: Branch) -> Iterator[Move]:
     for universal in branch.universals():
         variables, fact, bounds = _summable(universal)
         for position, summand in bounds:
-            yield Move(summation, (variables, fact, position, ONE), (universal,), 2, True)
+            known = [v.kind for v in variables] == ["index"] and _is_comparison(
+                branch, variables[0], summand, ONE
+            )
+            yield Move(
+                summation, (variables, fact, position, ONE), (universal,), 0 if known else 2, True
+            )
             for pattern in patterns if len(variables) == 1 else ():
                 for weight in _weights(variables[0], summand, pattern):
                     args = variables, fact, position, weight
@@ -47,11 +52,19 @@ def plain_sums(universal: Atom) -> Iterator[Move]:
 def _is_comparison(branch: Branch, index: Atom, summand: Poly, weight: Poly) -> bool:
     """Whether a weighted sum only compares sums that have come up, by weights such as those of a
     graph, a stochastic matrix or a distribution."""
+    signed = {name for universal in branch.universals() for name in _functions_bounded(universal)}
     plain = all(
-        a.boolean or a.op in ("apply", "prod") or (a.op == "at" and a.args[0].arity == 2)
+        a.boolean or a.op == "prod" or a.data in signed or (a.op == "at" and a.args[0].arity == 2)
         for a in weight.atoms
     )
     return plain and all(x in branch.depth for x in _new_sums(index, summand, weight))
+
+
+@remembered
+def _functions_bounded(universal: Atom) -> list[str]:
+    """The function whose values a fact bounds, if it speaks of only one value."""
+    names = [part.data for part in universal.inside if part.op == "apply"]
+    return names if len(names) == 1 else []
 
 
 @remembered
