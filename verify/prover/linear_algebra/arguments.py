@@ -7,7 +7,7 @@ from functools import partial
 
 from ....symbolic.normal_form.failures import UnsupportedError
 from ....symbolic.normal_form.functions import at, is_symmetric
-from ....symbolic.normal_form.logic import negation, positive, zero
+from ....symbolic.normal_form.logic import negation, nonnegative, positive, zero
 from ....symbolic.normal_form.terms import ONE, ZERO, Atom, substitute
 from ...kernel.cases import Case
 from ...kernel.derivation import Derivation
@@ -21,13 +21,26 @@ from ..moves.single_sum import FIRST, excess_of, players_in
 from ..refutation import HEAD_START, Refutation
 from .dominance import Splitting, by_collatz_wielandt, by_frontier
 from .eigenvalues import by_eigenvector, by_spectrum
-from .forms import ends, form_bounds, words
+from .forms import ends, form_bounds, spectral_bounds, words
 from .ground import Reach, by, close, pointwise
 from .inverses import by_solutions, has_inverse
 from .scope import Closed, Scope, Session, derivation, first
-from .solutions import no_null_vector, show_nonnegative, show_zero
-from .systems import ONES, System, each, own, pair, pairings, settle, split, systems_in, vector_of
+from .solutions import by_determinant, no_null_vector, show_nonnegative, show_zero
+from .systems import (
+    ONES,
+    System,
+    each,
+    entry_of,
+    own,
+    pair,
+    pairings,
+    settle,
+    split,
+    systems_in,
+    vector_of,
+)
 
+_MAX_SQUARES = 15
 _WORDS = ("inv", "det", "eig", "spectral_radius")
 
 
@@ -61,8 +74,17 @@ def _argue(scope: Scope) -> Closed | None:
             scope.state(first_order, *args)
     for x in words(scope, "eig", "spectral_radius"):
         scope.show(symmetric(x.args[0]), pointwise, once="symmetric")
+    for graphs in itertools.permutations(scope.symbols("graph", "digraph"), 2):
+        if any(x.op == "all" and {*graphs} <= x.free for x in scope.formulas):
+            inclusion = nonnegative(entry_of(graphs[1]) - entry_of(graphs[0]))
+            scope.show(each(inclusion), pointwise, once="subgraph")
     if matrices:
         return first(scope, pointwise, *(partial(_by_null_vector, matrix=x) for x in matrices))
+    if negation(scope.formulas[0]).op == "zero" and words(scope, "det"):
+        for z in (ONES, *scope.symbols("vector")):
+            usable = scope.show(positive(dot(z, z)), by(reach=Reach.TERMS))
+            if usable and (found := first(scope, partial(by_determinant, z=z))):
+                return found
     is_spectral = any(x.word for x in scope.formulas[0].inside) or not systems_in(scope.formulas)
     return first(scope, pointwise, _by_systems, *[by_spectrum] * is_spectral)
 
@@ -123,16 +145,29 @@ def _compare(scope: Scope, systems: Sequence[System]) -> bool:
             compared.add(both)
             scope.show(positive(dot(gap, ONES)), partial(_somewhere_apart, gap=gap))
     for system in signed:
+        if any(x.op == "connected" for x in scope.formulas):
+            from_least = partial(by_frontier, vector=system.vector, sign=-1)
+            scope.show(each(positive(own(system.vector))), from_least)
         scope.show(positive(dot(system.vector, ONES)), close)
     return len(scope.steps) > known
 
 
 def _by_forms(scope: Scope, vectors: Sequence[Atom]) -> Closed | None:
+    """Bounds the quadratic form of each solution, or completes a square with another vector."""
     every = scope.symbols("vector")
-    gaps = (own(x) - own(y) for x, y in itertools.combinations(every, 2))
-    moves = [move for vector in vectors for move in form_bounds(scope, vector)]
-    moves += [use(squares, (FIRST,), ONE, gap) for gap in gaps]
-    return close(scope, [*pairings(scope, [ONES, *every]), *moves])
+    summed = [*pairings(scope, [ONES, *every])]
+    pairs = [(own(x), own(y)) for x, y in itertools.combinations(every, 2)]
+    plain = [move for vector in vectors for move in form_bounds(scope, vector)]
+    plain += [use(squares, (FIRST,), ONE, x - y) for x, y in pairs]
+    wanted = [v for v in every if v in vectors or v in scope.formulas[0].free]
+    gaps = (
+        vector_of(own(x) * p - own(y) * q)
+        for p, q in ((1, 1), (2, 1), (1, 2))
+        for x, y in itertools.combinations(wanted, 2)
+        if x in vectors or y in vectors
+    )
+    completed = ([*spectral_bounds(scope, gap)] for gap in itertools.islice(gaps, _MAX_SQUARES))
+    return first(scope, *(by(*summed, *moves) for moves in (plain, *completed) if moves))
 
 
 def _by_radius(scope: Scope, system: System) -> Closed | None:

@@ -17,7 +17,7 @@ from ....symbolic.normal_form.logic import (
     positive,
 )
 from ....symbolic.normal_form.sums import total
-from ....symbolic.normal_form.terms import ZERO, Atom, Poly, substitute, term
+from ....symbolic.normal_form.terms import ZERO, Atom, Poly, rank_of, substitute, term
 from ...kernel.rules.equality import no_loop
 from ...kernel.rules.graphs import frontier
 from ...kernel.rules.quantifiers import maximiser, maximiser_among
@@ -181,13 +181,21 @@ def _by_linked_rows(scope: Scope, w: Atom, p: Atom, parts: Splitting) -> Closed 
     )
 
 
+def _reads_first_player(formula: Atom) -> bool:
+    return any(part.op == "at" and ZERO in part.args for part in formula.inside)
+
+
 def by_frontier(scope: Scope, vector: Atom, sign: int) -> Closed | None:
     """In a connected graph, an extreme entry has a different neighbour, or all are equal."""
-    for connected in (x for x in scope.formulas if x.op == "connected"):
+    for [linked] in (fact.args for fact in scope.formulas if fact.op == "connected"):
 
-        def at_the_edge(inner: Scope, graph: Atom = connected.args[0]) -> Closed | None:
-            inner.obtain(frontier, graph, vector, sign)
-            return close(inner, reach=Reach.TERMS)
+        def at_the_edge(inner: Scope, graph: Atom = linked) -> Closed | None:
+            ends = {*inner.obtain(frontier, graph, vector, sign)}
+            lead = total([SECOND], entry_of(graph) * (own(vector) - at(vector, SECOND.value)))
+            apart = partial(close, reach=Reach.TERMS, hiding=lambda x: x.free.isdisjoint(ends))
+            for end in sorted(ends, key=rank_of):
+                inner.show(positive(_at(lead, end) * sign), apart, keep_players=True)
+            return close(inner, hiding=_reads_first_player)
 
         if show_constant(scope, vector, at_the_edge):
             return close(scope, reach=Reach.TERMS)

@@ -95,7 +95,10 @@ def _test_vectors(scope: Scope) -> Iterator[Atom]:
 
 def _by_test_vectors(scope: Scope) -> Closed | None:
     def quotient(inner: Scope, vector: Atom) -> Closed | None:
-        return close(inner, [*spectral_bounds(inner, vector), *pairings(inner, [vector])])
+        # A set may be empty, and then a player's own entry has to serve.
+        spare = [vector_of(same(FIRST.value, ZERO))] * any(x in vector.free for x in sets(inner))
+        bounds = (move for x in (vector, *spare) for move in spectral_bounds(inner, x))
+        return close(inner, [*bounds, *pairings(inner, [vector])])
 
     def length(inner: Scope, vector: Atom) -> Closed | None:
         matrices = dict.fromkeys(matrix for matrix, _ in ends(inner))
@@ -179,7 +182,7 @@ def _in_a_plane(scope: Scope, matrix: Atom, side: int) -> Closed | None:
     for vector in _test_vectors(scope):
         if scope.show(zero(dot(vector, ONES)), pointwise):
             plane = use(second_in_plane, matrix, ONES, vector, side)
-            moves = plane, *pairings(scope, [vector])
+            moves = plane, *pairings(scope, [vector]), *form_bounds(scope, vector)
             if found := close(scope, moves, Reach.TERMS if sets(scope) else Reach.SUMS):
                 return found
     return None

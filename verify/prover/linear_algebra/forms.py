@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from ....symbolic.normal_form.functions import at
-from ....symbolic.normal_form.terms import SUBSET, Atom, outer_parts
+from ....symbolic.normal_form.terms import ONE, SUBSET, Atom, outer_parts
 from ...kernel.rules.convexity import squares
 from ...kernel.rules.quantifiers import instance
 from ...kernel.rules.spectra import eigenvalue, radius_of_symmetric, rayleigh
@@ -39,6 +39,8 @@ def spectral_bounds(scope: Scope, vector: Atom) -> Iterator[Move]:
     """Rayleigh's bounds, and what is assumed of all vectors."""
     yield from (use(radius_of_symmetric, x.args[0]) for x in words(scope, "spectral_radius"))
     yield from (use(rayleigh, matrix, vector, side) for matrix, side in ends(scope))
+    if len(own(vector).terms) > 1:
+        yield use(squares, (FIRST,), ONE, own(vector))
     for formula in scope.formulas:
         if formula.op == "all" and [v.kind for v in formula.bound] == ["vector"]:
             yield use(instance, formula, (vector,))

@@ -77,7 +77,7 @@ def show_constant(scope: Scope, vector: Atom, method: Method) -> bool:
     def denied(inner: Scope) -> Closed | None:
         return method(inner) if inner.show(negation(constant), pointwise) else None
 
-    return scope.show(constant, denied)
+    return scope.show(constant, denied, keep_players=True)
 
 
 def close(
@@ -91,14 +91,15 @@ def close(
     moves = list(moves)
     seeds = [scope.formulas[0], *(formula_of(move.lemma, move.args) for move in moves)]
     seeds += [step.formula for step in scope.steps]
-    ground = _Ground(scope, about_same_vectors([x for x in scope.formulas if not hiding(x)], seeds))
-    ground.state(moves, whole=True)
-    for level in range(reach + 1):
-        size = len(ground.lemmas)
-        ground.extend(Reach(level))
-        if (not level or len(ground.lemmas) > size) and (found := ground.refuted()):
-            return found
-    return None
+    formulas = about_same_vectors([x for x in scope.formulas if not hiding(x)], seeds)
+    ground = _Ground(scope, formulas)
+    if found := ground.closed(moves, reach):
+        return found
+    # If that was too much for the solver, the goal's own players may be enough.
+    others = {v for v in scope.symbols("player") if v not in scope.formulas[0].free}
+    fewer = [x for x in formulas if x.free.isdisjoint(others)]
+    retry = ground.gave_up and len(fewer) < len(formulas)
+    return _Ground(scope, fewer).closed(moves, reach) if retry else None
 
 
 @remembered
@@ -121,8 +122,10 @@ class _Ground:
     def __init__(self, scope: Scope, formulas: list[Atom]) -> None:
         self.formulas = formulas
         named = frozenset().union(*(formula.free for formula in formulas))
-        self.scope = scope
+        self.scope, self.gave_up = scope, False
+        zeroth = any(a.op in ("at", "plays") and ZERO in a.args for x in formulas for a in x.inside)
         self.players = [x for x in scope.players if x.free <= named][:_MAX_PLAYERS]
+        self.players += [ZERO] * zeroth
         self.lemmas: dict[Atom, Lemma] = {}
         self.promised: dict[Atom, None] = {}
         """Signs that are plain from those of the factors, to be shown if they are used."""
@@ -131,6 +134,15 @@ class _Ground:
         self._certain = {*formulas}
         self._leaves: dict[Atom, None] = {}
         self._numbers: dict[Atom, None] = {}
+
+    def closed(self, moves: Iterable[Move], reach: Reach) -> Closed | None:
+        self.state(moves, whole=True)
+        for level in range(reach + 1):
+            size = len(self.lemmas)
+            self.extend(Reach(level))
+            if (not level or len(self.lemmas) > size) and (found := self.refuted()):
+                return found
+        return None
 
     def state(self, moves: Iterable[Move], *, whole: bool = False) -> None:
         for move in moves:
@@ -210,13 +222,7 @@ class _Ground:
                 yield from (use(counted, variables, (1 - body, share)) for share in (ONE, *absent))
         for universal in facts:
             variables, fact, found = opened_fact(universal)
-            if (
-                negation(fact).op == "positive"
-                and found[0].relation == "=="
-                and universal in self._certain
-            ):
-                # An order of indicators, as between two graphs, says more than its `bounds`.
-                excess = negation(fact).args[0]
+            if universal in self._certain and (excess := _as_order(found)):
                 for weight in _all_weights(variables, excess, sums):
                     for share in shares(variables, weight):
                         self.promised[for_all(variables, nonnegative(-excess * share))] = None
@@ -239,7 +245,8 @@ class _Ground:
         if not linear and problem.has_products:
             answer = problem.nonlinear()
         session.spend(3 + len(everything) // 8 + problem.effort // _EFFORT_PER_WORK)
-        if answer == "unknown":
+        self.gave_up = answer == "unknown"
+        if self.gave_up:
             everything, effort = contradictory_part(everything, session.context)
             session.spend(effort // _EFFORT_PER_WORK)
         if answer not in ("unsat", "unknown") or not everything:
@@ -280,6 +287,19 @@ def _signed_factors(universal: Atom) -> list[Atom]:
         for places in itertools.product(anchors, repeat=len(variables))
         for a in substitute(entry, renaming(variables, places)).atoms
     ]
+
+
+def _as_order(found: Sequence[Bound]) -> Poly | None:
+    """If p * (1 - q) is 0 for two indicators, as between two graphs or sets, then p - q <= 0."""
+    match found:
+        case [(condition, poly, "==")] if condition is TRUE and len(poly.terms) == 2:
+            p, both = sorted(
+                (term(monomial) for monomial in poly.terms), key=lambda x: len(x.atoms)
+            )
+            q = term((a, 1) for a in both.atoms if a not in p.atoms)
+            if poly == p * (1 - q) and all(a.boolean for a in poly.atoms):
+                return p - q
+    return None
 
 
 def _all_weights(variables: tuple[Atom, ...], summand: Poly, sums: Iterable[Atom]) -> list[Poly]:

@@ -37,11 +37,14 @@ def _vectors(formula: Atom) -> set[Atom]:
 
 
 def about_same_vectors(formulas: Sequence[Atom], seeds: Iterable[Atom]) -> list[Atom]:
-    """Less the facts about vectors that no chain of facts ties to those of the seeds."""
+    """Less the facts about vectors that no chain of facts ties to those of the seeds.
+
+    An equation between numbers, such as any two systems give, is no tie."""
     tied, size = set[Atom]().union(*map(_vectors, seeds)), 0
+    general = [x for x in formulas if x.op != "zero"]
     while len(tied) > size:
         size = len(tied)
-        tied = tied.union(*(x for x in map(_vectors, formulas) if x & tied))
+        tied = tied.union(*(x for x in map(_vectors, general) if x & tied))
     return [x for x in formulas if not tied or _vectors(x) <= tied]
 
 

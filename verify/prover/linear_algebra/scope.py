@@ -8,7 +8,7 @@ import z3
 
 from ....symbolic.normal_form.failures import UnsupportedError
 from ....symbolic.normal_form.logic import FALSE, TRUE, conjuncts, negation
-from ....symbolic.normal_form.terms import ZERO, Atom, Poly, rank_of, substitute
+from ....symbolic.normal_form.terms import Atom, Poly, rank_of, substitute
 from ...kernel.cases import Case, Part, denial, parts_of
 from ...kernel.derivation import Cut, Derivation, Evident, Lemma, Use
 from ...kernel.rules.quantifiers import witness, witnesses
@@ -78,9 +78,7 @@ class Scope:
 
     @property
     def players(self) -> list[Poly]:
-        entries = (a for x in self.formulas for a in x.inside if a.op in ("at", "plays"))
-        zeroth = [ZERO] * any(ZERO in entry.args for entry in entries)
-        return [v.value for v in self.symbols("player")] + zeroth
+        return [v.value for v in self.symbols("player")]
 
     def symbols(self, *kinds: str) -> list[Atom]:
         found = (v for x in self.formulas for v in sorted(x.free, key=rank_of) if v.kind in kinds)
@@ -131,6 +129,7 @@ class Scope:
         method: Method,
         *,
         once: object = None,
+        keep_players: bool = False,
         hiding: Callable[[Atom], bool] = lambda _: False,
     ) -> bool:
         """Adds a formula if the method refutes each way in which it could fail.
@@ -146,7 +145,8 @@ class Scope:
             idle = {v for v in self.symbols("player") if v.data.witness_of} - formula.free
             idle -= {v for x in self.formulas if x.op == "all" for v in x.free}
             idle -= {self.subject, *self.session.given}
-            premises = [x for x in self.formulas if x.free.isdisjoint(idle) and not hiding(x)]
+            premises = [x for x in self.formulas if keep_players or x.free.isdisjoint(idle)]
+            premises = [x for x in premises if not hiding(x)]
             shown = self._shown(formula, method, premises)
         if shown is None:
             self.failed.update([(formula, once)] if once else [])

@@ -131,14 +131,14 @@ def no_null_vector(scope: Scope, z: Atom, matrix: Atom) -> Closed | None:
 
     return first(
         scope,
-        *[partial(_by_determinant, z=z), partial(_by_radius, z=z, parts=parts)] * is_null,
+        *[partial(by_determinant, z=z), partial(_by_radius, z=z, parts=parts)] * is_null,
         by(*summed, *form_bounds(scope, z)),
         partial(by_sum_of_squares, z=z, parts=parts),
         by_sizes,
     )
 
 
-def _by_determinant(scope: Scope, z: Atom) -> Closed | None:
+def by_determinant(scope: Scope, z: Atom) -> Closed | None:
     for det in (x for x in words(scope, "det") if scope.knows(nonzero(x.value))):
         for left in (False, True):
             if scope.show(each(zero(times(det.args[0], z, FIRST.value, left))), pointwise):

@@ -28,7 +28,7 @@ from ...kernel.rules.sums import summation
 from ..branch import Move
 from ..moves.premises import use
 from ..moves.single_sum import FIRST, SECOND
-from .ground import Reach, by, is_about_players, opened_fact, pointwise, sums_a_vector
+from .ground import Reach, by, close, is_about_players, opened_fact, pointwise, sums_a_vector
 from .scope import Scope
 
 ONES, ZEROS = everyone(ONE), everyone(ZERO)
@@ -138,7 +138,8 @@ def settle(scope: Scope, system: System) -> None:
     if not scope.show(each(zero(residual)), pointwise, once="settle"):
         for sign in (1, -1):
             if scope.show(each(nonnegative(residual * sign)), pointwise, once="settle"):
-                scope.show(each(zero(residual * own(system.vector))), pointwise, once="settle")
+                if scope.show(each(zero(residual * own(system.vector))), pointwise, once="settle"):
+                    scope.show(each(zero(residual)), close)  # It may be that nobody is at a bound.
                 return
 
 
@@ -157,13 +158,13 @@ def pair(scope: Scope, one: System, other: System) -> None:
 
 def pairings(scope: Scope, weights: Iterable[Atom], summed: Iterable[Atom] = ()) -> Iterator[Move]:
     """Sums the facts about some vectors, or about all, with the entries of others as weights."""
-    weights, summed = [own(vector) for vector in weights], {*summed}
+    entries, summed = [own(vector) for vector in weights], {*summed}
     for universal in scope.formulas:
         if is_about_players(universal, 1) and (not summed or universal.free & summed):
             variables, fact, bounds = opened_fact(universal)
             for position, (condition, poly, _) in enumerate(bounds):
                 plain = all(v.is_index for v in condition.free)
-                usable = weights if _systems(universal) else [x for x in weights if x == ONE]
+                usable = entries if _systems(universal) else [x for x in entries if x == ONE]
                 for weight in usable if plain and sums_a_vector(poly) else ():
                     yield use(summation, variables, fact, position, weight)
 
