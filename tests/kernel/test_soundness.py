@@ -2,6 +2,7 @@
 
 Most come with a certificate made by hand, whose lemmas would then contradict each other."""
 
+import math
 from fractions import Fraction
 
 import pytest
@@ -38,6 +39,7 @@ from gameproof.verify.kernel.checker import check
 from gameproof.verify.kernel.derivation import Argument, Certificate, Lemma, Premise, Solve
 from gameproof.verify.kernel.rules.quantifiers import attained
 from gameproof.verify.kernel.task import Task
+from gameproof.verify.prover.prove import prove
 
 FILE = declared(
     {"x": "action", "m": "integer", **dict.fromkeys("cyt", "real")},
@@ -110,3 +112,30 @@ def test_a_potential_is_the_same_for_all_players():
     """Each player's payoff is a toll on a load of their own, so no one sum is the potential."""
     with pytest.raises(UnsupportedError, match="potential"):
         Task(FILE.claim("mu(ones, 1) > mu(zeros, 1)").statement)
+
+
+CITING = declared(
+    {"G": "graph", "a": "profile", "p": "function(player)", "t": "real", "n": "integer"}
+    | {"x": "action", "i": "player", "v": "vector"},
+    {},
+    "(0, 1]",
+    name="citing",
+)
+
+
+@pytest.mark.parametrize(
+    ("lemma", "false"),
+    [
+        (("x**2 <= x",), ("t**2 <= t",)),
+        (("1 / x >= 1",), ("1 / t >= 1", "0 <= t <= 1")),
+        (("n**2 >= n",), ("t**2 >= t",)),
+        (("i < N",), ("n < N", "n >= 0")),
+        (("a @ a <= sum(a)",), ("v @ v <= sum(v)",)),
+        (("size(G) <= 3", "N == 3"), ("size(G) <= 3",)),
+        (("sum(p(k) for k in players) >= 0", "all(p(k) >= 0 for k in players)"), ("p(i) >= 0",)),
+        (("size(G) >= N - 1", "connected(G)"), ("size(complement(G)) >= N - 1", "connected(G)")),
+    ],
+)
+def test_a_lemma_serves_only_within_its_sorts_and_assumptions(lemma, false):
+    source, statement = (CITING.claim(says, given).statement for says, *given in (lemma, false))
+    assert isinstance(prove(statement, math.inf, [source], effort=0.02), NoProof)
