@@ -81,6 +81,7 @@ def _drawn(name, annotation, pool, rng):
     text = getattr(annotation, "__name__", "") if "[" not in str(annotation) else ""
     arrays = pool["matrix"] if name in ("graph", "smaller", "larger", "matrix") else pool["vector"]
     numbers = pool["player"] if name in PLAYERS else pool["number"]
+    numbers = [N, size_of("resources"), N - 1] if name == "size" else numbers
     options = {
         **CONSTANTS,
         "Variable": pool["variable"],

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 from ....symbolic.normal_form.factors import denominator_power, factors
 from ....symbolic.normal_form.functions import exp, inverse
+from ....symbolic.normal_form.logic import nonnegative, positive
 from ....symbolic.normal_form.terms import (
     ONE,
     ZERO,
@@ -15,6 +16,7 @@ from ....symbolic.normal_form.terms import (
     add,
     constant,
     remembered,
+    substitute,
     term,
 )
 from ...kernel.rules.analysis import (
@@ -26,7 +28,7 @@ from ...kernel.rules.analysis import (
 )
 from ...kernel.rules.signs import some_part
 from ..branch import Branch, Move
-from ..proposals import source
+from ..proposals import Have, Plan, planner, source
 
 
 @source(2)
@@ -36,6 +38,19 @@ def coefficients(branch: Branch) -> Iterator[Move]:
         own = fact.op == "positive" and branch.depth[fact] == 0
         if own and len(parts := _by_parameters(fact.args[0])) > 1:
             yield Move(some_part, (parts,), (fact,), 2)
+
+
+@planner
+def coefficient_by_coefficient(formulas: tuple[Atom, ...]) -> Iterator[Plan]:
+    """The same with each coefficient as a goal, where the parameters are assumed not negative."""
+    excess = formulas[0].args[0] if formulas[0].op == "positive" else ZERO
+    parameters = [a for a in excess.atoms if not a.whole]
+    signed = all(
+        nonnegative(a.value) in formulas or positive(a.value) in formulas for a in parameters
+    )
+    if signed and len(parts := _by_parameters(excess)) > 1:
+        counts = (substitute(part, dict.fromkeys(parameters, ONE)) for part in parts)
+        yield tuple(Have(nonnegative(-count)) for count in counts)
 
 
 @remembered
