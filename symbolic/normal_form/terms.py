@@ -415,6 +415,8 @@ def as_argument(variable: Atom) -> Poly | Atom:
 
 
 def renaming(old: Sequence[Atom], new: Sequence[Atom]) -> dict[Atom, Poly | Atom]:
+    if len(old) > len(new):
+        raise UnsupportedError("a sum has more indices than the prover has names for")
     return dict(zip(old, map(as_argument, new), strict=True))
 
 
