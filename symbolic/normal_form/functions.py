@@ -101,7 +101,7 @@ def padded(table: Atom) -> Atom:
     return atom("padded", table)
 
 
-def on_players[Term: (Poly, Atom)](target: Term, table: Atom) -> Term:
+def on_players[Term: Poly | Atom](target: Term, table: Atom) -> Term:
     """The term, with a variable taken as 0 wherever it is read off the players."""
     plain = reads_only_players(target, table)
     return target if plain else substitute(target, {table: padded(table)})
