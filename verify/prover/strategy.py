@@ -60,7 +60,7 @@ class Strategy:
 
     def __init__(self, budget: Budget) -> None:
         self.context, self._budget = z3.Context(), budget
-        self._algebra = Session(self.context, budget, budget.left / 2)
+        self._algebra = Session(self.context, budget, budget.left * 2 / 3)
         self.openings: list[Move] = []
         self._right: set[tuple[Guess, tuple[Atom, ...]]] = set()
         self._wrong: set[tuple[Guess, tuple[Atom, ...]]] = set()

@@ -22,7 +22,7 @@ from ..refutation import HEAD_START, Refutation
 from .dominance import Splitting, by_collatz_wielandt, by_frontier
 from .eigenvalues import by_eigenvector, by_spectrum
 from .forms import ends, form_bounds, spectral_bounds, words
-from .ground import Reach, by, close, pointwise
+from .ground import Reach, at_a_link, by, close, pointwise
 from .inverses import by_solutions, has_inverse
 from .scope import Closed, Scope, Session, derivation, first
 from .solutions import by_determinant, no_null_vector, show_nonnegative, show_zero
@@ -40,6 +40,7 @@ from .systems import (
     vector_of,
 )
 
+_MAX_PAIRED = 3
 _MAX_SQUARES = 15
 _WORDS = ("inv", "det", "eig", "spectral_radius")
 
@@ -77,7 +78,7 @@ def _argue(scope: Scope) -> Closed | None:
     for graphs in itertools.permutations(scope.symbols("graph", "digraph"), 2):
         if any(x.op == "all" and {*graphs} <= x.free for x in scope.formulas):
             inclusion = nonnegative(entry_of(graphs[1]) - entry_of(graphs[0]))
-            scope.show(each(inclusion), pointwise, once="subgraph")
+            scope.show(each(inclusion), partial(at_a_link, reach=Reach.POINTS), once="subgraph")
     if matrices:
         return first(scope, pointwise, *(partial(_by_null_vector, matrix=x) for x in matrices))
     if negation(scope.formulas[0]).op == "zero" and words(scope, "det"):
@@ -112,7 +113,8 @@ def _by_systems(scope: Scope) -> Closed | None:
             show_nonnegative(scope, x.matrix, x.vector, close)
     at_the_goal = [partial(_at_the_goal, matrix=x.matrix, vectors=vectors) for x in systems]
     at_the_goal = list({x.keywords["matrix"]: x for x in at_the_goal}.values())
-    if found := first(scope, *at_the_goal, partial(paired, reach=Reach.TERMS)):
+    strict = [partial(paired, reach=Reach.TERMS)] * (len(systems) <= _MAX_PAIRED)
+    if found := first(scope, *at_the_goal, *strict):
         return found
     is_new = _compare(scope, systems)
     return first(

@@ -18,7 +18,6 @@ from ....symbolic.normal_form.logic import (
 )
 from ....symbolic.normal_form.sums import total
 from ....symbolic.normal_form.terms import ZERO, Atom, Poly, rank_of, substitute, term
-from ...kernel.rules.equality import no_loop
 from ...kernel.rules.graphs import frontier
 from ...kernel.rules.quantifiers import maximiser, maximiser_among
 from ...kernel.rules.spectra import collatz_wielandt, no_negative_entry, scaled_gain
@@ -26,7 +25,7 @@ from ...kernel.rules.sums import termwise
 from ..moves.premises import use
 from ..moves.single_sum import FIRST, SECOND
 from .forms import form_bounds, words
-from .ground import Reach, by, close, pointwise, show_constant
+from .ground import Reach, at_a_link, by, close, pointwise, show_constant
 from .scope import Closed, Method, Scope, first
 from .systems import (
     ONES,
@@ -156,10 +155,6 @@ def _by_linked_rows(scope: Scope, w: Atom, p: Atom, parts: Splitting) -> Closed 
     dominant = each(
         implication(linked, conjunction(positive(weight), positive(across[0] - across[1])))
     )
-
-    def at_a_link(inner: Scope) -> Closed | None:
-        links = (a for x in inner.formulas for a in x.inside if a.op == "adj" and a.free <= x.free)
-        return close(inner, [use(no_loop, link) for link in dict.fromkeys(links)])
 
     if not scope.show(dominant, at_a_link, hiding=lambda x: w in x.free):
         return None

@@ -36,7 +36,7 @@ from ....symbolic.normal_form.terms import (
 from ...kernel.derivation import Lemma
 from ...kernel.rules.analysis import meaning
 from ...kernel.rules.counting import counted
-from ...kernel.rules.equality import replacement
+from ...kernel.rules.equality import no_loop, replacement
 from ...kernel.rules.graphs import connected_degrees
 from ...kernel.rules.quantifiers import attained, instance
 from ...kernel.rules.signs import sign_form
@@ -46,7 +46,14 @@ from ..moves.premises import use
 from ..moves.single_sum import FIRST, INDICES, SECOND, is_count, is_over_players
 from ..problem import Problem
 from ..refutation import Refuted, formula_of, lemma_of
-from .relevance import about_same_vectors, contradictory_part, leaves, numbers_in, without_idle
+from .relevance import (
+    about_same_vectors,
+    contradictory_part,
+    leaves,
+    numbers_in,
+    vectors_of,
+    without_idle,
+)
 from .scope import Closed, Method, Scope
 
 _MAX_PLAYERS = 4
@@ -67,7 +74,17 @@ def by(*moves: Move, reach: Reach = Reach.SUMS) -> Method:
 
 
 def pointwise(scope: Scope) -> Closed | None:
-    return close(scope, (), Reach.POINTS)
+    """What is assumed of vectors is left out, unless the goal or a step speaks of one."""
+    subjects = (scope.formulas[0], *(step.formula for step in scope.steps))
+    if any(map(vectors_of, subjects)):
+        return close(scope, (), Reach.POINTS)
+    return close(scope, (), Reach.POINTS, hiding=lambda x: bool(vectors_of(x)))
+
+
+def at_a_link(scope: Scope, reach: Reach = Reach.SUMS) -> Closed | None:
+    """Also uses that the ends of a link are two players."""
+    links = (a for x in scope.formulas for a in outer_parts(x) if a.op == "adj")
+    return close(scope, [use(no_loop, link) for link in dict.fromkeys(links)], reach)
 
 
 def show_constant(scope: Scope, vector: Atom, method: Method) -> bool:

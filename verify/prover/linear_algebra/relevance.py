@@ -12,6 +12,7 @@ from ...kernel.smtlib import Script
 
 _ROUNDS = 14
 _ADDED = 3
+_MAX_FORMULAS = 220
 
 
 @remembered
@@ -32,7 +33,7 @@ def numbers_in(formula: Atom) -> tuple[Atom, ...]:
     return tuple(dict.fromkeys([*own, *inner]))
 
 
-def _vectors(formula: Atom) -> set[Atom]:
+def vectors_of(formula: Atom) -> set[Atom]:
     return {v for v in formula.free if v.kind == "vector"}
 
 
@@ -40,12 +41,12 @@ def about_same_vectors(formulas: Sequence[Atom], seeds: Iterable[Atom]) -> list[
     """Less the facts about vectors that no chain of facts ties to those of the seeds.
 
     An equation between numbers, such as any two systems give, is no tie."""
-    tied, size = set[Atom]().union(*map(_vectors, seeds)), 0
+    tied, size = set[Atom]().union(*map(vectors_of, seeds)), 0
     general = [x for x in formulas if x.op != "zero"]
     while len(tied) > size:
         size = len(tied)
-        tied = tied.union(*(x for x in map(_vectors, general) if x & tied))
-    return [x for x in formulas if not tied or _vectors(x) <= tied]
+        tied = tied.union(*(x for x in map(vectors_of, general) if x & tied))
+    return [x for x in formulas if not tied or vectors_of(x) <= tied]
 
 
 @remembered
@@ -73,7 +74,7 @@ def contradictory_part(formulas: Sequence[Atom], context: z3.Context) -> tuple[l
     names = {formula: script.formula(formula) for formula in formulas}
     definitions = "\n".join(script.lines[1:])
     chosen = [formulas[0], *(x for x in formulas if not numbers_in(x))]
-    for _ in range(_ROUNDS):
+    for _ in range(_ROUNDS if len(formulas) <= _MAX_FORMULAS else 0):
         demands = "".join(f"(assert {names[formula]})" for formula in chosen)
         answer, solver, spent = decide(definitions + demands, context, linear=False)
         effort += spent
