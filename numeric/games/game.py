@@ -61,7 +61,7 @@ class Game:
     actions: Sequence[tuple[Hashable, ...]]
     """For each player, the labels of its actions: numbers, or a file's names."""
     sizes: Indices
-    """Shape (N,): each player's number of actions. In a game with arcs, all are q."""
+    """Shape (N,): each player's number of actions. Without lookups, or with arcs, all are q."""
     denominator: int
     own: Integers
     """Shape (N, q). `tables` and the lookups' values have its dtype."""
@@ -70,7 +70,7 @@ class Game:
     tables: Integers
     """Shape (m, q, q). It may be a read-only broadcast of one table."""
     lookups: Lookups | None = None
-    """None in a pairwise game."""
+    """None in a pairwise game with equally many actions for all."""
     error: int = 0
     """0 for rational payoffs. Otherwise a bound, in numerators, on any payoff's rounding error."""
     _: KW_ONLY

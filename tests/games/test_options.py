@@ -159,3 +159,10 @@ def test_a_graph_past_the_limit_is_refused_before_it_is_built(cli):
     assert "12,497,500 edges" in cli("nash", "complete:5000", "--set", "theta=1").err
     with pytest.raises(TooLargeError, match="40,495,500 edges"):
         gameproof.potential("complete:9000", parameters={"theta": 1})
+
+
+@pytest.mark.parametrize("pairs", [1, 20])
+def test_an_action_that_a_lone_player_lacks_is_no_choice(pairs):
+    found = gameproof.nash(game="-1 - a[i]", players=2 * pairs, actions=[[1], [3, 2, 4]] * pairs)
+    assert [list(each.values()) for each in found.equilibria] == [[1, 2] * pairs]
+    assert found.strict_count == 1 and found.welfare.optimum.value == -5 * pairs

@@ -182,6 +182,10 @@ def _assembled(parts: _Parts, setting: Setting, title: str) -> Game:
     sizes = np.full(nodes, size) if menus.sizes is None else menus.sizes
     if sizes.min() < size and len(arcs):
         found, arcs, tables = [*found, _as_lookups(arcs, tables)], arcs[:0], tables[:0]
+    if sizes.min() < size and not found:
+        # Without a lookup the game would pass for one in which all have equally many actions.
+        first, steps = np.zeros(1, np.int64), np.zeros((1, size), np.int64)
+        found = [Lookups(first, first, np.arange(2), first, steps, np.zeros(1, dtype))]
     merged = _merged(found) if found else None
     if sizes.min() < size:
         has = np.arange(size) < sizes[:, None]
