@@ -246,7 +246,7 @@ class Shown(ABC):
     def describe(self) -> Sequence[Part]: ...
 
     def picture(self) -> Picture:
-        raise InputError(f"A {type(self).__name__} has no picture. Save it as .json, .csv or .tex.")
+        raise InputError("This result has no picture. Save it as .json, .csv or .tex.")
 
     @classmethod
     def formats(cls) -> tuple[str, ...]:

@@ -73,7 +73,10 @@ class Sweep[R: Shown](Shown):
             for key, own in values.items()
             if all(len(value) <= _WIDEST_CELL for value in own if isinstance(value, str))
         ]
-        kept = [key for key in short if len(set(map(repr, values[key]))) > 1] or short
+        varied = [key for key in short if _varies(rows, key)]
+        # The first number is the main answer, so it is shown even where it stays the same.
+        main = [key for key in short if key != "beta" and any(map(_is_drawn, values[key]))][:1]
+        kept = [key for key in short if key in varied + main] if varied else short
         return list(rows), {key: known[key] for key in kept[:_SHOWN_COLUMNS]}
 
     def describe(self) -> Sequence[Part]:
@@ -92,7 +95,7 @@ class Sweep[R: Shown](Shown):
         others += [key for key in headings if key in ("beta", "utility")]
         drawn = (
             key
-            for key in headings
+            for key in sorted(headings, key=lambda key: not _varies(rows, key))
             if key not in others and any(_is_drawn(r.get(key)) for r in rows)
         )
         key = next(drawn, None)
@@ -105,6 +108,10 @@ class Sweep[R: Shown](Shown):
             lines.setdefault(label, []).append((float(row[name]), height))
         curves = (Curve(label, *zip(*sorted(line), strict=True)) for label, line in lines.items())
         return Chart(f"{headings[key]} by {name}", name, headings[key], tuple(curves))
+
+
+def _varies(rows: list[dict[str, Any]], key: str) -> bool:
+    return len({repr(row.get(key)) for row in rows}) > 1
 
 
 def _cell(key: str, row: Mapping[str, Any]) -> Any:

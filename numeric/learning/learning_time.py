@@ -211,6 +211,10 @@ class Mixing(Shown):
         for rule, own in self.stable.items():
             text = _listed(game, own.array) if own else "not found, as the game is too large"
             parts.append(f"stochastically stable, {rule}: {text}")
+        if first := next(iter(self.stable.values()), None):
+            several = f"{len(first.array):,} states"
+            only = short_profile(game, first.array[0]) if len(first.array) == 1 else several
+            parts.append(Fact("stable", only))  # A sweep has room for so little.
         return parts
 
     def picture(self) -> Chart:

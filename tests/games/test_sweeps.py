@@ -92,3 +92,16 @@ def test_a_derivation_can_be_pickled_and_taken_further():
     derivation = gameproof.derive(file, order=1)
     copy = pickle.loads(pickle.dumps(derivation))
     assert str(copy) == str(derivation) and copy.cumulant(2) == derivation.cumulant(2)
+
+
+def test_a_sweep_shows_its_main_answer(cli):
+    assert "price of anarchy" in cli(*shlex.split("anarchy --cost x --sweep agents=2,3")).out
+    rows = cli(*shlex.split("mixing path:3 --sweep theta=1,2")).out.splitlines()[-2:]
+    assert "(1, 1, 1)" in rows[0] and "(0, 0, 0)" in rows[1]
+
+
+def test_with_nothing_to_draw_the_result_is_still_delivered(cli, tmp_path):
+    outputs = ["--save", str(tmp_path / "x.svg"), "--save", str(tmp_path / "x.json")]
+    run = cli("nash", "--players", "2", "--game", "(2 * i - 1) * abs(a[0] - a[1])", *outputs)
+    assert run.status == 2 and "no pure equilibrium" in run.out
+    assert json.loads((tmp_path / "x.json").read_text())["count"] == 0

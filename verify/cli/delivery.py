@@ -77,10 +77,16 @@ def check_destinations(arguments: argparse.Namespace) -> None:
 
 def deliver(arguments: argparse.Namespace, result: Shown, context: Sequence[Part] = ()) -> None:
     """Write the files, and then print the context, such as which graph was read, and the result."""
+    refusals = []
     for output in arguments.saved:
-        result.save(output, output.kind)
+        try:
+            result.save(output, output.kind)
+        except InputError as refusal:  # There may turn out to be nothing to draw.
+            refusals.append(refusal)
     parts = [*context, *result.describe()]
-    if arguments.json:
-        show_json(as_dict(parts))
-    else:
+    if not arguments.json:
         show(as_text(parts))
+    elif not refusals:
+        show_json(as_dict(parts))
+    if refusals:
+        raise refusals[0]
