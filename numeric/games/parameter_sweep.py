@@ -110,7 +110,7 @@ class Sweep[R: Shown](Shown):
         return Chart(f"{headings[key]} by {name}", name, headings[key], tuple(curves))
 
 
-def _varies(rows: list[dict[str, Any]], key: str) -> bool:
+def _varies(rows: Sequence[dict[str, Any]], key: str) -> bool:
     return len({repr(row.get(key)) for row in rows}) > 1
 
 
