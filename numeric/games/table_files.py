@@ -15,7 +15,9 @@ def read_grids(path: StrPath) -> list[Grid]:
     tables = (
         Table(text, name, titles=False) for text, name in zip(sheets.values(), names, strict=True)
     )
-    return [Grid(table.name, [(row.line, row.cells) for row in table.rows()]) for table in tables]
+    return [
+        Grid(table.name, [*table.rows()], decimal_commas=table.separator == ";") for table in tables
+    ]
 
 
 def read_actions(path: StrPath, players: Sequence[Hashable]) -> dict[Hashable, list[str]]:

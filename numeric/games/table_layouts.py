@@ -55,6 +55,8 @@ class Grid:
     name: str
     rows: Cells
     unit: str = "line"
+    decimal_commas: bool = False
+    """Whether `3,5` may be one number, as it may between semicolons."""
 
     def refuse(self, line: int, problem: str) -> NoReturn:
         raise InputError(f"{self.name}, {self.unit} {line}: {problem}")
@@ -204,6 +206,10 @@ def _bimatrix(grid: Grid, rows: Cells) -> PayoffTable | None:
     paired = [[_pair(cell) for cell in cells] for _, cells in rows]
     if not any(map(any, paired)):
         return None
+    texts = [str(cell) for _, cells in rows for cell in cells if _pair(cell)]
+    if grid.decimal_commas and all(re.fullmatch(r"-?\d+,\d+", text) for text in texts):
+        problem = f"`{texts[0]}` may be a decimal or a pair of payoffs"
+        grid.refuse(rows[-1][0], f"{problem}. Write a pair as (3, 5), and a decimal as 3.5.")
     top = int(not any(paired[0]))
     left = min(k for cells in paired for k, pair in enumerate(cells) if pair)
     if sum(_filled(cell) for _, cells in rows for cell in cells[: max(left - 1, 0)]) > 1:

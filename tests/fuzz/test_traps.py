@@ -32,6 +32,10 @@ def as_case(claim):
     return Case(claim.says, claim.given, variables, define).trimmed()
 
 
+def outcomes(claim):
+    return {key for key in survey(as_case(claim)) if isinstance(key, str)}
+
+
 def outcome_at_note(claim):
     point = eval(f"dict({claim.note})", NOTATION)
     point = {name: Vector(x) if isinstance(x, list) else x for name, x in point.items()}
@@ -70,7 +74,7 @@ def test_an_undefined_claim_is_unknown_with_its_point(claim):
 
 @traps("vacuous")
 def test_contradictory_assumptions_prove_nothing(claim):
-    assert set(survey(as_case(claim))) == {"excluded"}
+    assert outcomes(claim) == {"excluded"}
     result = verdict(claim)
     assert result.verdict == "unknown"
     assert "nothing meets the assumptions" in result.scope
@@ -78,5 +82,5 @@ def test_contradictory_assumptions_prove_nothing(claim):
 
 @traps("true")
 def test_a_true_claim_is_proved(claim):
-    assert set(survey(as_case(claim))) == {"holds"}
+    assert outcomes(claim) == {"holds"}
     assert verdict(claim).verdict == "proved"

@@ -26,7 +26,7 @@ class Scripted:
     def stream(self, deadline, task, *args, quick=False, **options):
         answers = {
             "search": lambda: [self.quick if quick else self.full],
-            "prove": lambda: [self.proof],
+            "prove_unless_refuted": lambda: [self.proof],
             "corrections": lambda: self.corrections,
             "explained_outcome": lambda: [evaluator.explained_outcome(*args)],
             "sides": lambda: [explanation.sides(*args)],

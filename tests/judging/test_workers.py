@@ -13,7 +13,8 @@ import gameproof
 from gameproof.verify.check import run_jobs
 from gameproof.workers import Stopped, Workers
 
-ENDLESS = gameproof.loads("").claim("sum(k % 7 for k in range(10**15)) > 0").statement
+LONG_SUM = "sum((j + k) % 7 for j in range(10**5) for k in range(10**5)) > 0"
+ENDLESS = gameproof.loads("").claim(LONG_SUM).statement
 TASK = "symbolic.exact.evaluator:outcome"
 PARENT = f"""
 import time, gameproof

@@ -148,7 +148,7 @@ def test_a_scheduler_without_dask_names_the_extra(monkeypatch):
 
 def test_a_cluster_must_have_workers_that_run_this_code(cluster, monkeypatch):
     def change_the_code():
-        from gameproof.numeric.graphs.listing import cluster as module  # noqa: PLC0415
+        from gameproof.numeric.graphs.listing import cluster as module
 
         module.hashlib = type("Other", (), {"sha256": module.hashlib.sha1})
         module.code_digest.cache_clear()

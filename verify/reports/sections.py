@@ -19,7 +19,8 @@ def file_of(result: ResultData) -> ClaimFile | None:
 
 
 def series(texts: Sequence[str], file: ClaimFile | None) -> list[Inline]:
-    return [piece for text in texts for piece in ("; ", Formula(text, file))][1:]
+    pieces: list[Inline] = [piece for text in texts for piece in ("; ", Formula(text, file))]
+    return pieces[1:]
 
 
 def section(result: ResultData, position: int = 0, relatives: Iterable[Field] = ()) -> Section:

@@ -10,6 +10,7 @@ import math
 from collections.abc import Sequence
 
 import numpy as np
+lazy from scipy.sparse import csgraph, csr_array
 
 from ..factors import Indices, Integers
 from ..groups import unfold
@@ -23,8 +24,6 @@ _CYCLES_TRIED = 2**16
 
 def heights_or_cycle(payoffs: Sequence[Integers], error: int, *, weak: bool) -> Indices | Walk:
     """A potential over the profiles, or a cycle. `weak` lets moves that change nothing count."""
-    from scipy.sparse import csgraph, csr_array
-
     shape = payoffs[0].shape
     nodes, gains, ties = _moves(payoffs, error, weak=weak)
     tails, heads = np.hstack([gains, ties, ties[::-1]])

@@ -97,4 +97,4 @@ def _invariant(masks: _Masks) -> NDArray[np.uint64]:
     colours = _scramble(pairs.sum(axis=1, dtype=np.uint32))
     for _ in range(2):
         colours = _scramble(np.einsum("ijg,jg->ig", pairs, colours) + colours)
-    return (colours.astype(np.uint64) ** 2).sum(axis=0)
+    return np.square(colours, dtype=np.uint64).sum(axis=0, dtype=np.uint64)

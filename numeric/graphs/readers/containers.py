@@ -95,9 +95,10 @@ def _limit_cells(sheet: bytes, name: str) -> None:
 
 
 def _sheets(data: bytes) -> dict[str, str]:
-    book, texts = CalamineWorkbook.from_filelike(io.BytesIO(data), load_merged_cells=False), {}
+    book, texts = CalamineWorkbook.from_filelike(io.BytesIO(data)), {}
     for title in book.sheet_names:
-        rows, text = book.get_sheet_by_name(title).to_python(skip_empty_area=False), io.StringIO()
+        sheet = book.get_sheet_by_name(title, load_merged_cells=False)
+        rows, text = sheet.to_python(skip_empty_area=False), io.StringIO()
         csv.writer(text, lineterminator="\n").writerows([*map(_cell, row)] for row in rows)
         texts[title] = text.getvalue()
     return {title: text for title, text in texts.items() if text.strip(',"\n')} or {"": ""}

@@ -53,8 +53,9 @@ class Candidates:
 
     def rows(self, rows: Array | Sequence[int | np.intp]) -> Candidates:
         """A copy of these rows."""
-        values = {name: value[rows] for name, value in self.values.items()}
-        return Candidates(self.form, self.domains, self.sizes[rows], values)
+        chosen: Array = np.asarray(rows) if len(rows) else np.empty(0, int)
+        values = {name: value[chosen] for name, value in self.values.items()}
+        return Candidates(self.form, self.domains, self.sizes[chosen], values)
 
     def repeated(self, count: int) -> Candidates:
         return self.rows(np.arange(count) % len(self))
