@@ -114,7 +114,7 @@ def test_a_failure_too_large_to_replay_is_an_obstacle(monkeypatch):
     monkeypatch.setattr(witnesses, "most_players", lambda _: 30)
     found = first_find(FILE.claim("lambda_max(A(G)) <= 30").statement, effort=0.2)
     assert found.counterexample is None
-    assert "it seems to fail at N = " in found.added_to(Searched("s"), sized=True).obstacle
+    assert "a failure at N = " in found.added_to(Searched("s"), sized=True).obstacle
 
 
 def test_the_nearest_margin_is_rounded_away_from_a_failure():

@@ -211,7 +211,7 @@ def test_a_test_of_one_player_alone_is_not_enough():
 def test_a_failure_that_only_floats_can_show_is_not_called_checked():
     found = searched("x < 1", ["exp(x) == 1 + 7 * x"])
     assert (found.counterexample, found.example["x"]) == (None, 0)
-    assert found.obstacle.startswith("it seems to fail")
+    assert found.obstacle.startswith("a failure")
 
 
 def test_the_smallest_counts_actions_and_the_scope_names_them():
@@ -234,7 +234,7 @@ def test_more_effort_covers_more_and_the_same_effort_the_same():
 
 def test_huge_numbers_end_in_a_witness_or_a_reason():
     assert searched("x * 10**1500 * 10**1500 * 10**1500 != 7").counterexample
-    assert searched("exp(x / 10**350) != 3").obstacle.startswith("it seems to fail")
+    assert searched("exp(x / 10**350) != 3").obstacle.startswith("a failure")
 
 
 def test_a_defined_variable_may_be_irrational():

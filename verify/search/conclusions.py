@@ -86,7 +86,7 @@ class Conclusions:
             return f"one case at {size} is too large to evaluate"
         if suspect := next((c for c in self._ordered if c.suspected and not c.symbolic), None):
             where = self._words.sizes([suspect], " at ")
-            return f"it seems to fail{where}, but that cannot be confirmed: {suspect.undecided}"
+            return f"a failure{where} is neither confirmed nor ruled out: {suspect.undecided}"
         if reason := self.undecidable():
             return f"outside the supported fragment: {reason}"
         if sum(covered.open - covered.held for covered in self._telling) > 0:

@@ -50,7 +50,7 @@ class Hunted:
             return replace(found, scope=f"found by {GUIDED}; {rest}")
         if self.suspect and not found.whole:
             where = f" at N = {self.suspect[0]}" * sized
-            doubt = f"it seems to fail{where}, but that cannot be confirmed: {self.suspect[1]}"
+            doubt = f"a failure{where} is neither confirmed nor ruled out: {self.suspect[1]}"
             found = replace(found, obstacle=found.obstacle or doubt)
         if found.whole or not self.largest:
             return found
