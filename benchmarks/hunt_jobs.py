@@ -32,7 +32,12 @@ def files(pattern):
 
 
 JOBS = [
-    Job("refute a claim on a game of substitutes, median of 4", files("subs*.toml"), refutations),
+    Job(
+        "refute a claim on a game of substitutes, median of 4",
+        files("subs*.toml"),
+        refutations,
+        long=True,
+    ),
     Job("refute a claim beyond 8 players, median of 30", files("*.toml"), refutations, long=True),
     Job("refute a Laplacian bound, median of 23", files("*/*.toml"), refutations, long=True),
 ]

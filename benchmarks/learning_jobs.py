@@ -28,8 +28,8 @@ def graph_tool(goal=None):
     )
 
 
-def log_z(name, build, *peers, parallel=False):
-    return Job(f"log Z, {name}", build, solvers.log_z_ours, peers, parallel=parallel)
+def log_z(name, build, *peers, **options):
+    return Job(f"log Z, {name}", build, solvers.log_z_ours, peers, **options)
 
 
 def wide(degree, nodes, long=True):
@@ -98,6 +98,7 @@ JOBS = [
         "complete, N = 40, float weights",
         case("complete_graph", 40, beta=0.1, weighted=True),
         parallel=True,
+        long=True,
     ),
     log_z("16x16 grid", case(*GRID), cotengra(2)),
     another_beta("16x16 grid", case(*GRID)),

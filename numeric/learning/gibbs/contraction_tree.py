@@ -27,6 +27,8 @@ _TRIAL_SECONDS, _STEP_SECONDS = 5e-6, 3e-5
 """For each table: in one greedy trial, and to plan and start its product."""
 _PATIENCE = 0.4
 _MAX_BATCH = 16
+_DENSE = 6
+"""With more tables for each player, a trial is slow and no tree beats a plain order."""
 _PROMISING = 5
 """A tree with this many times the fewest products may still be the quickest."""
 _WORTH_SEARCHING, _WORTH_IMPROVING = 0.06, 1.5
@@ -57,6 +59,8 @@ def find_tree(
         return None
     # Both libraries take one character for an index. These are clear of the surrogates.
     names = {i: chr(0x10000 + k) for k, i in enumerate(dict.fromkeys(itertools.chain(*scopes)))}
+    if len(scopes) > _DENSE * len(names):
+        return None
     inputs = [[names[i] for i in scope] for scope in scopes]
     lengths = {name: sizes[i] for i, name in names.items()}
     best, least, spent, batch = Tree((), math.inf, 0), math.inf, 0.0, 1
