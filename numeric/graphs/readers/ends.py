@@ -192,7 +192,7 @@ def _by_position(
             # Small whole weights are also the numbers of nodes, so such a pair must fit far better.
             near = free.index(j) == free.index(i) + 1 and one.kind == other.kind
             rival = near and one.fit(other) > 3 * fit
-        if _counts_rows(first, second) and not headed and (i, j) == (1, 2):
+        if not headed and (i, j) == (1, 2) and _counts_rows(first, second):
             rival = options.header is options.weight is None and one.kind == other.kind
         rivals += [(i, j)] if rival else []
     return (free[0], free[1]), sorted(rivals, key=lambda x: -columns[x[0]].fit(columns[x[1]]))

@@ -20,6 +20,7 @@ from .weights import TRUTH, Weights, exact_weights, is_number
 
 _MOST_RELATIONS = 30
 _DIRECTED = {"directed": True, "undirected": False, "mutual": False}
+_TWO_VALUES = {**TRUTH, "1": True, "0": False, "": False}
 _TIE_WORDS = "tie edge link value exists present connected linked friend friends knows column3"
 
 
@@ -55,7 +56,7 @@ class Attribute:
 
 
 def _truth(text: str) -> bool | None:
-    return {**TRUTH, "1": True, "0": False, "": False}.get(text.casefold().removesuffix(".0"))
+    return _TWO_VALUES.get(text.casefold().removesuffix(".0"))
 
 
 def choose_relation(where: str, kinds: Sequence[str], wanted: str | None) -> set[str]:
@@ -193,8 +194,8 @@ def _separates(draft: Draft, attribute: Attribute) -> bool:
         return False
     if meaning == "relation" or count > _MOST_RELATIONS:
         return meaning == "relation"
-    pairs = list(map(tuple, (draft.pairs if draft.directed else np.sort(draft.pairs)).tolist()))
-    recurs = len(set(zip(pairs, attribute.texts, strict=True))) > len(set(pairs))
     if attribute.numeric and attribute.trailing and meaning is None:
         return False  # It was passed over as a weight.
+    pairs = list(map(tuple, (draft.pairs if draft.directed else np.sort(draft.pairs)).tolist()))
+    recurs = len(set(zip(pairs, attribute.texts, strict=True))) > len(set(pairs))
     return recurs or (attribute.number > 0 and meaning != "time" and 3 * count <= 2 * len(pairs))
